@@ -1,0 +1,4 @@
+"""Links: WebSocket framing, the handshake, clocks and limits, over TCP or an in-memory pipe.
+
+Nothing here knows what a game is. It imports no other Overworld package.
+"""

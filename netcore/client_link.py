@@ -1,0 +1,70 @@
+"""The client's end of a link."""
+
+import asyncio
+
+from websockets.client import ClientProtocol
+from websockets.exceptions import InvalidURI
+from websockets.http11 import Request, Response
+from websockets.protocol import State
+from websockets.uri import WebSocketURI, parse_uri
+
+from netcore import framing
+from netcore.closing import CloseCode, Closure, fit_reason
+from netcore.link import CORE_LOG, Link, Receiver
+
+MAX_SERVER_MESSAGE_BYTES = 64 * 1024 * 1024
+
+
+def parse_url(url: str) -> WebSocketURI:
+    try:
+        return parse_uri(url)
+    except (InvalidURI, ValueError):
+        raise ValueError(
+            f"{url!r} is not a server's address; one looks like ws://127.0.0.1:7777"
+        ) from None
+
+
+class ClientLink(Link):
+    """A link to a server. It sends `greeting` as soon as the upgrade is through."""
+
+    _core: ClientProtocol
+
+    def __init__(self, url: str, receiver: Receiver, greeting: bytes) -> None:
+        self.uri = parse_url(url)
+        core = ClientProtocol(self.uri, max_size=MAX_SERVER_MESSAGE_BYTES, logger=CORE_LOG)
+        super().__init__(core, receiver, MAX_SERVER_MESSAGE_BYTES)
+        self.bytes_received = 0
+        self._greeting = greeting
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._core.send_request(self._core.connect())
+        self._flush_core()
+
+    def data_received(self, data: bytes) -> None:
+        self.bytes_received += len(data)
+        self._read(data)
+
+    def send(self, message: bytes) -> None:
+        if self.closure is None and not self.transport.is_closing():
+            self.transport.write(framing.client_frame(message))
+
+    def close(self, code: int, reason: str) -> None:
+        """Say goodbye. The server then hangs up; abort the transport if it does not."""
+        if self.closure is not None:
+            return
+        if self._core.state is State.OPEN:
+            self._core.send_close(code, fit_reason(reason))
+            self._flush_core()
+        elif hasattr(self, "transport"):
+            self.transport.abort()
+        self._end(Closure(code, reason))
+
+    def _on_handshake(self, event: Request | Response) -> None:
+        assert isinstance(event, Response)
+        if self._core.handshake_exc is None:
+            self.send(self._greeting)
+            return
+        said = bytes(event.body[:200]).decode(errors="replace").strip()
+        reason = f"the server answered HTTP {event.status_code}: {said!r}"
+        self._end(Closure(CloseCode.BAD_HANDSHAKE, reason, by_peer=True))

@@ -1,0 +1,70 @@
+"""The kinds of message on a link, and msgpack that is safe to read from a stranger."""
+
+import enum
+import struct
+from typing import Any
+
+import msgpack
+
+from netcore.closing import PeerFault
+
+PROTOCOL_VERSION = 1
+
+
+class Kind(enum.IntEnum):
+    """The first byte of every message. Clients send those under 16."""
+
+    HELLO = 1
+    INPUT = 2
+    COMMAND = 3
+    PING = 4
+    WELCOME = 16
+    SNAPSHOT = 17
+    PONG = 18
+    AUDIT = 19
+
+
+PING = struct.Struct("<Bd")  # kind, the client's clock
+PONG = struct.Struct("<Bdd")  # kind, the client's clock, the server's clock
+
+
+def pack(value: object) -> bytes:
+    return msgpack.packb(value)
+
+
+def array_header(count: int) -> bytes:
+    """What goes before `count` packed values to make them a list."""
+    return bytes([0x90 | count]) if count < 16 else struct.pack("!BI", 0xDD, count)
+
+
+def pack_message(kind: Kind, value: object) -> bytes:
+    return bytes([kind]) + pack(value)
+
+
+def unpack(data: bytes, what: str) -> Any:
+    """Read one msgpack value, with memory in proportion to `data`."""
+    size = len(data)
+    try:
+        # Nested headers can promise far more items than follow, and msgpack allocates on the
+        # promise. Skipping first allocates nothing, and proves that every item is there.
+        scout = msgpack.Unpacker(max_buffer_size=max(size, 1))
+        scout.feed(data)
+        scout.skip()
+        return msgpack.unpackb(
+            data,
+            strict_map_key=False,
+            max_str_len=size,
+            max_bin_len=size,
+            max_array_len=size,
+            max_map_len=size,
+            max_ext_len=0,
+        )
+    except (ValueError, TypeError, msgpack.UnpackException):
+        raise PeerFault(f"{what} is not one whole msgpack value") from None
+
+
+def unpack_fixed(layout: struct.Struct, message: bytes, what: str) -> tuple[Any, ...]:
+    """The values after the kind byte of a message whose size is fixed."""
+    if len(message) != layout.size:
+        raise PeerFault(f"{what} has {len(message)} bytes, not {layout.size}")
+    return layout.unpack(message)[1:]

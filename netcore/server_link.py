@@ -1,0 +1,216 @@
+"""The server's end of a link: the HTTP upgrade, the input short path, allowances and deadlines."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from websockets.http11 import Request, Response
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+
+from netcore import framing
+from netcore.clock import RoundTrip
+from netcore.closing import CloseCode, Closure, PeerFault, fit_reason
+from netcore.framing import MASKED, SMALL_MASKED_HEADER, WHOLE_BINARY
+from netcore.limits import Limits
+from netcore.link import CORE_LOG, Link, Receiver
+from netcore.messages import Kind
+
+_INPUT = int(Kind.INPUT)
+_MAX_SMALL_FRAME = SMALL_MASKED_HEADER + framing.MAX_SMALL_PAYLOAD
+_LENGTH_BYTE_LESS_SIZE = MASKED - SMALL_MASKED_HEADER
+
+
+@dataclass(frozen=True)
+class Page:
+    """The answer to a plain HTTP request."""
+
+    status: HTTPStatus
+    text: str
+    content_type: str = "text/plain; charset=utf-8"
+
+
+@dataclass(frozen=True)
+class Listener:
+    """What all the links of one server share."""
+
+    limits: Limits
+    now_s: Callable[[], float]
+    page_for: Callable[[str], Page]
+    links: dict["ServerLink", None]  # every link whose connection is not gone, oldest first
+
+
+class ServerLink(Link):
+    """A client's link, as the server sees it. Call `watch` a few times a second."""
+
+    _core: ServerProtocol
+
+    def __init__(self, listener: Listener, receiver: Receiver) -> None:
+        limits = self._limits = listener.limits
+        core = ServerProtocol(max_size=limits.message_bytes, logger=CORE_LOG)
+        super().__init__(core, receiver, limits.message_bytes)
+        self.path = "/"
+        self.round_trip = RoundTrip()
+        self._listener = listener
+        self._batch: framing.FrameBatch | None = None
+        self._sender = 0
+        self._handshake_bytes = 0
+        self._frames_left = self._frames_at_watch = limits.messages_per_s * limits.burst_s
+        self._bytes_left = limits.bytes_per_s * limits.burst_s
+        self._watched_s = self._heard_s = self._pinged_s = listener.now_s()
+        self._deadline_s: float | None = self._watched_s + limits.handshake_s
+        self._pings = 0
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        # With no high-water mark uvloop writes at once, so a tick's time includes its writes.
+        self.transport.set_write_buffer_limits(high=0)
+        self._listener.links[self] = None
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._listener.links.pop(self, None)
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        size = len(data)
+        batch = self._batch
+        if (
+            self._short_path
+            and batch is not None
+            and SMALL_MASKED_HEADER < size <= _MAX_SMALL_FRAME
+            and data[0] == WHOLE_BINARY
+            and data[1] - size == _LENGTH_BYTE_LESS_SIZE
+            and data[2] ^ data[6] == _INPUT
+            and self._frames_left >= 1
+        ):
+            self._frames_left -= 1
+            batch.frames.append(data)
+            batch.senders.append(self._sender)
+        elif self.closure is None:
+            self._read(data)
+        else:
+            self._bytes_left -= size
+            if self._bytes_left < 0:
+                self.transport.pause_reading()
+
+    def admit(self, batch: framing.FrameBatch, sender: int) -> None:
+        """End the handshake. From here on, input frames go to `batch` under `sender`."""
+        self._batch, self._sender = batch, sender
+        self._deadline_s = None
+        self._heard_s = self._listener.now_s()
+        self._ping(self._heard_s)
+
+    def send(self, message: bytes) -> None:
+        self.send_frame(framing.server_frame(message))
+
+    def send_frame(self, frame: bytes) -> None:
+        if self.closure is None and not self.transport.is_closing():
+            self.transport.write(frame)
+
+    def close(self, code: int, reason: str) -> None:
+        """Tell the peer why. If it does not hang up in time, `watch` cuts the connection."""
+        if self.closure is not None:
+            return
+        if self._core.state is State.CONNECTING:
+            self._answer(Page(_HTTP_STATUS.get(code, HTTPStatus.BAD_REQUEST), reason + "\n"))
+        else:
+            self._core.fail(code, fit_reason(reason))
+        self._flush_core()
+        self._end(Closure(code, reason))
+
+    def watch(self, now_s: float) -> None:
+        """Refill the allowances, keep the link alive and enforce its deadlines."""
+        limits = self._limits
+        if self._deadline_s is not None and now_s >= self._deadline_s:
+            if self.closure is not None:
+                self.transport.abort()
+                return
+            reason = f"the handshake did not finish within {limits.handshake_s:g} s"
+            self.close(CloseCode.HANDSHAKE_TIMEOUT, reason)
+        if self.closure is not None:
+            return
+        if self._frames_left != self._frames_at_watch:
+            self._heard_s = now_s
+        passed_s, self._watched_s = now_s - self._watched_s, now_s
+        self._frames_left = self._frames_at_watch = min(
+            self._frames_left + limits.messages_per_s * passed_s,
+            limits.messages_per_s * limits.burst_s,
+        )
+        self._bytes_left = min(
+            self._bytes_left + limits.bytes_per_s * passed_s, limits.bytes_per_s * limits.burst_s
+        )
+        if self.transport.get_write_buffer_size() > limits.write_buffer_bytes:
+            self.close(CloseCode.NOT_READING, "the client does not read what it is sent")
+        elif self._batch is None:
+            return
+        elif now_s - self._heard_s > limits.silence_s:
+            self.close(CloseCode.SILENT, f"nothing was heard for {limits.silence_s:g} s")
+        elif now_s - self._pinged_s >= limits.keepalive_s:
+            self._ping(now_s)
+
+    def _ping(self, now_s: float) -> None:
+        self._pings += 1
+        self._pinged_s = now_s
+        self._core.send_ping(b"%x" % self._pings)
+        self._flush_core()
+
+    def _on_pong(self, data: bytes) -> None:
+        if data == b"%x" % self._pings:
+            self._pings += 1  # so that a repeated pong is not a second sample
+            self.round_trip.add(self._listener.now_s() - self._pinged_s)
+
+    def _on_frame(self, size: int) -> None:
+        self._frames_left -= 1
+        self._bytes_left -= size
+        if self._frames_left < 0:
+            rate = f"{self._limits.messages_per_s} messages"
+        elif self._bytes_left < 0:
+            rate = f"{self._limits.bytes_per_s} bytes"
+        else:
+            return
+        raise PeerFault(f"the client sent more than {rate} a second", CloseCode.FLOOD)
+
+    def _feed_core(self, data: bytes) -> None:
+        if self._core.state is State.CONNECTING:
+            self._handshake_bytes += len(data)
+            if self._handshake_bytes > self._limits.handshake_bytes:
+                reason = f"the request is over {self._limits.handshake_bytes} bytes"
+                raise PeerFault(reason, CloseCode.TOO_BIG)
+        super()._feed_core(data)
+
+    def _on_handshake(self, event: Request | Response) -> None:
+        assert isinstance(event, Request)
+        self.path = event.path.partition("?")[0]
+        if "Upgrade" in event.headers:
+            self._core.send_response(self._core.accept(event))
+        else:
+            self._answer(self._listener.page_for(self.path), with_body=event.method != "HEAD")
+            self._end(Closure(CloseCode.NORMAL, "a plain HTTP request was answered"))
+
+    def _on_bad_handshake(self, error: Exception) -> None:
+        if self._core.writes == [b""]:  # `websockets` would hang up without a word
+            response = self._core.reject(HTTPStatus.BAD_REQUEST, "That is not an HTTP request.\n")
+            self._core.writes.insert(0, response.serialize())
+        super()._on_bad_handshake(error)
+
+    def _answer(self, page: Page, *, with_body: bool = True) -> None:
+        response = self._core.reject(page.status, page.text)
+        del response.headers["Content-Type"]
+        response.headers["Content-Type"] = page.content_type
+        if not with_body:
+            response.body = b""
+        self._core.send_response(response)
+
+    def _end(self, closure: Closure) -> None:
+        if self.closure is None:
+            self._deadline_s = self._listener.now_s() + self._limits.close_s
+        super()._end(closure)
+
+
+_HTTP_STATUS: dict[int, HTTPStatus] = {
+    CloseCode.GOING_AWAY: HTTPStatus.SERVICE_UNAVAILABLE,
+    CloseCode.SERVER_FULL: HTTPStatus.SERVICE_UNAVAILABLE,
+    CloseCode.HANDSHAKE_TIMEOUT: HTTPStatus.REQUEST_TIMEOUT,
+    CloseCode.TOO_BIG: HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
+}
