@@ -1,0 +1,239 @@
+"""Entity types, and their instances: handles to one row."""
+
+import math
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+from replication.authority.roles import (
+    AUTHORITY_LANE,
+    CONTROLLER_LANE,
+    EPOCH_LANE,
+    GRANTED_LANE,
+    Roles,
+    refuse_write,
+)
+from replication.naming import unknown
+from replication.netobjects.structs import ALIVE
+from replication.netobjects.visibility import Visibility
+from replication.synctree.declaring import assign, collect
+from replication.synctree.fields import DeclarationError, Enum, Field, Ref, Referent
+from replication.synctree.layout import Lane, NodeLayout
+from replication.synctree.nodes import Node
+from replication.synctree.quantising import to_cell
+from replication.synctree.table import Table
+
+if TYPE_CHECKING:
+    from replication.netobjects.store import Store
+
+N = TypeVar("N", bound=Node)
+
+RESERVED = frozenset(
+    {
+        *("alive", "at", "authority", "authority_id", "controller", "controller_id", "count"),
+        *("epoch", "id", "ids", "input", "is_authority", "node", "origin", "type_name"),
+        "visibility",
+    }
+)
+
+
+class EntityGone(LookupError):
+    """A handle was used after its entity was despawned or left scope."""
+
+
+class Entity(Referent):
+    """Subclass this to declare a type of entity, with nodes as its members.
+
+    An instance is a handle to one entity: it holds no state, and stays valid as rows move.
+    `priority` weighs the type's updates against others' when a session's budget is short.
+    """
+
+    _roots: ClassVar[dict[str, Node]] = {}
+    _priority: ClassVar[float] = 1.0
+    _visibility: ClassVar[Visibility] = Visibility()
+
+    _store: "Store"
+    _table: Table
+    _row: int
+    _version: int
+
+    def __init_subclass__(
+        cls, *, priority: float | None = None, visibility: Visibility | None = None
+    ) -> None:
+        for name in collect(cls, Field, "field", frozenset()):
+            raise DeclarationError(
+                f"{cls.__name__}.{name} is a field, and an entity type holds nodes. "
+                "Put the field in an ow.Node, and that node here."
+            )
+        cls._roots = collect(cls, Node, "node", RESERVED)
+        if priority is not None:
+            if not isinstance(priority, int | float) or not 0.01 <= priority <= 100:
+                raise DeclarationError(f"{cls.__name__}: priority is from 0.01 to 100")
+            cls._priority = priority
+        if visibility is not None:
+            if not isinstance(visibility, Visibility):
+                raise DeclarationError(f"{cls.__name__}: visibility takes an ow.Visibility")
+            cls._visibility = visibility
+
+    def __init__(self) -> None:
+        name = type(self).__name__
+        raise TypeError(f"an entity belongs to a world; make one with world.spawn({name})")
+
+    @classmethod
+    def _at(cls, store: "Store", table: Table, row: int) -> Self:
+        entity = object.__new__(cls)
+        vars(entity).update(
+            id=table.ids.item(row), _store=store, _table=table, _row=row, _version=table.version
+        )
+        return entity
+
+    @property
+    def type_name(self) -> str:
+        """The name of this entity's type."""
+        return self._table.layout.name
+
+    @property
+    def alive(self) -> bool:
+        """False from the moment it is despawned or, on a client, leaves scope."""
+        slot = self._store.slot_by_id.get(self.id)
+        return slot is not None and self._store.state_of.item(slot) == ALIVE
+
+    @property
+    def is_authority(self) -> bool:
+        """Whether this instance may write it."""
+        return self._find_row() < self._table.owned
+
+    @property
+    def authority_id(self) -> int | None:
+        """The id of the session that is its authority, or None when the server is."""
+        return self._roles().authority or None
+
+    @property
+    def epoch(self) -> int:
+        """A counter that rises with each change of authority."""
+        return self._roles().epoch
+
+    @property
+    def controller_id(self) -> int | None:
+        """The id of the session whose input drives it, if any."""
+        return self._roles().controller or None
+
+    @property
+    def controller(self) -> Any:
+        """The Session whose input drives it, or None. Server only; it can be assigned."""
+        return self._store.keeper.session(self._roles().controller)
+
+    @controller.setter
+    def controller(self, session: Any) -> None:
+        self._store.keeper.set_controller(self, session)
+
+    @property
+    def input(self) -> Any:
+        """Its controller's input in this tick, or the defaults if it has none. Server only."""
+        return self._store.keeper.input_of(self._store.slots["seat"].item(self._slot))
+
+    @property
+    def visibility(self) -> Visibility:
+        """Who may see it. Server only; it can be assigned."""
+        return self._store.visibility_of(self._slot)
+
+    @visibility.setter
+    def visibility(self, rule: Visibility) -> None:
+        self._store.set_visibility(self._table, self._slot, rule)
+
+    def node(self, node_class: type[N]) -> N:
+        """Its node of the given class, whatever name the type gave it."""
+        found: N = self._view(self._table.layout.node_of(node_class))
+        return found
+
+    @property
+    def _slot(self) -> int:
+        slot: int = self._table.slots.item(self._find_row())
+        return slot
+
+    def _is_readable(self) -> bool:
+        return self.id in self._store.slot_by_id
+
+    def _find_row(self) -> int:
+        if self._version != self._table.version:
+            slot = self._store.slot_by_id.get(self.id)
+            if slot is None:
+                why = "out of scope or despawned" if self._store.is_mirror else "despawned"
+                raise EntityGone(f"{self.type_name} {self.id} is {why}. Check .alive first.")
+            vars(self).update(_row=self._store.row_of.item(slot), _version=self._table.version)
+        return self._row
+
+    def _roles(self) -> Roles:
+        row, cells = self._find_row(), self._table.cells
+        return Roles(*(cells.item(n, row) for n in (AUTHORITY_LANE, CONTROLLER_LANE, EPOCH_LANE)))
+
+    def _node(self, name: str) -> Any:
+        return self._view(self._table.layout.roots[name])
+
+    def _view(self, layout: NodeLayout) -> Any:
+        table = self._table
+        if self._store.is_mirror and not table.layout.public_mask >> layout.index & 1:
+            granted = table.cells.item(GRANTED_LANE, self._find_row())
+            if not granted >> layout.index & 1:
+                return None
+        node = object.__new__(layout.node_class)
+        vars(node).update(_entity=self, _layout=layout)
+        return node
+
+    def _read_lane(self, lane: Lane) -> Any:
+        field, row = lane.field, self._find_row()
+        if field.is_variable:
+            return self._table.objects[lane.index][row]
+        cell = self._table.columns[lane.index].item(row)
+        if type(field) is Ref:
+            return self._store.get(cell)
+        if type(field) is Enum:
+            return field.choices[min(max(cell, 0), len(field.choices) - 1)]
+        return cell
+
+    def _write_lane(self, lane: Lane, value: object) -> None:
+        field, row, table = lane.field, self._find_row(), self._table
+        if row >= table.owned:
+            raise refuse_write(f"{self.type_name} {self.id}", self._roles())
+        checked = field.check(value, lane.label)
+        if field.is_variable:
+            table.set_object(lane, row, checked)
+            return
+        if isinstance(checked, Entity):
+            self._store.check_member(checked)
+        table.columns[lane.index][row] = to_cell(field, checked)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Entity):
+            return NotImplemented
+        return self.id == other.id and self._store is other._store
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"<{self.type_name} {self.id}{'' if self.alive else ', gone'}>"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(type(self), name):
+            return object.__getattribute__(self, name)  # raises the error as it really is
+        raise AttributeError(unknown(type(self).__name__, "node", name, self._roots))
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            assign(self, name, value, self.type_name, "node", self._roots)
+
+
+def ground_point(where: Any, what: str) -> tuple[float, float]:
+    """The x and y of an entity or of a point."""
+    if isinstance(where, Entity):
+        table, row = where._table, where._find_row()
+        layout = table.layout
+        layout.require_placed()
+        return table.reals.item(layout.x_lane, row), table.reals.item(layout.y_lane, row)
+    try:
+        x, y, *_ = map(float, where)
+    except (TypeError, ValueError):
+        raise TypeError(f"{what} takes an entity or a point (x, y), not {where!r}") from None
+    if not (math.isfinite(x) and math.isfinite(y)):
+        raise ValueError(f"{what} takes a point of finite numbers, not {where!r}")
+    return x, y

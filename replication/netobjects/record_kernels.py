@@ -1,0 +1,137 @@
+"""One pair's record: what the session may see of the entity, against what its client holds."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from replication.authority.roles import GRANTED_LANE
+from replication.jit import Array, inner
+from replication.netobjects.structs import NEW
+from replication.netobjects.wire import ENTER, MOVE, UPDATE
+from replication.synctree.delta_kernels import count_changes, put_changes, put_move
+from replication.synctree.dirty_kernels import BEFORE, EXTRA, baseline_class
+from replication.synctree.plan import Plan
+from replication.synctree.pool import copy_cells, take_block
+from replication.synctree.quantising import REF
+from replication.synctree.varint import put_varint
+
+NOTHING = -1  # in place of an op: the client lacks nothing that it may see
+NO_MARK = -1
+
+# The delta from the previous snapshot is the same for every session that is up to date and sees
+# only what is public. It is coded once, into the slot's row of the shared cache.
+SHARED_OP, SHARED_SIZE, SHARED_BODY = 0, 1, 2
+SHARED_BYTES = 24
+TOO_BIG_TO_SHARE = 255
+
+CANDIDATE = np.dtype(
+    [("handle", "i4"), ("size", "i4"), ("rank", "i4"), ("op", "i2"), ("is_shared", "i2")]
+)
+
+
+class Coder(NamedTuple):
+    """What coding a record reads. `scratch` is the offset of two spare states in the pool."""
+
+    plan: Plan
+    slots: Array
+    pool: Array
+    heap: Array
+    shared: Array
+    scratch: int
+    widest: int  # the most lanes that any type has
+    pulse: int
+
+
+@inner
+def _project(coder: Coder, slot: Any, source: int, target: int, granted: int, mark: int) -> None:
+    """Copy a state as one session may see it: other nodes at their defaults, and a Ref empty
+    unless its target carries `mark`, which is to say that it is in that session's scope.
+    """
+    plan, pool = coder.plan, coder.pool
+    kind = plan.types[slot.type]
+    shown = kind.public_mask | granted
+    for index in range(kind.lanes):
+        lane, value = plan.lanes[kind.first_lane + index], pool[source + index]
+        if not shown >> lane.node & 1:
+            value = plan.defaults[kind.first_lane + index]
+        elif lane.kind == REF and value:
+            at = pool[slot.shadow + EXTRA * kind.lanes + index]
+            if at < 0 or coder.slots[at].mark != mark or coder.slots[at].id != value:
+                value = 0
+        pool[target + index] = value
+    pool[target + GRANTED_LANE] = granted
+
+
+@inner
+def _project_previous(coder: Coder, slot: Any, target: int) -> None:
+    lanes = coder.plan.types[slot.type].lanes
+    source = slot.shadow + (BEFORE * lanes if slot.stamp == coder.pulse else 0)
+    _project(coder, slot, source, target, 0, NO_MARK)
+
+
+@inner
+def code_body(
+    coder: Coder, slot: Any, is_new: bool, old: int, out: Array, at: int, really: bool
+) -> tuple[int, int]:
+    """Code the step from `old` to the first scratch state. Returns the op and the end."""
+    plan, pool, new = coder.plan, coder.pool, coder.scratch
+    kind = plan.types[slot.type]
+    op = UPDATE
+    if is_new:
+        op = ENTER
+        at = put_varint(out, put_varint(out, at, slot.id, really), slot.type, really)
+    else:
+        changes, moves = count_changes(kind, pool, old, new)
+        if changes == 0:
+            return NOTHING, at
+        if changes == moves:
+            return MOVE, put_move(kind, pool, old, new, out, at, really)
+    extra = slot.shadow + EXTRA * kind.lanes
+    return op, put_changes(plan, kind, pool, old, new, extra, coder.heap, out, at, really)
+
+
+@inner
+def prepare(coder: Coder, slot: Any, pair: Any, granted: int, mark: int) -> int:
+    """Put the pair's new state in the first scratch state. Returns where its old state is."""
+    kind = coder.plan.types[slot.type]
+    _project(coder, slot, slot.shadow, coder.scratch, granted, mark)
+    if pair.baseline:
+        return int(pair.baseline)
+    old: int = coder.scratch + kind.lanes
+    if pair.state == NEW:
+        for index in range(kind.lanes):
+            coder.pool[old + index] = coder.plan.defaults[kind.first_lane + index]
+    else:
+        _project_previous(coder, slot, old)
+    return old
+
+
+@inner
+def share(coder: Coder, slot: Any, pair: Any) -> None:
+    """Fill the shared cache for a slot, from a pair that is up to date."""
+    row = coder.shared[pair.slot]
+    old = prepare(coder, slot, pair, 0, NO_MARK)
+    op, end = code_body(coder, slot, False, old, row, SHARED_BODY, False)
+    row[SHARED_OP], row[SHARED_SIZE] = op - NOTHING, TOO_BIG_TO_SHARE
+    if end <= SHARED_BYTES:
+        code_body(coder, slot, False, old, row, SHARED_BODY, True)
+        row[SHARED_SIZE] = end - SHARED_BODY
+    slot.shared_stamp = coder.pulse
+
+
+@inner
+def keep_new_state(coder: Coder, slot: Any, pair: Any) -> None:
+    """The client now holds the first scratch state, which is not the public one."""
+    lanes = coder.plan.types[slot.type].lanes
+    if not pair.baseline:
+        pair.baseline = take_block(coder.pool, baseline_class(slot.type), lanes)
+    copy_cells(coder.pool, coder.scratch, pair.baseline, lanes)
+
+
+@inner
+def keep_old_state(coder: Coder, slot: Any, pair: Any) -> None:
+    """The client misses this snapshot, so what it holds can no longer be left unsaid."""
+    if not pair.baseline and pair.state != NEW:
+        lanes = coder.plan.types[slot.type].lanes
+        pair.baseline = take_block(coder.pool, baseline_class(slot.type), lanes)
+        _project_previous(coder, slot, pair.baseline)

@@ -1,0 +1,181 @@
+"""The sending side of one world: scopes, mail and snapshots for all of its sessions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from replication.jit import Array
+from replication.netobjects.grid_kernels import make_grid
+from replication.netobjects.record_kernels import CANDIDATE, SHARED_BYTES, Coder
+from replication.netobjects.scope_kernels import (
+    Scopes,
+    clear_scope,
+    find_witnesses,
+    follow_avatars,
+    index_slots,
+    update_scopes,
+)
+from replication.netobjects.seats import Seats
+from replication.netobjects.shadows import Shadows
+from replication.netobjects.snapshot_kernels import DONE, NEEDS_POOL, Batch, write_snapshots
+from replication.netobjects.store import Store
+from replication.netobjects.structs import MUST_RESET, NO_SEAT, PULLED
+from replication.synctree.plan import period_of
+from replication.synctree.pool import doubled
+
+_PER_LINK = (
+    *("debt", "sent_snapshots", "acked_snapshots", "sent_bytes", "acked_bytes"),
+    *("inputs_received", "inputs_taken", "input_credit"),
+)
+
+
+@dataclass(frozen=True)
+class ScopeRules:
+    view_m: float
+    leave_ratio: float
+    rate_tiers: Mapping[float, float]  # beyond this many metres, this many updates a second
+
+
+class Replicator:
+    """For each snapshot, call `update_scopes`, then `write`."""
+
+    def __init__(self, store: Store, shadows: Shadows, seats: Seats, rules: ScopeRules) -> None:
+        self.rules = rules
+        self._store = store
+        self._shadows = shadows
+        self._seats = seats
+        schema = store.schema
+        self._placed_types = np.array([layout.is_placed for layout in schema.layouts], np.bool_)
+        tiers = [(m, period_of(hz, schema.tick_hz)) for m, hz in sorted(rules.rate_tiers.items())]
+        self._tiers = np.array(tiers, np.float64).reshape(-1, 2)
+        self._marks = np.zeros(1, np.int64)
+        self._cited: list[int] = []
+        self._witnesses: dict[int, dict[int, int | None]] = {}
+        self._candidates = np.empty(1, CANDIDATE)
+        self._out = np.empty(4096, np.uint8)
+        self._fit_slots()
+
+    def _fit_slots(self) -> None:
+        slots = len(self._store.slots)
+        self._listed = np.empty(slots, np.int64)
+        self._shared = np.zeros((slots, SHARED_BYTES), np.uint8)
+        self._grid = make_grid(self._store.schema.size_m, self.rules.view_m / 3, slots)
+
+    def _scopes(self) -> Scopes:
+        return Scopes(self._store.slots, self._seats.records, self._seats.pairs, self._shadows.pool)
+
+    def link(self, seat: int) -> None:
+        """Start a seat on a new link: its next snapshots are a resync."""
+        self.unlink(seat)
+        record = self._seats.records[seat]
+        for name in _PER_LINK:
+            record[name] = 0
+        record["linked"], record["resync"] = True, MUST_RESET
+
+    def unlink(self, seat: int) -> None:
+        clear_scope(self._scopes(), seat)
+        self._seats.records["linked"][seat] = False
+
+    def cite(self, slot: int) -> None:
+        """An event in the next snapshot refers to this slot, so `witnesses` will be asked."""
+        cited = self._store.slots["cited"]
+        if not cited[slot]:
+            cited[slot] = True
+            self._cited.append(slot)
+
+    def update_scopes(self) -> None:
+        if len(self._listed) != len(self._store.slots):
+            self._fit_slots()
+        self._witnesses.clear()
+        scopes, slots = self._scopes(), self._store.slots
+        if self._cited and self._store.gone:
+            self._find_witnesses(of_the_gone=True)
+        follow_avatars(scopes, self._placed_types)
+        if len(scopes.seats) > 1:
+            used, listed = self._store.slots_used, self._listed
+            everywhere = listed[
+                index_slots(scopes, used, slots["x"], slots["y"], self._grid, listed) :
+            ]
+            ratio, seat = self.rules.leave_ratio, 1
+            while (
+                seat := update_scopes(scopes, self._grid, everywhere, ratio, self._marks, seat)
+            ) != NO_SEAT:
+                self._seats.widen(seat)
+                scopes = self._scopes()
+        if self._cited:
+            self._find_witnesses(of_the_gone=False)
+            slots["cited"][self._cited] = False
+            self._cited.clear()
+
+    def _find_witnesses(self, *, of_the_gone: bool) -> None:
+        found = np.empty((0, 3), np.int64)
+        count = 64 * len(self._cited)
+        while count > len(found):
+            found = np.empty((count, 3), np.int64)
+            count = find_witnesses(self._scopes(), of_the_gone, found)
+        for slot, seat, handle in found[:count].tolist():
+            self._witnesses.setdefault(slot, {})[seat] = None if of_the_gone else handle
+
+    def witnesses(self, slot: int) -> Mapping[int, int | None]:
+        """The seats that have a cited slot in scope, or had it until it went in this snapshot."""
+        return self._witnesses.get(slot, {})
+
+    def pull(self, slot: int, seat: int) -> bool:
+        """Send a cited entity to a seat whatever its budget. False if the seat cannot see it."""
+        witnesses = self.witnesses(slot)
+        if (handle := witnesses.get(seat)) is not None:
+            first = self._seats.records["first_pair"].item(seat)
+            self._seats.pairs["flags"][first + handle] |= PULLED
+        return seat in witnesses
+
+    def seats_near(self, x: float, y: float) -> Array:
+        """A mask of the seats that have this point in view."""
+        seats = self._seats.records
+        is_near: Array = np.hypot(seats["x"] - x, seats["y"] - y) <= seats["view_m"]
+        return np.asarray(is_near & seats["has_viewpoint"])
+
+    def write(self, tick: int, mail: Mapping[int, bytes]) -> dict[int, bytes]:
+        """A whole WebSocket frame for each seat that is linked and not paced."""
+        seats, shadows, at = self._seats.records, self._shadows, 0
+        if mail:
+            sizes = np.array([len(packed) for packed in mail.values()])
+            seats["mail_size"][list(mail)] = sizes
+            seats["mail_at"][list(mail)] = np.cumsum(sizes) - sizes
+        all_mail = np.frombuffer(b"".join(mail.values()), np.uint8)
+        if (most := int(seats["handles"].max()) + 1) > len(self._candidates):
+            self._candidates = np.empty(2 * most, CANDIDATE)
+
+        seat = 1
+        while True:
+            coder = Coder(
+                self._store.schema.plan,
+                self._store.slots,
+                shadows.pool,
+                shadows.heap,
+                self._shared,
+                shadows.scratch,
+                shadows.widest,
+                shadows.pulse,
+            )
+            batch = Batch(
+                seats,
+                self._seats.pairs,
+                self._seats.sent_bytes,
+                self._tiers,
+                all_mail,
+                self._candidates,
+                self._marks,
+                self._out,
+                tick,
+            )
+            outcome, seat, at = write_snapshots(coder, batch, seat, at)
+            if outcome == DONE:
+                break
+            if outcome == NEEDS_POOL:
+                shadows.grow_pool()
+            else:
+                self._out = doubled(self._out)
+        out = self._out[:at].tobytes()
+        spans = zip(seats["frame_start"].tolist(), seats["frame_end"].tolist(), strict=True)
+        return {seat: out[start:end] for seat, (start, end) in enumerate(spans) if end}

@@ -1,0 +1,200 @@
+"""Scope: which entities each session is told about."""
+
+from typing import Any, NamedTuple
+
+from replication.jit import Array, inner, kernel
+from replication.netobjects.grid_kernels import Grid, fill_grid, rows_of, run_of
+from replication.netobjects.structs import (
+    ALIVE,
+    GONE,
+    INITIAL,
+    KNOWN,
+    LEAVING,
+    MUST_RESET,
+    NEW,
+    NO_SEAT,
+    NO_SLOT,
+    UNUSED,
+)
+from replication.synctree.dirty_kernels import baseline_class
+from replication.synctree.pool import give_block
+
+_FULL = -1
+
+
+class Scopes(NamedTuple):
+    slots: Array
+    seats: Array
+    pairs: Array
+    pool: Array
+
+
+@inner
+def is_own(slot: Any, slot_index: int, seat: Any, seat_index: int) -> bool:
+    return bool(slot.seat == seat_index or seat.avatar == slot_index)
+
+
+@inner
+def _is_allowed(slot: Any, seat: Any) -> bool:
+    return not slot.hidden and (slot.team == 0 or slot.team == seat.team)
+
+
+@inner
+def drop_baseline(pool: Array, pair: Any, type_index: int) -> None:
+    if pair.baseline:
+        give_block(pool, baseline_class(type_index), pair.baseline)
+        pair.baseline = 0
+
+
+@kernel
+def index_slots(scopes: Scopes, used: int, xs: Array, ys: Array, grid: Grid, listed: Array) -> int:
+    """Put placed entities in the grid, and chain each controller's. Those that are visible at any
+    distance go at the end of `listed`; returns where they start.
+    """
+    slots, seats = scopes.slots, scopes.seats
+    for seat_index in range(len(seats)):
+        seats[seat_index].first_own = NO_SLOT
+    placed, everywhere = 0, len(listed)
+    for index in range(used):
+        slot = slots[index]
+        if slot.state != ALIVE:
+            continue
+        if slot.seat != NO_SEAT:
+            slot.next_own, seats[slot.seat].first_own = seats[slot.seat].first_own, index
+        if slot.hidden:
+            continue
+        if slot.everywhere:
+            everywhere -= 1
+            listed[everywhere] = index
+        else:
+            listed[placed] = index
+            placed += 1
+    fill_grid(grid, xs, ys, listed, placed)
+    return everywhere
+
+
+@inner
+def _keep_or_drop(scopes: Scopes, seat_index: int, leave_m: float, mark: int) -> None:
+    seat = scopes.seats[seat_index]
+    x, y, limit = seat.x, seat.y, leave_m * leave_m if seat.has_viewpoint else -1.0
+    for at in range(seat.first_pair, seat.first_pair + seat.handles):
+        pair = scopes.pairs[at]
+        if pair.state == UNUSED or pair.state == LEAVING:
+            continue
+        slot = scopes.slots[pair.slot]
+        is_near = (slot.x - x) ** 2 + (slot.y - y) ** 2 <= limit or slot.everywhere
+        if slot.state == ALIVE and (
+            (is_near and _is_allowed(slot, seat)) or is_own(slot, pair.slot, seat, seat_index)
+        ):
+            slot.mark = mark
+        else:
+            drop_baseline(scopes.pool, pair, slot.type)
+            pair.state = LEAVING if pair.state == KNOWN else UNUSED
+            pair.flags = 0
+            seat.rescoped = True
+
+
+@inner
+def _add(scopes: Scopes, seat: Any, slot_index: int, mark: int, handle: int) -> int:
+    """Add a slot at the lowest unused handle from `handle` up, unless it is in scope already."""
+    if handle == _FULL or scopes.slots[slot_index].mark == mark:
+        return handle
+    while handle < seat.handles and scopes.pairs[seat.first_pair + handle].state != UNUSED:
+        handle += 1
+    if handle == seat.capacity:
+        return _FULL
+    pair = scopes.pairs[seat.first_pair + handle]
+    pair.slot, pair.state, pair.priority, pair.baseline = slot_index, NEW, 0, 0
+    pair.flags = INITIAL if seat.resync == MUST_RESET else 0
+    scopes.slots[slot_index].mark = mark
+    seat.handles = max(seat.handles, handle + 1)
+    seat.rescoped = True
+    return handle + 1
+
+
+@kernel
+def update_scopes(
+    scopes: Scopes, grid: Grid, everywhere: Array, leave_ratio: float, marks: Array, first: int
+) -> int:
+    """Update the scopes of the seats from `first` on. Returns a seat that needs room for more
+    pairs, to go on from once it has it, or NO_SEAT when all are done.
+    """
+    slots = scopes.slots
+    for seat_index in range(first, len(scopes.seats)):
+        seat = scopes.seats[seat_index]
+        if not seat.linked:
+            continue
+        marks[0] += 1
+        mark = marks[0]
+        _keep_or_drop(scopes, seat_index, seat.view_m * leave_ratio, mark)
+
+        handle, own = 0, seat.first_own
+        if seat.avatar != NO_SLOT:
+            handle = _add(scopes, seat, seat.avatar, mark, handle)
+        while own != NO_SLOT:
+            handle = _add(scopes, seat, own, mark, handle)
+            own = slots[own].next_own
+        for index in everywhere:
+            if _is_allowed(slots[index], seat):
+                handle = _add(scopes, seat, index, mark, handle)
+        if seat.has_viewpoint:
+            x, y, view_m = seat.x, seat.y, seat.view_m
+            low, high = rows_of(grid, y, view_m)
+            for row in range(low, high):
+                start, stop = run_of(grid, row, x, view_m)
+                for n in range(start, stop):
+                    point = grid.points[n]
+                    slot = slots[point.index]
+                    # Without a branch between them: the first is a coin toss, both are rare.
+                    is_near = (point.x - x) ** 2 + (point.y - y) ** 2 <= view_m * view_m
+                    if is_near & (slot.mark != mark) and _is_allowed(slot, seat):
+                        handle = _add(scopes, seat, point.index, mark, handle)
+        if handle == _FULL:
+            return seat_index
+    return NO_SEAT
+
+
+@kernel
+def follow_avatars(scopes: Scopes, placed_types: Array) -> None:
+    """Move each viewpoint to its avatar. It stays where it was when the avatar goes."""
+    for seat_index in range(len(scopes.seats)):
+        seat = scopes.seats[seat_index]
+        seat.rescoped = False
+        if seat.avatar != NO_SLOT:
+            slot = scopes.slots[seat.avatar]
+            if slot.state != ALIVE:
+                seat.avatar = NO_SLOT
+            elif placed_types[slot.type]:
+                seat.x, seat.y, seat.has_viewpoint = slot.x, slot.y, True
+
+
+@kernel
+def find_witnesses(scopes: Scopes, of_the_gone: bool, found: Array) -> int:
+    """List (slot, seat, handle) for each pair whose entity is cited, and living or else gone.
+    Returns how many there are, even if not all fit.
+    """
+    count = 0
+    for seat_index in range(len(scopes.seats)):
+        seat = scopes.seats[seat_index]
+        for handle in range(seat.handles):
+            pair = scopes.pairs[seat.first_pair + handle]
+            if pair.state == KNOWN or (pair.state == NEW and not of_the_gone):
+                slot = scopes.slots[pair.slot]
+                if not slot.cited or (slot.state == GONE) != of_the_gone:
+                    continue
+                if _is_allowed(slot, seat) or is_own(slot, pair.slot, seat, seat_index):
+                    if count < len(found):
+                        found[count, 0], found[count, 1] = pair.slot, seat_index
+                        found[count, 2] = handle
+                    count += 1
+    return count
+
+
+@kernel
+def clear_scope(scopes: Scopes, seat_index: int) -> None:
+    seat = scopes.seats[seat_index]
+    for at in range(seat.first_pair, seat.first_pair + seat.handles):
+        pair = scopes.pairs[at]
+        drop_baseline(scopes.pool, pair, scopes.slots[pair.slot].type)
+        pair.state = UNUSED
+    seat.handles = 0

@@ -1,0 +1,168 @@
+"""Every entity that one instance holds: a table per type, and the world-wide index of slots."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+
+from replication.jit import Array
+from replication.netobjects.entity import Entity
+from replication.netobjects.schema import Schema
+from replication.netobjects.structs import ALIVE, DYING, GONE, SLOT
+from replication.netobjects.visibility import Team, Visibility
+from replication.synctree.pool import doubled
+from replication.synctree.table import Table
+
+
+def _server_only(what: str) -> NoReturn:
+    raise AttributeError(f"{what} is known only to the server")
+
+
+class Keeper:
+    """What handles and selections ask about sessions. Only the server can answer."""
+
+    def session(self, session_id: int) -> Any:
+        _server_only("a client has controller_id; the Session itself")
+
+    def set_controller(self, entity: Entity, session: Any) -> None:
+        _server_only("a client has controller_id; the Session itself")
+
+    def input_of(self, seat: int) -> Any:
+        _server_only("an entity's input")
+
+    def input_column(self, name: str, seats: Array) -> Array:
+        _server_only("an entity's input")
+
+
+class Store:
+    """An entity ends in three steps: `kill` at once, `flush` between ticks, then `release`."""
+
+    def __init__(self, schema: Schema, *, is_mirror: bool) -> None:
+        self.schema = schema
+        self.is_mirror = is_mirror
+        self.keeper = Keeper()
+        self.tables = [Table(layout, mirrored=is_mirror) for layout in schema.layouts]
+        self.slot_by_id: dict[int, int] = {}
+        self.slots_used = 0  # no slot at or past this has ever been used
+        self.dying: dict[int, list[int]] = {}  # slots, by type
+        self.gone: list[int] = []
+        self._free_slots: list[int] = []
+        self._teams: list[Team | None] = [None]
+        self._team_numbers: dict[Team | None, int] = {None: 0}
+        self._index(np.zeros(16, SLOT))
+
+    def _index(self, slots: Array) -> None:
+        self.slots = slots
+        self.row_of = slots["row"]
+        self.state_of = slots["state"]
+        self.type_of = slots["type"]
+
+    def table_of(self, entity_type: type[Entity] | str) -> Table:
+        return self.tables[self.schema.index_of(entity_type)]
+
+    def handle(self, table: Table, row: int) -> Entity:
+        return self.schema.classes[table.layout.index]._at(self, table, row)
+
+    def handle_of(self, slot: int) -> Entity:
+        return self.handle(self.tables[self.type_of.item(slot)], self.row_of.item(slot))
+
+    def get(self, entity_id: int) -> Entity | None:
+        slot = self.slot_by_id.get(entity_id)
+        return None if slot is None or self.state_of.item(slot) != ALIVE else self.handle_of(slot)
+
+    def find(self, entity_id: int) -> Entity | None:
+        """Like `get`, but with those that ended in this tick, which can still be read."""
+        slot = self.slot_by_id.get(entity_id)
+        return None if slot is None else self.handle_of(slot)
+
+    def check_member(self, entity: object) -> None:
+        if not isinstance(entity, Entity):
+            raise TypeError(f"expected an entity, not {entity!r}")
+        if entity._store is not self:
+            raise ValueError(
+                f"{entity!r} is a handle from another world or from a client's mirror; "
+                f"use world.get({entity.id})"
+            )
+
+    def add(self, table: Table, ids: list[int], *, owned: bool) -> slice:
+        """Give each id a slot and a row of defaults. Returns the rows."""
+        slots = self._take_slots(len(ids))
+        version = table.version
+        rows = table.add(len(ids), owned=owned)
+        table.slots[rows], table.ids[rows] = slots, ids
+        fresh = np.zeros(len(ids), SLOT)
+        fresh["id"], fresh["type"], fresh["state"] = ids, table.layout.index, ALIVE
+        fresh["row"] = np.arange(rows.start, rows.stop)
+        self.slots[slots] = fresh
+        if table.version != version:  # clones moved to the end
+            self.note_moved(table, np.arange(max(rows.stop, table.count - len(ids)), table.count))
+        known = len(self.slot_by_id)
+        self.slot_by_id.update(zip(ids, slots, strict=True))
+        if len(self.slot_by_id) != known + len(ids):  # an id is back before its old row went
+            table.version += 1
+        return rows
+
+    def note_moved(self, table: Table, rows: Array) -> None:
+        self.row_of[table.slots[rows]] = rows
+
+    def _take_slots(self, count: int) -> list[int]:
+        keep = max(len(self._free_slots) - count, 0)
+        slots = self._free_slots[keep:]
+        del self._free_slots[keep:]
+        first, self.slots_used = self.slots_used, self.slots_used + count - len(slots)
+        if self.slots_used > len(self.slots):
+            self._index(doubled(self.slots, self.slots_used))
+        slots.extend(range(first, self.slots_used))
+        return slots
+
+    def kill(self, table: Table, slots: list[int]) -> None:
+        """Mark living entities as dead. They stay readable until `flush`."""
+        if slots:
+            self.state_of[slots] = DYING
+            self.dying.setdefault(table.layout.index, []).extend(slots)
+
+    def flush(self) -> None:
+        """Take the dead out of their tables."""
+        for type_index, slots in self.dying.items():
+            table = self.tables[type_index]
+            self.note_moved(table, table.remove(self.row_of[slots]))
+            self.state_of[slots] = GONE
+            for slot, entity_id in zip(slots, self.slots["id"][slots].tolist(), strict=True):
+                if self.slot_by_id.get(entity_id) == slot:
+                    del self.slot_by_id[entity_id]
+            self.gone += slots
+        self.dying.clear()
+
+    def release(self) -> None:
+        """Let the slots of flushed entities be used again."""
+        if self.gone:
+            self.slots[self.gone] = np.zeros(1, SLOT)
+            self._free_slots += self.gone
+            self.gone = []
+
+    def living_rows(self, table: Table, stop: int) -> slice | Array:
+        """The rows before `stop` that have not been killed."""
+        if table.layout.index not in self.dying:
+            return slice(0, stop)
+        return np.flatnonzero(self.state_of[table.slots[:stop]] == ALIVE)
+
+    def team_number(self, team: Team | None) -> int:
+        if team not in self._team_numbers:
+            self._team_numbers[team] = len(self._teams)
+            self._teams.append(team)
+        return self._team_numbers[team]
+
+    def visibility_of(self, slot: int) -> Visibility:
+        if self.is_mirror:
+            _server_only("an entity's visibility")
+        always, hidden, team = self.slots[["always", "hidden", "team"]].item(slot)
+        return Visibility(always=bool(always), hidden=bool(hidden), team=self._teams[team])
+
+    def set_visibility(self, table: Table, slots: int | Array, rule: Visibility) -> None:
+        if self.is_mirror:
+            _server_only("an entity's visibility")
+        if not isinstance(rule, Visibility):
+            raise TypeError(f"visibility takes an ow.Visibility, not {rule!r}")
+        self.slots["always"][slots] = rule.always
+        self.slots["everywhere"][slots] = rule.always or not table.layout.is_placed
+        self.slots["hidden"][slots] = rule.hidden
+        self.slots["team"][slots] = self.team_number(rule.team)

@@ -1,0 +1,124 @@
+"""Delta coding: the difference between two quantised states of one entity, as bytes.
+
+A state is an offset into the pool, where the type's lanes lie side by side.
+"""
+
+from typing import Any
+
+from replication.jit import Array, inner
+from replication.synctree.plan import Plan
+from replication.synctree.quantising import PACKED, REF
+from replication.synctree.varint import BAD, get_varint, put_varint, unzigzag, zigzag
+
+SPAN_BITS = 20  # a packed value's place in the heap is offset << SPAN_BITS | size
+
+# The columns of a decoded change.
+RECORD, LANE_INDEX, VALUE, SIZE = range(4)
+
+
+@inner
+def count_changes(kind: Any, pool: Array, old: int, new: int) -> tuple[int, int]:
+    """How many lanes differ in all, and how many of those are x or y."""
+    changes = moves = 0
+    for index in range(kind.lanes):
+        if pool[old + index] != pool[new + index]:
+            changes += 1
+            if index == kind.x_lane or index == kind.y_lane:
+                moves += 1
+    return changes, moves
+
+
+@inner
+def put_move(kind: Any, pool: Array, old: int, new: int, out: Array, at: int, really: bool) -> int:
+    at = put_varint(out, at, zigzag(pool[new + kind.x_lane] - pool[old + kind.x_lane]), really)
+    return put_varint(out, at, zigzag(pool[new + kind.y_lane] - pool[old + kind.y_lane]), really)
+
+
+@inner
+def put_changes(
+    plan: Plan,
+    kind: Any,
+    pool: Array,
+    old: int,
+    new: int,
+    extra: int,
+    heap: Array,
+    out: Array,
+    at: int,
+    really: bool,
+) -> int:
+    """A mask of the nodes that differ, then for each a mask of its fields and their values."""
+    node_mask = 0
+    for index in range(kind.lanes):
+        if pool[old + index] != pool[new + index]:
+            node_mask |= 1 << plan.lanes[kind.first_lane + index].node
+    at = put_varint(out, at, node_mask, really)
+    for node_index in range(kind.nodes):
+        if not node_mask >> node_index & 1:
+            continue
+        node = plan.nodes[kind.first_node + node_index]
+        field_mask = 0
+        for field in range(node.lanes):
+            if pool[old + node.first_lane + field] != pool[new + node.first_lane + field]:
+                field_mask |= 1 << field
+        at = put_varint(out, at, field_mask, really)
+        for field in range(node.lanes):
+            if not field_mask >> field & 1:
+                continue
+            index = node.first_lane + field
+            lane_kind, value = plan.lanes[kind.first_lane + index].kind, pool[new + index]
+            if lane_kind == PACKED:
+                span = pool[extra + index] if value else 0  # no bytes stand for the default
+                start, size = span >> SPAN_BITS, span & ((1 << SPAN_BITS) - 1)
+                at = put_varint(out, at, size, really)
+                if really:
+                    for byte in range(size):
+                        out[at + byte] = heap[start + byte]
+                at += size
+            else:
+                coded = value if lane_kind == REF else zigzag(value - pool[old + index])
+                at = put_varint(out, at, coded, really)
+    return at
+
+
+@inner
+def get_value(
+    lane_kind: int, record: int, index: int, data: Array, at: int, changes: Array, count: int
+) -> int:
+    """Read one field into `changes[count]`, and return the position after it."""
+    value, at = get_varint(data, at, len(data))
+    if at == BAD:
+        return BAD
+    change = changes[count]  # every change takes a byte, so there is room for it
+    change[RECORD], change[LANE_INDEX], change[SIZE] = record, index, -1
+    if lane_kind != PACKED:
+        change[VALUE] = value if lane_kind == REF else unzigzag(value)
+        return at
+    if value > len(data) - at:
+        return BAD
+    change[VALUE], change[SIZE] = at, value
+    return at + value
+
+
+@inner
+def get_changes(
+    plan: Plan, kind: Any, record: int, data: Array, at: int, changes: Array, count: int
+) -> tuple[int, int, int]:
+    """Read what `put_changes` wrote. Returns the position, the count of changes and the nodes."""
+    node_mask, at = get_varint(data, at, len(data))
+    if node_mask >> kind.nodes or node_mask & kind.server_mask:
+        return BAD, count, 0
+    for node_index in range(kind.nodes):
+        if not node_mask >> node_index & 1:
+            continue
+        node = plan.nodes[kind.first_node + node_index]
+        field_mask, at = get_varint(data, at, len(data))
+        if field_mask >> node.lanes:
+            return BAD, count, 0
+        for field in range(node.lanes):
+            if field_mask >> field & 1:
+                index = node.first_lane + field
+                lane_kind = plan.lanes[kind.first_lane + index].kind
+                at = get_value(lane_kind, record, index, data, at, changes, count)
+                count += at != BAD
+    return at, count, node_mask

@@ -1,0 +1,125 @@
+"""An entity type's tree of nodes, flattened: each node has a bit, and each field a lane."""
+
+import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+from replication.authority.roles import ROLE_FIELDS, ROLES_NODE
+from replication.synctree.fields import MAX_STEPS, DeclarationError, Field, Int
+from replication.synctree.nodes import Audience, Node, Transform
+
+# Masks of nodes and of fields must be safe integers in JavaScript.
+MAX_NODES = 48
+MAX_FIELDS = 48
+
+_NARROWNESS = list(Audience).index
+_Roles = type("Roles", (Node,), {name: Int(0, MAX_STEPS) for name in ROLE_FIELDS})
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    """One field of one type: a column in its table."""
+
+    index: int
+    node: int
+    field: Field[Any]
+    path: str  # as in wallet.coins
+    label: str  # as in Player.wallet.coins
+
+
+@dataclass(frozen=True, eq=False)
+class NodeLayout:
+    index: int
+    path: str
+    label: str
+    node_class: type[Node]
+    audience: Audience
+    rate_hz: float | None
+    lanes: dict[str, Lane] = field(default_factory=dict)
+    children: dict[str, "NodeLayout"] = field(default_factory=dict)
+
+    def describe(self) -> dict[str, Any]:
+        # A client is told that a server-only node exists, so that it reads as None, and no more.
+        lanes = {} if self.audience is Audience.SERVER else self.lanes
+        return {
+            "path": self.path,
+            "audience": self.audience.value,
+            "rate_hz": self.rate_hz and float(self.rate_hz),
+            "fields": [{"name": name, **lane.field.describe()} for name, lane in lanes.items()],
+        }
+
+
+class TypeLayout:
+    """The nodes and lanes of one entity type, in the order that the wire uses."""
+
+    def __init__(
+        self, index: int, name: str, roots: dict[str, Node], size_m: tuple[float, float]
+    ) -> None:
+        self.index = index
+        self.name = name
+        self.nodes: list[NodeLayout] = []
+        self.lanes: list[Lane] = []
+        self._size_m = size_m
+        self._add(_Roles(), ROLES_NODE, None)
+        self.roots = {path: self._add(node, path, None) for path, node in roots.items()}
+        if len(self.nodes) > MAX_NODES + 1:
+            raise DeclarationError(f"{name} has more than {MAX_NODES} nodes")
+
+        transform = self.roots.get("transform")
+        self.is_placed = transform is not None and issubclass(transform.node_class, Transform)
+        self.x_lane, self.y_lane = (
+            transform.lanes[axis].index if transform and self.is_placed else -1 for axis in "xy"
+        )
+        self.public_mask = self.mask_of(Audience.EVERYONE)
+        self.game_lanes = self.lanes[len(ROLE_FIELDS) :]
+
+    def mask_of(self, audience: Audience) -> int:
+        return sum(1 << node.index for node in self.nodes if node.audience is audience)
+
+    def has_node(self, node_class: type[Node]) -> bool:
+        return any(issubclass(node.node_class, node_class) for node in self.nodes[1:])
+
+    def node_of(self, node_class: type[Node]) -> NodeLayout:
+        found = [node for node in self.nodes[1:] if issubclass(node.node_class, node_class)]
+        if len(found) != 1:
+            raise TypeError(f"{self.name} has {len(found)} {node_class.__name__} nodes, not one")
+        return found[0]
+
+    def require_placed(self) -> None:
+        if not self.is_placed:
+            raise TypeError(f"{self.name} has no position; give it `transform = ow.Transform()`")
+
+    def _add(self, node: Node, path: str, parent: NodeLayout | None) -> NodeLayout:
+        label = f"{self.name}.{path}"
+        inherited = parent.audience if parent else Audience.EVERYONE
+        audience = node._audience or inherited
+        if _NARROWNESS(audience) < _NARROWNESS(inherited):
+            raise DeclarationError(
+                f"{label} is for {audience.value}, which is wider than its parent's audience"
+            )
+        if isinstance(node, Transform) and (path != "transform" or audience != Audience.EVERYONE):
+            raise DeclarationError(
+                f"{label}: a Transform is declared as `transform`, directly on the entity type, "
+                "and is for everyone in scope"
+            )
+        rate_hz = node._rate_hz or (parent.rate_hz if parent else None)
+        layout = NodeLayout(len(self.nodes), path, label, type(node), audience, rate_hz)
+        self.nodes.append(layout)
+
+        fields = node._fields_in(self._size_m)
+        if len(fields) > MAX_FIELDS:
+            raise DeclarationError(f"{label} has more than {MAX_FIELDS} fields; nest some")
+        for name, declared in fields.items():
+            own = copy.copy(declared)
+            if name in node._defaults:
+                own._set_default(node._defaults[name], f"{label}.{name}")
+            lane = Lane(len(self.lanes), layout.index, own, f"{path}.{name}", f"{label}.{name}")
+            layout.lanes[name] = lane
+            self.lanes.append(lane)
+        for name, child in node._children.items():
+            layout.children[name] = self._add(child, f"{path}.{name}", layout)
+        return layout
+
+    def describe(self) -> dict[str, Any]:
+        nodes = [node.describe() for node in self.nodes]
+        return {"name": self.name, "placed": self.is_placed, "nodes": nodes}

@@ -1,0 +1,169 @@
+"""The columns of one entity type."""
+
+from typing import Any
+
+import numpy as np
+
+from netcore.messages import pack
+from replication.jit import Array
+from replication.synctree.fields import Angle, Bool, Float
+from replication.synctree.layout import Lane, TypeLayout
+from replication.synctree.quantising import quantise_value, to_cell
+
+# `cells` has one line per lane, then one more per lane for what was last seen in it (on a clone,
+# the quantised value that deltas add to), and then these, counted from the end.
+DIRTY_LINE = -3  # a mask of the nodes whose changes have not been published yet
+SLOT_LINE = -2
+ID_LINE = -1
+
+_FIRST_CAPACITY = 16
+
+
+class StaleColumn(ValueError):
+    """A write went to a column's old memory."""
+
+
+class Table:
+    """Rows of 64-bit cells, stored by column. Rows that this instance owns come first."""
+
+    def __init__(self, layout: TypeLayout, *, mirrored: bool) -> None:
+        self.layout = layout
+        self.count = 0
+        self.owned = 0
+        self.version = 0  # rises whenever a row moves or goes
+        self.objects: dict[int, Array] = {}
+        self._last_object_version = 0
+        self._lent: dict[tuple[int, int, int], Array] = {}
+        self._has_lent = False
+        self._retired: list[tuple[Array, Array]] = []
+
+        width = len(layout.lanes)
+        self._allocate(np.zeros((2 * width + 3, _FIRST_CAPACITY), np.int64))
+        for lane in layout.lanes:
+            field = lane.field
+            if field.is_variable:
+                self.objects[lane.index] = np.empty(_FIRST_CAPACITY, object)
+            else:
+                self.columns[lane.index][0] = to_cell(field, field.default)
+            self.cells[width + lane.index, 0] = (
+                quantise_value(field, field.default) if mirrored else self.cells[lane.index, 0]
+            )
+        self.cells[DIRTY_LINE, 0] = (1 << len(layout.nodes)) - 1
+        self._new_row = self.cells[:SLOT_LINE, :1].copy()
+
+    def _allocate(self, cells: Array) -> None:
+        self.cells = cells
+        self.reals = cells.view(np.float64)
+        self.slots = cells[SLOT_LINE]
+        self.ids = cells[ID_LINE]
+        self.columns = [self._typed(lane) for lane in self.layout.lanes]
+
+    def _typed(self, lane: Lane) -> Array:
+        line: Array = self.cells[lane.index]
+        if isinstance(lane.field, Float | Angle):
+            return line.view(np.float64)
+        if isinstance(lane.field, Bool):
+            return line.view(np.bool_)[0 if np.little_endian else 7 :: 8]
+        return line
+
+    def add(self, count: int, *, owned: bool) -> slice:
+        """Add rows of defaults. Clones that were in the way move to the end."""
+        self.recall_columns()
+        if self.count + count > self.cells.shape[1]:
+            self._grow(max(self.count + count, 2 * self.cells.shape[1]))
+        start = self.owned if owned else self.count
+        if in_the_way := min(count, self.count - start):
+            moved = np.arange(in_the_way)
+            self._move(start + moved, self.count + count - in_the_way + moved)
+        rows = slice(start, start + count)
+        self.reset(rows)
+        self.count += count
+        self.owned += count if owned else 0
+        return rows
+
+    def reset(self, rows: slice) -> None:
+        """Put every field of these rows back to its default."""
+        self.cells[:SLOT_LINE, rows] = self._new_row
+        for index, objects in self.objects.items():
+            objects[rows].fill(self.layout.lanes[index].field.default)
+
+    def remove(self, rows: Array) -> Array:
+        """Remove rows, and fill the holes from the end. Returns the rows that were filled."""
+        self.recall_columns()
+        of_owned = rows[rows < self.owned]
+        filled = self._fill(of_owned, self.owned)
+        vacated = np.arange(self.owned - len(of_owned), self.owned)
+        refilled = self._fill(np.concatenate([vacated, rows[rows >= self.owned]]), self.count)
+        for objects in self.objects.values():
+            objects[self.count - len(rows) : self.count] = None
+        self.owned -= len(of_owned)
+        self.count -= len(rows)
+        self.version += 1
+        return np.concatenate([filled, refilled])
+
+    def _fill(self, holes: Array, end: int) -> Array:
+        new_end = end - len(holes)
+        stays = np.ones(len(holes), np.bool_)
+        stays[holes[holes >= new_end] - new_end] = False
+        inner_holes: Array = np.sort(holes[holes < new_end])
+        self._move(new_end + np.flatnonzero(stays), inner_holes)
+        return inner_holes
+
+    def _move(self, source: Array, target: Array) -> None:
+        self.cells[:, target] = self.cells[:, source]
+        for objects in self.objects.values():
+            objects[target] = objects[source]
+        self.version += 1
+
+    def _grow(self, capacity: int) -> None:
+        old = self.cells
+        cells = np.zeros((len(old), capacity), np.int64)
+        cells[:, : self.count] = old[:, : self.count]
+        if self._has_lent:
+            values = old[: len(self.layout.lanes), : self.count]
+            self._retired.append((values, values.copy()))
+        self._allocate(cells)
+        for index, objects in self.objects.items():
+            self.objects[index] = np.concatenate(
+                [objects, np.empty(capacity - len(objects), object)]
+            )
+
+    def set_object(self, lane: Lane, row: int, value: Any) -> None:
+        """Store a checked value of variable size. Only a real change gets a new version."""
+        objects = self.objects[lane.index]
+        # Compared as bytes, because 1, 1.0 and True are equal in Python and differ on the wire.
+        if pack(objects[row]) != pack(value):
+            objects[row] = value
+            self._last_object_version += 1
+            self.cells[lane.index, row] = self._last_object_version
+
+    def lend_column(self, lane: Lane, rows: slice) -> Array:
+        """A writable view, good until `recall_columns`."""
+        key = (lane.index, rows.start, rows.stop)
+        if (view := self._lent.get(key)) is None:
+            view = self._lent[key] = self.columns[lane.index][rows]
+            self._has_lent = True
+        return view
+
+    def is_lent(self, lane: Lane, rows: slice | Array, view: object) -> bool:
+        key = (lane.index, rows.start, rows.stop) if isinstance(rows, slice) else None
+        return key in self._lent and self._lent[key] is view
+
+    def recall_columns(self) -> None:
+        """Make the lent views read-only, because their rows may be about to move."""
+        if self._lent:
+            for view in self._lent.values():
+                view.flags.writeable = False
+            self._lent.clear()
+
+    def end_tick(self) -> None:
+        """Recall the views. A slice of one escapes that, so look for writes to outgrown memory."""
+        self.recall_columns()
+        self._has_lent = False
+        while self._retired:
+            old, as_it_was = self._retired.pop()
+            if len(written := np.flatnonzero((old != as_it_was).any(axis=1))):
+                raise StaleColumn(
+                    f"{self.layout.lanes[written[0]].label} was written through an array taken "
+                    f"before a {self.layout.name} was spawned. Read the column again after a spawn."
+                )
