@@ -1,0 +1,1 @@
+"""Games, worlds and the tick. The engine knows no kit."""

@@ -1,0 +1,51 @@
+"""Messages and events on their way to the server's own handlers."""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from gameplay.engine.errors import LimitExceeded
+from gameplay.engine.game import Handler
+from gameplay.engine.guard import Guard
+from replication.netobjects.entity import Entity
+from replication.synctree.fields import DeclarationError
+from replication.synctree.records import Event, Message
+
+
+class Dispatch:
+    """They wait until the system or handler that sent them returns, so no handler is re-entered."""
+
+    def __init__(
+        self, listeners: Mapping[type[Event | Message], list[Handler]], guard: Guard, most: int
+    ) -> None:
+        self.listeners = listeners
+        self._guard = guard
+        self._most = most
+        self._queue: deque[tuple[Event | Message, Entity | None]] = deque()
+        self._left_this_tick = most
+
+    def require_listener(self, record: Event | Message, decorator: str) -> None:
+        if type(record) not in self.listeners:
+            name = record.type_name
+            raise DeclarationError(f"nothing handles {name}; add @game.{decorator}({name})")
+
+    def add(self, record: Event | Message, entity: Entity | None = None) -> None:
+        if len(self._queue) >= self._most:
+            raise LimitExceeded.of("queued_messages", self._most)
+        self._queue.append((record, entity))
+
+    def start_tick(self) -> None:
+        self._left_this_tick = self._most
+
+    def deliver(self, world: Any) -> None:
+        """Handlers that send without end are cut off, and go on in the next tick."""
+        while self._queue and self._left_this_tick:
+            self._left_this_tick -= 1
+            self.call(world, *self._queue.popleft())
+
+    def call(self, world: Any, record: Event | Message, entity: Entity | None = None) -> None:
+        for handler in self.listeners[type(record)]:
+            if entity is None:
+                self._guard.call(handler, world, record)
+            elif entity.alive:
+                self._guard.call(handler, world, entity, record)

@@ -1,0 +1,262 @@
+"""A game: the user's declarations. It holds no state, so any number of worlds can run it."""
+
+import inspect
+import math
+import numbers
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from gameplay.engine.stages import Phase, Stage
+from gameplay.engine.systems import System, SystemName, in_order, name_of
+from gameplay.engine.tunables import Tunables, merged
+from replication.netobjects.entity import Entity
+from replication.netobjects.replicator import ScopeRules
+from replication.netobjects.schema import STATE_TYPE, Schema
+from replication.synctree.fields import DeclarationError
+from replication.synctree.nodes import Node
+from replication.synctree.plan import period_of
+from replication.synctree.records import Command, Event, Input, Message
+
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C")
+K = TypeVar("K", bound="Kit")
+
+Handler = Callable[..., Any]
+
+MAX_TICK_HZ = 240
+MAX_SIZE_M = 1e7
+
+
+class Kit:
+    """A part that plugs into any game, through the same hooks that the game's own code uses."""
+
+    def install(self, game: "Game") -> None:
+        """Declare the kit's types, tunables, systems and handlers on `game`."""
+        raise NotImplementedError(f"{type(self).__name__} needs an install(self, game) method")
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """A game's declarations, checked as a whole and ready to run."""
+
+    schema: Schema
+    systems: list[System]
+    tunables: type[Tunables]
+
+
+def positive(value: Any, name: str, most: float = math.inf) -> float:
+    if not isinstance(value, numbers.Real) or not 0 < float(value) <= most:
+        limit = f" and at most {most:g}" if most < math.inf else ""
+        raise DeclarationError(f"{name} must be a number above 0{limit}, not {value!r}")
+    return float(value)
+
+
+def _subclass(given: object, base: type[C], where: str) -> type[C]:
+    if not (isinstance(given, type) and issubclass(given, base)):
+        raise DeclarationError(f"{where} takes a subclass of ow.{base.__name__}, not {given!r}")
+    return given
+
+
+def _handler(function: F, *parameters: str) -> F:
+    name = name_of(function)
+    if inspect.iscoroutinefunction(function):
+        raise DeclarationError(
+            f"{name} cannot be async, because a tick never waits. Hand slow work to world.submit."
+        )
+    try:
+        inspect.signature(function).bind(*parameters)
+    except TypeError:
+        raise DeclarationError(f"{name} must take ({', '.join(parameters)})") from None
+    return function
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    is_one = isinstance(given, str | type) or not isinstance(given, Iterable)
+    return (given,) if is_one else tuple(given)
+
+
+class Game:
+    """The types, systems and handlers of a game.
+
+    The world reaches from 0 to `size_m`, a number or (x, y). An entity enters a session's scope
+    within `view_m` and leaves it past `view_m * leave_ratio`. `rate_tiers={50: 10}` sends what is
+    beyond 50 m ten times a second. `budget_bytes_per_s` is what each session may be sent.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        entities: Iterable[type[Entity]] = (),
+        events: Iterable[type[Event]] = (),
+        input: type[Input] = Input,
+        state: type[Node] | None = None,
+        tunables: type[Tunables] | None = None,
+        size_m: float | tuple[float, float] = 1000,
+        view_m: float = 100,
+        leave_ratio: float = 1.1,
+        tick_hz: float = 20,
+        rate_tiers: Mapping[float, float] | None = None,
+        budget_bytes_per_s: float = 24_000,
+    ) -> None:
+        if not isinstance(name, str) or not name:
+            raise DeclarationError(f"a game's first argument is its name, not {name!r}")
+        sides = _several(size_m)
+        if len(sides) not in (1, 2):
+            raise DeclarationError(f"size_m is a number or (x, y), not {size_m!r}")
+        if positive(leave_ratio, "leave_ratio", 10) < 1:
+            raise DeclarationError(f"leave_ratio must be at least 1, not {leave_ratio}")
+        self.name = name
+        self.tick_hz = positive(tick_hz, "tick_hz", MAX_TICK_HZ)
+        self.size_m = tuple(positive(sides[n], "size_m", MAX_SIZE_M) for n in (0, -1))
+        self.view_m = positive(view_m, "view_m")
+        self.budget_bytes_per_s = positive(budget_bytes_per_s, "budget_bytes_per_s")
+        tiers = {
+            positive(beyond_m, "a rate tier's distance"): positive(hz, "a rate tier's rate")
+            for beyond_m, hz in (rate_tiers or {}).items()
+        }
+        self._scope_rules = ScopeRules(self.view_m, float(leave_ratio), tiers)
+        self._input = _subclass(input, Input, "input")
+        self._entities: list[type[Entity]] = []
+        self._events: list[type[Event]] = []
+        self._tunables: list[type[Tunables]] = []
+        self._systems: list[System] = []
+        self._hooks: dict[str, list[Handler]] = {"start": [], "join": [], "leave": [], "stop": []}
+        self._commands: dict[type[Command], Handler] = {}
+        self._listeners: dict[type[Event | Message], list[Handler]] = {}
+        self._kits: list[Kit] = []
+        self._built: Blueprint | None = None
+        if state is not None:
+            node = _subclass(state, Node, "state")()
+            self._entities.append(type(STATE_TYPE, (Entity,), {"state": node}))
+        self.declare(entities=entities, events=events, tunables=tunables)
+
+    def declare(
+        self,
+        *,
+        entities: Iterable[type[Entity]] = (),
+        events: Iterable[type[Event]] = (),
+        tunables: type[Tunables] | None = None,
+    ) -> None:
+        """Add entity types, events and tunables. This is how a kit brings its own."""
+        self._entities += [_subclass(cls, Entity, "entities") for cls in _several(entities)]
+        self._events += [_subclass(cls, Event, "events") for cls in _several(events)]
+        if tunables is not None:
+            self._tunables.append(_subclass(tunables, Tunables, "tunables"))
+        self._built = None
+
+    def use(self, kit: K) -> K:
+        """Install a kit, and return it."""
+        if not isinstance(kit, Kit):
+            raise DeclarationError(f"use takes an instance of an ow.Kit, not {kit!r}")
+        if kit in self._kits:
+            raise DeclarationError(f"this {type(kit).__name__} is installed already")
+        self._kits.append(kit)
+        kit.install(self)
+        return kit
+
+    def system(
+        self,
+        phase: Phase,
+        *,
+        every_s: float | None = None,
+        before: SystemName | Iterable[SystemName] = (),
+        after: SystemName | Iterable[SystemName] = (),
+        stages: Stage | Iterable[Stage] = Stage.RUNNING,
+        predicted: bool = False,
+    ) -> Callable[[F], F]:
+        """Run `function(world, dt_s)` in `phase` of every tick, or once `every_s`.
+
+        A predicted system runs once for each input, over the entities whose controllers sent one.
+        """
+        if not isinstance(phase, Phase):
+            raise DeclarationError("a system needs a phase, as in @game.system(ow.Phase.PHYSICS)")
+        if not all(isinstance(stage, Stage) for stage in _several(stages)):
+            raise DeclarationError(f"stages takes members of ow.Stage, not {stages!r}")
+        if predicted and every_s is not None:
+            raise DeclarationError("a predicted system runs for every input, so it has no every_s")
+        rate_hz = None if every_s is None else 1 / positive(every_s, "every_s", 1e9)
+
+        def register(function: F) -> F:
+            self._systems.append(
+                System(
+                    _handler(function, "world", "dt_s"),
+                    name_of(function),
+                    phase,
+                    period_of(rate_hz, self.tick_hz),
+                    frozenset(_several(stages)),
+                    predicted,
+                    _several(before),
+                    _several(after),
+                )
+            )
+            self._built = None
+            return function
+
+        return register
+
+    def on_start(self, function: F) -> F:
+        """Call `function(world)` before a world's first tick."""
+        return self._hook("start", function, "world")
+
+    def on_join(self, function: F) -> F:
+        """Call `function(world, session)` when a player joins."""
+        return self._hook("join", function, "world", "session")
+
+    def on_leave(self, function: F) -> F:
+        """Call `function(world, session)` when a player leaves, before their avatar goes."""
+        return self._hook("leave", function, "world", "session")
+
+    def on_stop(self, function: F) -> F:
+        """Call `function(world)` after a world's last tick, when everyone has left."""
+        return self._hook("stop", function, "world")
+
+    def on_command(self, command: type[Command]) -> Callable[[F], F]:
+        """Handle a command with `function(world, session, command)`. Its result is the reply."""
+        _subclass(command, Command, "on_command")
+
+        def register(function: F) -> F:
+            if command in self._commands:
+                taken = name_of(self._commands[command])
+                raise DeclarationError(f"{command.__name__} has a handler already: {taken}")
+            self._commands[command] = _handler(function, "world", "session", "command")
+            self._built = None
+            return function
+
+        return register
+
+    def on_event(self, event: type[Event]) -> Callable[[F], F]:
+        """Call `function(world, event)` on the server when the event is emitted or timed."""
+        return self._listen(_subclass(event, Event, "on_event"), "world", "event")
+
+    def on_message(self, message: type[Message]) -> Callable[[F], F]:
+        """Call `function(world, entity, message)` when the message reaches an entity."""
+        return self._listen(_subclass(message, Message, "on_message"), "world", "entity", "message")
+
+    def _hook(self, name: str, function: F, *parameters: str) -> F:
+        self._hooks[name].append(_handler(function, *parameters))
+        return function
+
+    def _listen(self, record: type[Event | Message], *parameters: str) -> Callable[[F], F]:
+        def register(function: F) -> F:
+            self._listeners.setdefault(record, []).append(_handler(function, *parameters))
+            return function
+
+        return register
+
+    def _blueprint(self) -> Blueprint:
+        if self._built is None:
+            schema = Schema(
+                entities=self._entities,
+                events=self._events,
+                commands=self._commands,
+                input=self._input,
+                size_m=(self.size_m[0], self.size_m[1]),
+                tick_hz=self.tick_hz,
+            )
+            self._built = Blueprint(schema, in_order(self._systems), merged(self._tunables))
+        return self._built
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"

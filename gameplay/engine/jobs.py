@@ -1,0 +1,65 @@
+"""Slow work, done off the tick. Its result comes back at the start of a later one."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any, Protocol
+
+from gameplay.engine.errors import LimitExceeded
+from gameplay.engine.systems import name_of
+
+
+class Workers(Protocol):
+    """Whoever runs jobs for a world."""
+
+    delay_ticks: int  # the fewest ticks before a result is delivered
+
+    def start(self, work: Callable[[], Any], *, in_process: bool) -> Future[Any]: ...
+
+
+class Job:
+    """Work that was handed to `world.submit`. It changes only between ticks."""
+
+    def __init__(
+        self, name: str, future: Future[Any], then: Callable[..., None] | None, due_tick: int
+    ) -> None:
+        self._name = name
+        self._future = future
+        self._then = then
+        self._due_tick = due_tick
+        self._done = False
+
+    @property
+    def done(self) -> bool:
+        """Whether its result has arrived."""
+        return self._done
+
+    def result(self) -> Any:
+        """What the work returned. If it raised, this raises the same."""
+        if not self._done:
+            raise RuntimeError(f"the job {self._name} is not done; check job.done, or pass then=")
+        return self._future.result()
+
+
+class Jobs:
+    def __init__(self, workers: Workers, most: int) -> None:
+        self._workers = workers
+        self._most = most
+        self._waiting: dict[Job, None] = {}
+
+    def add(
+        self, work: Callable[[], Any], then: Callable[..., None] | None, in_process: bool, tick: int
+    ) -> Job:
+        if not callable(work):
+            raise TypeError(f"submit takes a function of no arguments, not {work!r}")
+        if len(self._waiting) >= self._most:
+            raise LimitExceeded.of("jobs", self._most)
+        future = self._workers.start(work, in_process=in_process)
+        job = Job(name_of(work), future, then, tick + self._workers.delay_ticks)
+        self._waiting[job] = None
+        return job
+
+    def take_done(self, tick: int) -> Iterator[Job]:
+        for job in [j for j in self._waiting if j._due_tick <= tick and j._future.done()]:
+            del self._waiting[job]
+            job._done = True
+            yield job

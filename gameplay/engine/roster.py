@@ -1,0 +1,89 @@
+"""Who is in a world, and which entities they control."""
+
+from typing import Any
+
+import numpy as np
+
+from gameplay.engine.session import Session
+from netcore.closing import Closure
+from replication.authority.roles import CONTROLLER_LANE, NOBODY
+from replication.jit import Array
+from replication.netobjects.entity import Entity
+from replication.netobjects.inputs import Inputs
+from replication.netobjects.seats import Seats
+from replication.netobjects.store import Keeper, Store
+from replication.netobjects.structs import NO_SEAT
+from replication.synctree.table import Table
+
+
+class Roster(Keeper):
+    def __init__(self, store: Store, seats: Seats, inputs: Inputs) -> None:
+        self.store = store
+        self.seats = seats
+        self.inputs = inputs
+        self.by_id: dict[int, Session] = {}
+        self.by_seat: dict[int, Session] = {}
+        self.new_avatars: dict[Session, None] = {}
+        self.dropped: dict[Session, Closure] = {}  # whose links the host is to close, and why
+        self._last_id = 0
+
+    def add(self, name: str) -> Session:
+        self._last_id += 1
+        session = Session(self, self._last_id, self.seats.take(), name)
+        self.inputs.reset(session._seat)
+        self.by_id[session.id] = self.by_seat[session._seat] = session
+        return session
+
+    def remove(self, session: Session) -> None:
+        """Despawn its avatar, if it controls that, and free whatever else it controls."""
+        store = self.store
+        controlled = np.flatnonzero(store.slots["seat"][: store.slots_used] == session._seat)
+        avatar = session.avatar
+        for slot in controlled.tolist():
+            if entity := store.get(store.slots["id"].item(slot)):
+                self.set_controller(entity, None)
+                if entity == avatar:
+                    store.kill(entity._table, [entity._slot])
+        store.slots["seat"][controlled] = NO_SEAT
+        session._active = False
+        session._commands.clear()
+        session._outbox.clear()
+        del self.by_id[session.id], self.by_seat[session._seat]
+        self.new_avatars.pop(session, None)
+        self.dropped.pop(session, None)
+        self.seats.give_back(session._seat)
+
+    def drop(self, session: Session, code: int, reason: str) -> None:
+        if session.active:
+            self.dropped.setdefault(session, Closure(code, reason))
+
+    def check_member(self, session: object, what: str) -> Session:
+        if not isinstance(session, Session):
+            raise TypeError(f"{what} takes a Session, not {session!r}")
+        if session._roster is not self:
+            raise ValueError(f"{session!r} is in another world")
+        return session
+
+    def check_controller(self, session: object) -> None:
+        if session is not None and not self.check_member(session, "controller").active:
+            raise ValueError(f"{session!r} has left, so it cannot control anything")
+
+    def control(self, table: Table, rows: slice, session: Session | None) -> None:
+        table.cells[CONTROLLER_LANE, rows] = session.id if session else NOBODY
+        self.store.slots["seat"][table.slots[rows]] = session._seat if session else NO_SEAT
+        if session and session.avatar is None and rows.stop > rows.start:
+            session.avatar = self.store.handle(table, rows.start)
+
+    def set_controller(self, entity: Entity, session: Any) -> None:
+        self.check_controller(session)
+        row = entity._find_row()
+        self.control(entity._table, slice(row, row + 1), session)
+
+    def session(self, session_id: int) -> Session | None:
+        return self.by_id.get(session_id)
+
+    def input_of(self, seat: int) -> Any:
+        return self.inputs.record(seat)
+
+    def input_column(self, name: str, seats: Array) -> Array:
+        return self.inputs.column(name, seats)

@@ -1,0 +1,221 @@
+"""The world, as a game's code sees it."""
+
+import math
+import numbers
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+
+from gameplay.engine.jobs import Job
+from gameplay.engine.session import Session
+from gameplay.engine.stages import Stage
+from replication.netobjects.entity import Entity
+from replication.netobjects.scene import Place, Scene
+from replication.netobjects.schema import STATE_TYPE
+from replication.netobjects.selection import Selection
+from replication.netobjects.structs import ALIVE
+from replication.netobjects.visibility import Visibility
+from replication.synctree.fields import DeclarationError
+from replication.synctree.nodes import Node
+from replication.synctree.records import Event, Message
+from replication.synctree.table import Table
+
+if TYPE_CHECKING:
+    from gameplay.engine.engine import Engine
+
+E = TypeVar("E", bound=Entity)
+R = TypeVar("R")
+
+
+def _instance(record: object, base: type, what: str) -> None:
+    if not isinstance(record, base):
+        raise TypeError(f"{what} takes an instance of an ow.{base.__name__}, not {record!r}")
+
+
+class World(Scene):
+    """One running instance of a game.
+
+    `rng` is its seeded numpy generator, and `tunables` has the values that it runs with.
+    """
+
+    def __init__(self, engine: "Engine", name: str, seed: int, tunables: Any) -> None:
+        super().__init__(engine.store)
+        self.name = name
+        self.seed = seed
+        self.rng = np.random.default_rng(seed)
+        self.tunables = tunables
+        self._engine = engine
+        self._resources: dict[type, Any] = {}
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have begun, in any stage."""
+        return self._engine.tick
+
+    @property
+    def time_s(self) -> float:
+        """Game time, which passes only while the world is running."""
+        return self._engine.running_ticks / self.tick_hz
+
+    @property
+    def stage(self) -> Stage:
+        """Which systems run. Assign it to pause, to resume, or to hold players while loading."""
+        return self._engine.stage
+
+    @stage.setter
+    def stage(self, stage: Stage) -> None:
+        self._engine.set_stage(stage)
+
+    @property
+    def sessions(self) -> list[Session]:
+        """Everyone who is here, in the order that they joined."""
+        return list(self._engine.roster.by_id.values())
+
+    def resource(self, cls: type[R]) -> R:
+        """This world's one instance of `cls`, made on first use. It is never replicated."""
+        if cls not in self._resources:
+            self._resources[cls] = cls()
+        return cast(R, self._resources[cls])
+
+    def owned(self, entity_type: type[E] | str) -> Selection[E]:
+        """The entities of a type that this instance may write.
+
+        In a predicted system, that is those whose controller has an input to apply.
+        """
+        return self._owned(self._store.table_of(entity_type))
+
+    def _owned(self, table: Table) -> Selection[Any]:
+        rows = self._store.living_rows(table, table.owned)
+        if (has_input := self._engine.seats_in_pass) is not None:
+            is_due = has_input[self._store.slots["seat"][table.slots[rows]]]
+            if not is_due.all():
+                rows = np.arange(table.owned)[rows][is_due]
+        return Selection(self._store, table, rows)
+
+    def having(self, *nodes: type[Node], clones: bool = False) -> list[Selection[Any]]:
+        """For each type with all these nodes, what `owned` gives, or `all` with `clones=True`."""
+        return [
+            self.all(table.layout.name) if clones else self._owned(table)
+            for table in self._store.tables
+            if table.layout.name != STATE_TYPE and all(map(table.layout.has_node, nodes))
+        ]
+
+    def spawn(
+        self,
+        entity_type: type[E] | str,
+        /,
+        *,
+        at: Place | None = None,
+        controller: Session | None = None,
+        visibility: Visibility | None = None,
+        **nodes: Mapping[str, object],
+    ) -> E:
+        """Make one entity. Other keywords fill its nodes, as in `prize={"value": 5}`."""
+        table = self._store.table_of(entity_type)
+        return cast(E, self._engine.spawner.one(table, at, controller, visibility, nodes))
+
+    def spawn_many(
+        self,
+        entity_type: type[E] | str,
+        /,
+        count: int | None = None,
+        *,
+        at: Any = None,
+        controller: Session | None = None,
+        visibility: Visibility | None = None,
+        **nodes: Mapping[str, object],
+    ) -> Selection[E]:
+        """Make `count` entities, or one for each row of `at`. A field takes a value or a column."""
+        table = self._store.table_of(entity_type)
+        return self._engine.spawner.many(table, count, at, controller, visibility, nodes)
+
+    def despawn(self, what: Entity | Selection[Any]) -> None:
+        """End an entity, or a whole selection. It can still be read until the end of the tick."""
+        store = self._store
+        if isinstance(what, Selection):
+            slots = np.unique(self._select(what)._slots())
+            store.kill(what._table, slots[store.state_of[slots] == ALIVE].tolist())
+        else:
+            store.check_member(what)
+            if what.alive:
+                store.kill(what._table, [what._slot])
+
+    def store(self, entity: Entity) -> dict[str, Any]:
+        """Despawn an entity, and return it as plain data for `restore`."""
+        self._store.check_member(entity)
+        self._engine.shadows.mend(entity._table)
+        record = self._engine.spawner.record_of(entity)
+        self.despawn(entity)
+        return record
+
+    def restore(self, record: Mapping[str, Any]) -> Any:
+        """Bring a stored entity back under its id, so that handles and Refs find it again."""
+        entity = self._engine.spawner.restore(record)
+        self._engine.shadows.note_returned(entity.id)
+        return entity
+
+    def emit(
+        self,
+        event: Event,
+        *,
+        to: Session | Iterable[Session] | None = None,
+        near: Place | None = None,
+    ) -> None:
+        """Send an event to everyone, `to` some sessions, or to those who see what it is `near`."""
+        _instance(event, Event, "emit")
+        if self._store.schema.events.get(event.type_name) is not type(event):
+            raise DeclarationError(
+                f"the event {event.type_name} is not declared; add it to Game(events=[...])"
+            )
+        self._engine.post.emit(event, to, near)
+        if type(event) in self._engine.dispatch.listeners:
+            self._engine.dispatch.add(event)
+
+    def send(self, entity: Entity, message: Message) -> None:
+        """Deliver a message to an entity's authority, once the running function returns."""
+        self._store.check_member(entity)
+        _instance(message, Message, "send")
+        self._engine.dispatch.require_listener(message, "on_message")
+        self._engine.dispatch.add(message, entity)
+
+    def set_timer(
+        self, event: Event, *, after_s: float | None = None, every_s: float | None = None
+    ) -> int:
+        """Give `event` to its `on_event` handlers after some game time, or again and again.
+
+        Returns a number for `cancel_timer`.
+        """
+        _instance(event, Event, "set_timer")
+        self._engine.dispatch.require_listener(event, "on_event")
+        if after_s is None and every_s is None:
+            raise TypeError("set_timer needs after_s, every_s or both")
+        period = 0 if every_s is None else self._ticks(every_s, "every_s")
+        delay = period if after_s is None else self._ticks(after_s, "after_s")
+        return self._engine.timers.add(event, self._engine.running_ticks + delay, period)
+
+    def cancel_timer(self, timer: int) -> bool:
+        """Stop a timer. False if it had fired or was cancelled already."""
+        return self._engine.timers.cancel(timer)
+
+    def _ticks(self, seconds: Any, name: str) -> int:
+        if not isinstance(seconds, numbers.Real) or not 0 <= float(seconds) < math.inf:
+            raise ValueError(f"{name} must be a number of seconds, 0 or more, not {seconds!r}")
+        return max(1, round(float(seconds) * self.tick_hz))
+
+    def submit(
+        self,
+        work: Callable[[], Any],
+        *,
+        then: Callable[["World", Job], None] | None = None,
+        in_process: bool = False,
+    ) -> Job:
+        """Run `work()` off the tick, and call `then(world, job)` in a later one.
+
+        An async function runs on the server's loop and any other in a thread. Work that holds the
+        GIL needs `in_process=True`, which runs it in a subprocess. It must not touch the world.
+        """
+        return self._engine.jobs.add(work, then, in_process, self.tick)
+
+    def __repr__(self) -> str:
+        return f"<World {self.name!r} of {self._engine.game.name}, tick {self.tick}>"
