@@ -1,0 +1,1 @@
+"""The Python client and bots. It imports `gameplay`, `replication` and `netcore`."""

@@ -1,0 +1,89 @@
+"""Overworld: an authoritative multiplayer networking framework.
+
+The names in `__all__` are the whole public API. They load on first use, which keeps numba out of
+`overworld --help`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from client_sdk.client import Client, connect
+    from client_sdk.errors import Disconnected
+    from client_sdk.mirror import Mirror
+    from client_sdk.replies import Reply
+    from gameplay.engine.errors import CommandError, LimitExceeded
+    from gameplay.engine.game import Game, Kit
+    from gameplay.engine.jobs import Job
+    from gameplay.engine.session import Session
+    from gameplay.engine.stages import Phase, Stage
+    from gameplay.engine.tunables import Tunables
+    from gameplay.engine.world import World
+    from netcore.limits import Limits
+    from overworld.server.server import Server, serve
+    from overworld.simulation import SimulatedClient, Simulation
+    from replication.authority.roles import NotAuthority
+    from replication.netobjects.entity import Entity, EntityGone
+    from replication.netobjects.pairs import Pairs
+    from replication.netobjects.selection import Selection
+    from replication.netobjects.visibility import Visibility
+    from replication.synctree.fields import (
+        Angle,
+        Bool,
+        Data,
+        DeclarationError,
+        Enum,
+        Float,
+        Int,
+        Ref,
+        Text,
+    )
+    from replication.synctree.nodes import Audience, Node, Transform
+    from replication.synctree.records import Command, Event, Input, Message
+
+__all__ = [
+    "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
+    "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Float", "Game", "Input", "Int",
+    "Job", "Kit", "LimitExceeded", "Limits", "Message", "Mirror", "Node", "NotAuthority", "Pairs",
+    "Phase", "Ref", "Reply", "Selection", "Server", "Session", "SimulatedClient", "Simulation",
+    "Stage", "Text", "Transform", "Tunables", "Visibility", "World", "connect", "serve",
+]  # fmt: skip
+
+_HOMES = {
+    "client_sdk.client": "Client connect",
+    "client_sdk.errors": "Disconnected",
+    "client_sdk.mirror": "Mirror",
+    "client_sdk.replies": "Reply",
+    "gameplay.engine.errors": "CommandError LimitExceeded",
+    "gameplay.engine.game": "Game Kit",
+    "gameplay.engine.jobs": "Job",
+    "gameplay.engine.session": "Session",
+    "gameplay.engine.stages": "Phase Stage",
+    "gameplay.engine.tunables": "Tunables",
+    "gameplay.engine.world": "World",
+    "netcore.limits": "Limits",
+    "overworld.server.server": "Server serve",
+    "overworld.simulation": "SimulatedClient Simulation",
+    "replication.authority.roles": "NotAuthority",
+    "replication.netobjects.entity": "Entity EntityGone",
+    "replication.netobjects.pairs": "Pairs",
+    "replication.netobjects.selection": "Selection",
+    "replication.netobjects.visibility": "Visibility",
+    "replication.synctree.fields": "Angle Bool Data DeclarationError Enum Float Int Ref Text",
+    "replication.synctree.nodes": "Audience Node Transform",
+    "replication.synctree.records": "Command Event Input Message",
+}
+
+if not TYPE_CHECKING:  # hidden, so that a type checker still reports a misspelt name
+
+    def __getattr__(name):
+        for module, names in _HOMES.items():
+            if name in names.split():
+                globals()[name] = value = getattr(importlib.import_module(module), name)
+                return value
+        from replication.naming import unknown
+
+        raise AttributeError(unknown("overworld", "name", name, __all__))
+
+    def __dir__():
+        return __all__

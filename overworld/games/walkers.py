@@ -1,0 +1,41 @@
+"""The players of `roam` and `crowd`."""
+
+import numpy as np
+
+import overworld as ow
+
+SPEED_M_S = 5.0
+
+
+class Player(ow.Entity):
+    transform = ow.Transform()
+
+
+class Move(ow.Input):
+    x = ow.Float(-1, 1, step=0.01)
+    y = ow.Float(-1, 1, step=0.01)
+
+
+class Walkers(ow.Kit):
+    """Players start anywhere and walk at 5 m/s. One that walks off an edge comes in at the other,
+    so they stay evenly spread and never stop.
+    """
+
+    def install(self, game: ow.Game) -> None:
+        game.declare(entities=[Player])
+        game.on_join(enter)
+        game.system(ow.Phase.PRE_PHYSICS, predicted=True)(walk)
+
+
+def enter(world: ow.World, session: ow.Session) -> None:
+    world.spawn(Player, at=world.rng.uniform(0, world.size_m), controller=session)
+
+
+def walk(world: ow.World, dt_s: float) -> None:
+    players = world.owned(Player)
+    x, y, transform = players.input.x, players.input.y, players.transform
+    length = np.hypot(x, y)
+    stride_m = SPEED_M_S * dt_s / np.maximum(length, 1)
+    transform.x = (transform.x + x * stride_m) % world.size_m[0]
+    transform.y = (transform.y + y * stride_m) % world.size_m[1]
+    transform.heading = np.where(length > 0, np.arctan2(y, x), transform.heading)

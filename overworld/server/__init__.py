@@ -1,0 +1,1 @@
+"""The dedicated server. `host` is all of it that needs no socket, so `Simulation` runs that too."""

@@ -1,0 +1,160 @@
+"""Many worlds and their links, with no socket and no event loop. Time is passed in."""
+
+import json
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from http import HTTPStatus
+from urllib.parse import unquote
+
+from gameplay.engine.engine import Engine, Stopwatch, Surroundings
+from gameplay.engine.game import Game
+from gameplay.engine.guard import Throttle
+from gameplay.engine.jobs import Workers
+from gameplay.engine.spawning import Ids
+from gameplay.engine.tunables import Tunables
+from netcore.clock import TickClock, stagger
+from netcore.closing import CloseCode, PeerFault
+from netcore.handshake import MAX_WORLD_CHARS
+from netcore.limits import Limits
+from netcore.server_link import Listener, Page, ServerLink
+from overworld.server.hosted_world import HostedWorld
+from overworld.server.peer import Peer
+from replication.naming import unknown
+
+DEFAULT_WORLD = "default"
+WATCH_EVERY_S = 0.25
+_WORLD_NAME = re.compile(rf"[\w.-]{{1,{MAX_WORLD_CHARS}}}")
+
+
+class Host:
+    def __init__(
+        self,
+        game: Game,
+        *,
+        seed: int,
+        limits: Limits,
+        now_s: Callable[[], float],
+        workers: Workers,
+        raises_game_errors: bool,
+        budget_bytes_per_s: float | None = None,
+    ) -> None:
+        if not isinstance(game, Game):
+            raise TypeError(f"expected an ow.Game, not {game!r}")
+        self.game = game
+        self.seed = seed
+        self.limits = limits
+        self.now_s = now_s
+        self.counters: Counter[str] = Counter()
+        self.stopwatch = Stopwatch(now_s)
+        self.throttle = Throttle(now_s)
+        self.listener = Listener(limits, now_s, self._page_for, {})
+        self.worlds: dict[str, HostedWorld] = {}
+        self.is_draining = False
+        self._greeting: dict[Peer, None] = {}
+        self._players: set[Peer] = set()
+        self._epoch_s = now_s()
+        self._opened = 0
+        self._around = Surroundings(
+            limits,
+            Ids(),
+            workers,
+            self.stopwatch,
+            self.counters,
+            raises_game_errors,
+            budget_bytes_per_s,
+        )
+
+    @property
+    def players(self) -> int:
+        return len(self._players)
+
+    def open_world(self, name: str, tunables: Tunables) -> HostedWorld:
+        if not _WORLD_NAME.fullmatch(name):
+            raise ValueError(
+                f"a world's name is 1 to {MAX_WORLD_CHARS} letters, digits, '_', '.' or '-', "
+                f"not {name!r}"
+            )
+        if name in self.worlds:
+            raise ValueError(f"there is a world named {name!r} already")
+        if len(self.worlds) >= self.limits.worlds:
+            raise ValueError(
+                f"a server hosts at most {self.limits.worlds} worlds (the limit `worlds`)"
+            )
+        # The first world has the server's seed. The others differ from it and from each other.
+        seed = self.seed + (zlib.crc32(name.encode()) << 64 if self._opened else 0)
+        world = HostedWorld(self, Engine(self.game, name, seed, tunables, self._around))
+        world.engine.start()
+        self.worlds[name] = world
+        self._opened += 1
+        return world
+
+    def start_clock(self, world: HostedWorld, index: int) -> None:
+        """Give the world its own moment in the tick, so that worlds do not all wake at once."""
+        period_s, now_s = 1 / self.game.tick_hz, self.now_s()
+        wait_s = (self._epoch_s + stagger(index) * period_s - now_s) % period_s
+        steps = self.limits.catch_up_steps
+        world.clock = TickClock(self.game.tick_hz, now_s + wait_s, catch_up_steps=steps)
+
+    def new_link(self) -> ServerLink:
+        if len(self._greeting) >= self.limits.pending_links:
+            # The oldest goes, so that links that never speak cannot keep real players out.
+            oldest = next(iter(self._greeting))
+            del self._greeting[oldest]
+            if hasattr(oldest.link, "transport"):
+                oldest.link.close(CloseCode.SERVER_FULL, "too many links are in their handshake")
+                oldest.link.transport.close()
+        peer = Peer(self)
+        self._greeting[peer] = None
+        return peer.link
+
+    def place(self, peer: Peer) -> HostedWorld:
+        """Queue a peer that has said hello for its world, or refuse it."""
+        if self.is_draining:
+            raise PeerFault("the server is shutting down", CloseCode.GOING_AWAY)
+        running = {name: world for name, world in self.worlds.items() if not world.has_stopped}
+        name = peer.hello.world or unquote(peer.link.path.strip("/")) or next(iter(self.worlds))
+        if name not in running:
+            raise PeerFault(unknown("This server", "world", name, running), CloseCode.UNKNOWN_WORLD)
+        if len(self._players) >= self.limits.players:
+            reason = f"the server is full: it takes {self.limits.players} players"
+            raise PeerFault(reason, CloseCode.SERVER_FULL)
+        self._greeting.pop(peer, None)
+        self._players.add(peer)
+        running[name].joining[peer] = None
+        return running[name]
+
+    def forget(self, peer: Peer) -> None:
+        self._greeting.pop(peer, None)
+        self._players.discard(peer)
+
+    def watch(self) -> None:
+        """Call this every WATCH_EVERY_S."""
+        now_s = self.now_s()
+        for link in list(self.listener.links):
+            link.watch(now_s)
+
+    def drain(self) -> None:
+        """Refuse new players, stop every world, and tell every client why."""
+        self.is_draining = True
+        reason = "the server is shutting down"
+        for world in self.worlds.values():
+            world.stop(reason)
+        for link in list(self.listener.links):
+            link.close(CloseCode.GOING_AWAY, reason)
+
+    def _page_for(self, path: str) -> Page:
+        self.counters["http_requests"] += 1
+        if path == "/healthz":
+            health = {
+                "status": "draining" if self.is_draining else "ok",
+                "worlds": sum(not world.has_stopped for world in self.worlds.values()),
+                "players": self.players,
+            }
+            status = HTTPStatus.SERVICE_UNAVAILABLE if self.is_draining else HTTPStatus.OK
+            return Page(status, json.dumps(health) + "\n", "application/json")
+        if path == "/":
+            text = f"An Overworld server, running {self.game.name}. Join it over WebSocket.\n"
+            return Page(HTTPStatus.OK, text)
+        return Page(HTTPStatus.NOT_FOUND, "There is no such page.\n")

@@ -1,0 +1,30 @@
+"""Compiling every kernel before the port opens, by playing a tiny game that needs them all."""
+
+import functools
+
+from gameplay.engine.game import Game
+from overworld.simulation import Simulation
+from replication.netobjects.entity import Entity
+from replication.synctree.nodes import Transform
+from replication.synctree.records import Event
+
+
+class _Probe(Entity):
+    transform = Transform()
+
+
+class _Seen(Event):
+    pass
+
+
+@functools.cache
+def compile_kernels() -> None:
+    simulation = Simulation(Game("warm-up", entities=[_Probe], events=[_Seen]))
+    world = simulation.world
+    probe = world.spawn(_Probe, at=(1, 1), controller=simulation.join("probe").session)
+    world.nearest(_Probe, to=probe)
+    world.pairs(_Probe, _Probe, within_m=1)
+    simulation.step()
+    world.emit(_Seen(), near=probe)
+    world.despawn(probe)
+    simulation.step()

@@ -1,0 +1,158 @@
+"""The real server and real clients, on the in-memory transport, in virtual time."""
+
+import math
+from collections.abc import Mapping
+from typing import cast
+
+from client_sdk.core import ClientCore
+from client_sdk.replies import Reply
+from gameplay.engine.game import Game
+from gameplay.engine.session import Session
+from gameplay.engine.tunables import make_tunables
+from gameplay.engine.world import World
+from netcore.closing import CloseCode
+from netcore.handshake import Hello
+from netcore.limits import Limits
+from netcore.memory import MemoryNetwork
+from overworld.server.host import DEFAULT_WORLD, WATCH_EVERY_S, Host
+from overworld.server.peer import Peer, State
+from overworld.server.workers import AtOnce
+from replication.netobjects.audit import held_view, view_difference
+from replication.synctree.records import Command
+
+_MOST_SETTLING_S = 120.0
+
+
+class SimulatedClient(ClientCore):
+    """A client in a Simulation. It has what `ow.Client` has, with nothing to await."""
+
+    def __init__(self, simulation: "Simulation", name: str, game: Game | None) -> None:
+        super().__init__("ws://simulation", Hello(name), game, simulation._now, raises=True)
+        self._network = simulation._network
+        link = simulation._host.new_link()
+        self._peer = cast(Peer, link.receiver)
+        self._network.connect(self._uplink.link, link)
+
+    @property
+    def session(self) -> Session:
+        """The server's session for this client."""
+        self.world  # noqa: B018 (raises if there is no world yet)
+        return self._peer.session
+
+    def command(self, command: Command | str, fields: Mapping[str, object] | None = None) -> Reply:
+        """Send a command. Its reply is done after the next step."""
+        return self._send_command(command, fields)
+
+    def close(self) -> None:
+        """Leave the world. The game sees it in the next step."""
+        self._uplink.link.close(CloseCode.NORMAL, "the client left")
+        self._network.deliver()
+
+    def __repr__(self) -> str:
+        return f"<SimulatedClient {self.name!r}>"
+
+
+class Simulation:
+    """A game under test. The same seed and calls give the same run, and nothing sleeps.
+
+    An exception in a system, a handler or a callback is raised from the call that ran it.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        seed: int = 0,
+        tunables: Mapping[str, object] | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        self._steps = 0
+        self._watched_s = 0.0
+        self._game = game
+        self._network = MemoryNetwork()
+        self._clients: list[SimulatedClient] = []
+        self._host = Host(
+            game,
+            seed=seed,
+            limits=limits or Limits(),
+            now_s=self._now,
+            workers=AtOnce(),
+            raises_game_errors=True,
+        )
+        checked = make_tunables(game._blueprint().tunables, tunables or {}, game.name)
+        self._hosted = self._host.open_world(DEFAULT_WORLD, checked)
+
+    @property
+    def world(self) -> World:
+        """The server's world. Read it, and change it between steps, as a system would."""
+        return self._hosted.engine.world
+
+    @property
+    def counters(self) -> dict[str, int]:
+        """The server's counters, as on `ow.Server`."""
+        return dict(sorted((+self._host.counters).items()))
+
+    def join(self, name: str = "guest", *, schema_only: bool = False) -> SimulatedClient:
+        """Join a client. `on_join` runs at once, and the client's mirror fills in the next step.
+
+        With `schema_only`, it has none of the game's classes, like a client of `ow.connect`.
+        Raises Disconnected if the server refuses it.
+        """
+        client = SimulatedClient(self, name, None if schema_only else self._game)
+        self._network.deliver()
+        self._hosted.admit(1)
+        self._network.deliver()
+        client._require_link()
+        self._clients.append(client)
+        return client
+
+    def step(self) -> None:
+        """One tick: clients send their input, the server runs, and clients get the result."""
+        self._advance(simulate=True)
+
+    def run(self, seconds: float) -> None:
+        """Step for this much virtual time."""
+        if not 0 <= seconds < math.inf:
+            raise ValueError(f"seconds must be 0 or more, not {seconds!r}")
+        for _ in range(round(seconds * self._game.tick_hz)):
+            self.step()
+
+    def stop(self) -> None:
+        """Shut the server down, as SIGTERM would, so that the leave and stop hooks run."""
+        self._host.drain()
+        self._network.deliver()
+
+    def assert_converged(self) -> None:
+        """Hold the world still until all that waits has been sent. Then raise AssertionError
+        unless each client holds exactly what it should, going by the server's columns.
+        """
+        for _ in range(math.ceil(_MOST_SETTLING_S * self._game.tick_hz)):
+            self._advance(simulate=False)
+            playing = [client for client in self._clients if client._peer.state is State.PLAYING]
+            expected = {client: self._hosted.expected_by(client._peer) for client in playing}
+            if not (waiting := [client for client in playing if expected[client].waiting]):
+                break
+        else:
+            raise AssertionError(f"{waiting[0]!r} still lacks changes after {_MOST_SETTLING_S:g} s")
+        for client in playing:
+            if found := view_difference(expected[client].view, held_view(client.world._store, [])):
+                raise AssertionError(f"{client!r} has not converged: {found}")
+
+    def _now(self) -> float:
+        return self._steps / self._game.tick_hz if self._steps else 0.0
+
+    def _advance(self, *, simulate: bool) -> None:
+        self._steps += 1
+        self._clients = [c for c in self._clients if c._uplink.link.closure is None]
+        for client in self._clients:
+            if simulate:
+                client._uplink.tick()
+            else:
+                client._uplink.acknowledge()
+        self._network.deliver()
+        if not self._hosted.has_stopped:
+            self._hosted.tick(int(simulate))
+        if self._now() - self._watched_s >= WATCH_EVERY_S:
+            self._watched_s = self._now()
+            self._host.watch()
+        self._network.deliver()
