@@ -1,0 +1,86 @@
+"""Benchmarks with real links: the server on one core, and the bots on another."""
+
+import dataclasses
+import functools
+import math
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+from benchmarks.bare import host_bare
+from benchmarks.results import Result
+from overworld.loadtest.plan import Plan
+from overworld.loadtest.running import run_load
+from overworld.loadtest.verdict import figures
+from overworld.settings import Settings
+
+_ROUNDS = 3
+_FRAME_HEADER_BYTES = 4
+
+
+def _plan(game: str, players: int, seconds: float, budget: float | None = None) -> Plan:
+    settings = Settings(port=0, seed=1, budget_bytes_per_s=budget)
+    return Plan(game, players, seconds, settings=settings)
+
+
+def _measure(plan: Plan) -> dict[str, Any]:
+    return figures(run_load(plan, lambda _: None))
+
+
+def _bare_cpu_ms(plan: Plan, ours: dict[str, Any]) -> float:
+    message_bytes = round(ours["bytes_per_s"] / ours["snapshots_per_s"]) - _FRAME_HEADER_BYTES
+    host = functools.partial(host_bare, message_bytes)
+    run = run_load(dataclasses.replace(plan, verified_bots=0), lambda _: None, host=host)
+    if run.playing != plan.players:
+        raise RuntimeError(f"the bare server lost bots: {dict(run.whole.problems)}")
+    return float(figures(run)["server_cpu_ms_per_tick"])
+
+
+def _held(what: str, found: dict[str, Any], target: str = "held") -> Result:
+    verdict = "held" if found["held"] else f"not held ({'; '.join(found['faults'])})"
+    ticks = f"tick {found['tick_ms_p50']:.1f} ms p50, {found['tick_ms_p99']:.1f} ms p99"
+    cpu = f"CPU {found['server_cpu_ms_per_tick']:.1f} ms a tick"
+    saturated = "; the load generator was saturated" if found["generator_saturated"] else ""
+    return Result(what, f"{verdict}; {ticks}; {cpu}{saturated}", target, found["held"])
+
+
+def thousand(seconds: float) -> Iterator[Result]:
+    """`roam` with 1,000 players and 10,000 creatures."""
+    found = _measure(_plan("roam", 1000, 3 * seconds))
+    yield _held("`roam`, 1,000 players", found)
+    kb_per_s, rss_mb = found["bytes_per_s"] / 1000, found["server_rss_mb"]
+    yield Result("its traffic to each client", f"{kb_per_s:.1f} kB/s", "8 or less", kb_per_s <= 8)
+    yield Result("its memory", f"{rss_mb:.0f} MB", "500 or less", rss_mb <= 500)
+
+
+def against_bare(seconds: float) -> Iterator[Result]:
+    """`roam` with 500 players, in turns with the bare server."""
+    plan, rounds = _plan("roam", 500, seconds), []
+    for _ in range(_ROUNDS):
+        found = _measure(plan)
+        if not found["held"]:
+            yield _held("`roam`, 500 players", found)
+        rounds.append((found["server_cpu_ms_per_tick"], _bare_cpu_ms(plan, found)))
+    ours_ms, bare_ms = (statistics.median(column) for column in zip(*rounds, strict=True))
+    ratios = sorted(ours / bare for ours, bare in rounds)
+    ratio = statistics.median(ratios)
+    per_link_us = 1000 * bare_ms / plan.players
+    yield Result(
+        "bare server, 500 links", f"CPU {bare_ms:.1f} ms a tick, {per_link_us:.0f} µs a link"
+    )
+    yield Result(
+        "`roam`, 500 players",
+        f"CPU {ours_ms:.1f} ms a tick, {ratio:.2f} of the bare server's "
+        f"({ratios[0]:.2f} to {ratios[-1]:.2f} in {_ROUNDS} rounds)",
+        "1.1 or less",
+        ratio <= 1.1,
+    )
+
+
+def crowd(seconds: float) -> Iterator[Result]:
+    """`crowd` with 500 players, with the default budget and with none."""
+    for name, budget in ("default budget", None), ("budget lifted", math.inf):
+        found = _measure(_plan("crowd", 500, seconds, budget))
+        result = _held(f"`crowd`, 500 players, {name}", found, target="")
+        traffic = f"; {found['bytes_per_s'] / 1000:.1f} kB/s"
+        yield dataclasses.replace(result, measured=result.measured + traffic, is_met=True)

@@ -1,0 +1,180 @@
+"""The commands and their options."""
+
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from overworld.failure import Failure
+
+MAX_PLAYERS = 100_000
+MAX_SECONDS = 7 * 24 * 3600
+
+app = typer.Typer(
+    help="Host a multiplayer game, fill it with bots, and find out how much load it holds.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _a_number(value: float | None) -> float | None:
+    if value is not None and math.isnan(value):  # which passes any check of a range
+        raise typer.BadParameter("nan is not a number of seconds")
+    return value
+
+
+def _seconds(text: str, least: float = 1) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = Option(
+        min=least, max=MAX_SECONDS, metavar="S", callback=_a_number, help=text
+    )
+    return option
+
+
+_GAME = "A built-in game (roam, crowd), a .py file that defines `game`, or module:attribute."
+Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a tunable.")]
+LimitPairs = Annotated[
+    list[str] | None, Option("--limit", metavar="KEY=VALUE", help="Set a limit.")
+]
+Config = Annotated[
+    Path | None, Option(metavar="F", envvar="OVERWORLD_CONFIG", help="A TOML file of settings.")
+]
+Worlds = Annotated[str | None, Option(metavar="N|A,B", help="How many worlds, or their names.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The seed; by default one is drawn.")]
+Budget = Annotated[
+    float | None, Option(metavar="N", help="What each client may be sent; inf lifts the budget.")
+]
+Bots = Annotated[
+    list[str] | None,
+    Option(
+        "--bot",
+        metavar="FILE[:WEIGHT]",
+        help="A file with `async def bot(client)`, or `wander`, the default. Repeat it for a mix.",
+    ),
+]
+Ramp = Annotated[float, _seconds("Spread the joins over this long.", 0)]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
+
+
+@app.command()
+def serve(
+    game: Annotated[str, Argument(metavar="GAME", help=_GAME)],
+    host: Annotated[str | None, Option(metavar="H", help="[default: 127.0.0.1]")] = None,
+    port: Annotated[int | None, Option(metavar="P", help="0 picks one. [default: 7777]")] = None,
+    sets: Sets = None,
+    config: Config = None,
+    worlds: Worlds = None,
+    seed: Seed = None,
+    budget_bytes_per_s: Budget = None,
+    limits: LimitPairs = None,
+    log_level: Annotated[
+        str | None, Option(metavar="L", help="debug, info, warning or error.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a dedicated server until SIGTERM or Ctrl-C."""
+    from overworld.cli.options import settings_from
+    from overworld.cli.serving import serve_until_stopped
+
+    flags = {
+        "host": host,
+        "port": port,
+        "worlds": worlds,
+        "seed": seed,
+        "log_level": log_level,
+        "budget_bytes_per_s": budget_bytes_per_s,
+    }
+    serve_until_stopped(game, settings_from(config, flags, sets, limits), as_json=as_json)
+
+
+@app.command()
+def bots(
+    url: Annotated[str, Argument(metavar="URL", help="Such as ws://127.0.0.1:7777.")],
+    count: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 10,
+    seconds: Annotated[float, _seconds("How long they play once all have joined.")] = 30,
+    bot: Bots = None,
+    game: Annotated[
+        str | None, Option("--game", metavar="GAME", help="Give the bots this game's classes.")
+    ] = None,
+    worlds: Worlds = None,
+    ramp_s: Ramp = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Join a running server with headless bots."""
+    from overworld.cli.loads import run_bots
+    from overworld.cli.options import remote_settings
+    from overworld.loadtest.plan import Plan, weighted
+
+    if "://" not in url:
+        raise Failure(f"{url!r} is not a server's address; one looks like ws://127.0.0.1:7777")
+    mix = tuple(map(weighted, bot or ()))
+    plan = Plan(url, count, seconds, mix, game, remote_settings(worlds), ramp_s, warm_up_s=0)
+    raise typer.Exit(run_bots(plan, as_json=as_json))
+
+
+@app.command()
+def loadtest(
+    game: Annotated[str, Argument(metavar="GAME", help=f"{_GAME} Or a running server's URL.")],
+    players: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 100,
+    seconds: Annotated[float, _seconds("How long to measure, after a warm-up.")] = 10,
+    bot: Bots = None,
+    worlds: Worlds = None,
+    ramp_s: Ramp = 0,
+    sets: Sets = None,
+    config: Config = None,
+    seed: Seed = None,
+    budget_bytes_per_s: Budget = None,
+    limits: LimitPairs = None,
+    find_max: Annotated[
+        bool, Option("--find-max", help="Search for the largest load held, from --players.")
+    ] = False,
+    report: Annotated[Path | None, Option(metavar="F", help="Write an HTML report.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a server and bots in separate processes, and say whether the load is held."""
+    from overworld.cli.loads import run_loadtest
+    from overworld.cli.options import remote_settings, settings_from
+    from overworld.loadtest.plan import Plan, weighted
+
+    if "://" not in game:
+        flags = {
+            "host": "127.0.0.1",
+            "port": 0,
+            "worlds": worlds,
+            "seed": seed,
+            "budget_bytes_per_s": budget_bytes_per_s,
+        }
+        settings = settings_from(config, flags, sets, limits)
+    elif sets or limits or seed is not None or budget_bytes_per_s is not None:
+        raise Failure("a running server has its own settings; give them to `overworld serve`")
+    else:
+        settings = remote_settings(worlds)
+    plan = Plan(game, players, seconds, tuple(map(weighted, bot or ())), None, settings, ramp_s)
+    raise typer.Exit(run_loadtest(plan, find_max=find_max, report=report, as_json=as_json))
+
+
+@app.command()
+def demo(
+    seconds: Annotated[
+        float | None, _seconds("By default until Ctrl-C, or 20 with no terminal.")
+    ] = None,
+    players: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 300,
+    as_json: AsJson = False,
+) -> None:
+    """Watch a few hundred bots roam a world."""
+    from overworld.cli.demo import run_demo
+
+    raise typer.Exit(run_demo(players, seconds, as_json=as_json))
+
+
+def main() -> None:
+    try:
+        app(prog_name="overworld")
+    except Failure as failure:
+        print(f"Error: {failure}", file=sys.stderr)
+        sys.exit(failure.status)

@@ -1,0 +1,50 @@
+"""From settings to a running server, with each thing that can go wrong said plainly."""
+
+import contextlib
+import gc
+import logging
+from collections.abc import AsyncIterator
+
+from gameplay.engine.game import Game
+from gameplay.engine.tunables import make_tunables
+from netcore.limits import Limits
+from overworld.failure import FAILED, Failure, users_traceback
+from overworld.server.server import CannotListen, Server, serve
+from overworld.settings import Settings
+
+
+def start_logging(level: str) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger().setLevel(level.upper())
+
+
+@contextlib.asynccontextmanager
+async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncIterator[Server]:
+    for name, given in settings.tunables.items():
+        try:
+            make_tunables(game._blueprint().tunables, {name: given.value}, game.name)
+        except ValueError as error:
+            raise Failure(f"{given.origin}: {error}") from None
+    server = serve(
+        game,
+        host=settings.host,
+        port=settings.port,
+        worlds=settings.worlds,
+        seed=settings.seed,
+        tunables={name: given.value for name, given in settings.tunables.items()},
+        limits=limits,
+        budget_bytes_per_s=settings.budget_bytes_per_s,
+    )
+    async with contextlib.AsyncExitStack() as stack:
+        try:
+            await stack.enter_async_context(server)
+        except CannotListen as error:
+            raise Failure(str(error), FAILED) from None
+        except Exception as error:
+            report = users_traceback(error)
+            if not report.startswith("Traceback"):  # no code of the game's was running
+                raise Failure(str(error)) from None
+            raise Failure(f"{game.name} failed to start:\n{report}", FAILED) from None
+        # numba's many objects live for good, and a full collection over them would cost a tick.
+        gc.freeze()
+        yield server

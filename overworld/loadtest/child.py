@@ -1,0 +1,93 @@
+"""A child process that answers its parent's requests, one at a time, while its event loop runs."""
+
+import asyncio
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from netcore import eventloop
+from overworld.failure import FAILED, Failure
+from overworld.launching import start_logging
+
+_ANSWER_S = 300.0  # the first answer may wait for the kernels to compile
+_EXIT_S = 10.0
+
+
+class Parent:
+    """The child's end of the pipe."""
+
+    def __init__(self, pipe: Any) -> None:
+        self._pipe = pipe
+
+    def answer(self, value: object) -> None:
+        with contextlib.suppress(OSError):  # the next request will show that the parent is gone
+            self._pipe.send(value)
+
+    async def request(self) -> Any:
+        """The next request, or None when it is time to stop."""
+        try:
+            return await asyncio.to_thread(self._pipe.recv)
+        except (EOFError, OSError):
+            return None
+
+
+Work = Callable[..., Coroutine[Any, Any, None]]
+
+
+def pin_to(cores: list[int]) -> None:
+    if cores and sys.platform == "linux":
+        os.sched_setaffinity(0, cores)
+
+
+def _main(pipe: Any, log_level: str, work: Work, arguments: tuple[object, ...]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    os.dup2(2, 1)  # what a game or a bot prints must not land in the parent's JSON
+    start_logging(log_level)
+    parent = Parent(pipe)
+    try:
+        eventloop.run(work(parent, *arguments))
+    except Failure as failure:
+        parent.answer(failure)
+
+
+class Child:
+    """The parent's end. Leaving the `with` block ends the process."""
+
+    def __init__(self, name: str, log_level: str, work: Work, *arguments: object) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._name = name
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_main, args=(theirs, log_level, work, arguments))
+        self._process.start()
+        theirs.close()
+
+    def __enter__(self) -> "Child":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._pipe.close()
+        self._process.join(_EXIT_S)
+        if self._process.is_alive():
+            self._process.kill()
+            self._process.join()
+
+    def ask(self, request: object) -> None:
+        with contextlib.suppress(OSError):  # `answer` will say that it is gone
+            self._pipe.send(request)
+
+    def answer(self) -> Any:
+        try:
+            if not self._pipe.poll(_ANSWER_S):
+                raise Failure(f"{self._name} did not answer for {_ANSWER_S:g} s", FAILED)
+            value = self._pipe.recv()
+        except (EOFError, OSError):
+            self._process.join(_EXIT_S)
+            status = self._process.exitcode
+            raise Failure(f"{self._name} ended early, with status {status}", FAILED) from None
+        if isinstance(value, Failure):
+            raise value
+        return value

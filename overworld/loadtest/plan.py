@@ -1,0 +1,62 @@
+"""What a run is to do, and how its bots and cores are shared out."""
+
+import math
+import os
+import sys
+from dataclasses import dataclass, field
+
+from overworld.failure import Failure
+from overworld.settings import Settings
+
+VERIFIED_BOTS = 20
+_BOTS_PER_PROCESS = 250
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: str  # a game, or the URL of a server that is running already
+    players: int
+    seconds: float
+    bots: tuple[tuple[str, float], ...] = ()  # each behaviour with its weight
+    bots_game: str | None = None  # the game that the bots load, if any
+    settings: Settings = field(default_factory=Settings)
+    ramp_s: float = 0.0
+    warm_up_s: float = 2.0
+    verified_bots: int = VERIFIED_BOTS
+    with_map: bool = False
+
+    @property
+    def is_remote(self) -> bool:
+        return "://" in self.target
+
+    def behaviours(self) -> list[int]:
+        """Which of `bots` each player runs. Any stretch of players has about the same mix."""
+        weights = [weight for _, weight in self.bots] or [1.0]
+        given = [0] * len(weights)
+        chosen = []
+        for _ in range(self.players):
+            index = min(range(len(weights)), key=lambda n: (given[n] + 0.5) / weights[n])
+            given[index] += 1
+            chosen.append(index)
+        return chosen
+
+    def share_cores(self) -> tuple[list[int], list[list[int]]]:
+        """The server's core, and the cores of each bot process. An empty list means any."""
+        cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+        spare = max((len(cores) or os.cpu_count() or 1) - 1, 1)
+        processes = min(spare, math.ceil(self.players / _BOTS_PER_PROCESS))
+        if len(cores) < 2 or self.is_remote:
+            return [], [[]] * processes
+        return cores[-1:], [cores[:-1]] * processes
+
+
+def weighted(spec: str) -> tuple[str, float]:
+    """Read FILE[:WEIGHT]."""
+    source, _, last = spec.rpartition(":")
+    try:
+        weight = float(last) if source else None
+    except ValueError:
+        weight = None
+    if weight is not None and not 0 < weight < math.inf:
+        raise Failure(f"--bot {spec}: a weight is a number above 0")
+    return (spec, 1.0) if weight is None else (source, weight)

@@ -1,0 +1,191 @@
+"""A server's settings. A flag beats the environment, and the environment beats the TOML file."""
+
+import codecs
+import dataclasses
+import logging
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import pydantic
+from pydantic import BeforeValidator, Field
+
+from netcore.limits import Limits
+from overworld.failure import Failure
+from replication.naming import unknown
+
+log = logging.getLogger("overworld")
+
+PREFIX = "OVERWORLD_"
+MAX_FILE_BYTES = 1 << 20
+_MOST_NUMBERED_WORLDS = 100_000
+_TABLES = ("limits", "tunables")
+_LIMITS = [field.name for field in dataclasses.fields(Limits)]
+
+
+def world_names(count: int) -> list[str]:
+    return ["default", *(f"world-{number}" for number in range(2, count + 1))]
+
+
+def _as_names(value: Any) -> Any:
+    if isinstance(value, str) and not re.fullmatch(r"\s*-?\d+\s*", value):
+        return [name.strip() for name in re.split("[,;]", value) if name.strip()]
+    if isinstance(value, str | int):
+        if not 1 <= int(value) <= _MOST_NUMBERED_WORLDS:
+            raise ValueError(f"a number of worlds is from 1 to {_MOST_NUMBERED_WORLDS}")
+        return world_names(int(value))
+    return value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+class Given(NamedTuple):
+    """One setting as it was given, and where, for messages."""
+
+    path: tuple[str, ...]
+    value: Any
+    origin: str
+
+
+class Settings(pydantic.BaseModel, frozen=True):
+    host: Annotated[str, Field(min_length=1), BeforeValidator(_lower)] = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 7777
+    seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    worlds: Annotated[list[str], Field(min_length=1), BeforeValidator(_as_names)] = ["default"]
+    budget_bytes_per_s: Annotated[float, Field(gt=0)] | None = None
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = (
+        "info"
+    )
+    limits: dict[str, float] = {}
+    tunables: dict[str, Given] = {}  # only the game can check these
+
+    def make_limits(self, **defaults: int) -> Limits:
+        return _limits({**defaults, **self.limits})
+
+
+def _limits(values: Mapping[str, float]) -> Limits:
+    whole: dict[str, Any] = {n: int(v) if v % 1 == 0 else v for n, v in values.items()}
+    return Limits(**whole)
+
+
+def _normal(key: str) -> str:
+    return re.sub(r"[-\s]+", "_", key.strip().lower())
+
+
+def from_flags(
+    values: Mapping[str, object], **tables: tuple[str, Iterable[str]]
+) -> Iterator[Given]:
+    """`values` has None for a flag that was not given; `tables` has a flag and its KEY=VALUEs."""
+    for name, value in values.items():
+        if value is not None:
+            yield Given((name,), value, f"--{name.replace('_', '-')}")
+    for table, (flag, pairs) in tables.items():
+        for pair in pairs:
+            key, is_pair, value = pair.partition("=")
+            if not is_pair:
+                raise Failure(f"{flag} takes KEY=VALUE, not {pair!r}")
+            yield Given((table, _normal(key)), value, f"{flag} {pair}")
+
+
+def from_environment(environment: Mapping[str, str]) -> Iterator[Given]:
+    for variable, value in sorted(environment.items()):
+        key = variable.upper().removeprefix(PREFIX).lower()
+        if not variable.upper().startswith(PREFIX) or key == "config" or not value.strip():
+            continue
+        table, _, inner = key.partition("_")
+        if table in _TABLES:
+            yield Given((table, inner), value, variable)
+        elif key in Settings.model_fields:
+            yield Given((key,), value, variable)
+        else:  # only a warning: container platforms add variables named after the service
+            log.warning("%s is ignored. %s", variable, _unknown_setting(key))
+
+
+def from_file(path: Path) -> Iterator[Given]:
+    text = _read_text(path)
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Failure(f"{path} is not valid TOML: {error}") from None
+    seen = set()
+    for key, value in document.items():
+        is_table = _normal(key) in _TABLES and isinstance(value, dict)
+        for keys, item in (
+            [((key, k), v) for k, v in value.items()] if is_table else [((key,), value)]
+        ):
+            given = Given(tuple(map(_normal, keys)), item, f"{path}{_line_of(text, keys)}")
+            if given.path in seen:
+                raise Failure(f"{given.origin}: {'.'.join(given.path)} is set twice")
+            seen.add(given.path)
+            yield given
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Failure(f"cannot read {path}: {error.strerror}") from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise Failure(f"{path} is over {MAX_FILE_BYTES} bytes, which is too big for settings")
+    is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = raw.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise Failure(f"{path}, line {line}: this is not UTF-8; save the file as UTF-8") from None
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _line_of(text: str, keys: tuple[str, ...]) -> str:
+    """tomllib keeps no positions, so look for each key in turn."""
+    at = 0
+    for key in keys:
+        pattern = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"' \t]*[=.\]]", re.MULTILINE)
+        if (found := pattern.search(text, at)) is None:
+            return ""
+        at = found.start()
+    return f", line {text.count(chr(10), 0, at) + 1}"
+
+
+def _unknown_setting(key: str) -> str:
+    return unknown("Overworld", "setting", key, Settings.model_fields)
+
+
+def gather(*sources: Iterable[Given]) -> Settings:
+    """Check each setting where it was given, and let later sources win."""
+    values: dict[str, Any] = {table: {} for table in _TABLES}
+    for given in (given for source in sources for given in source):
+        try:
+            match given.path:
+                case ("tunables", name):
+                    values["tunables"][name] = given
+                case ("limits", name):
+                    if name not in _LIMITS:
+                        raise ValueError(unknown("Overworld", "limit", name, _LIMITS))
+                    _limits(Settings(limits={name: _not_bool(given.value)}).limits)
+                    values["limits"][name] = given.value
+                case (name,) if name in _TABLES:
+                    raise ValueError(f"{name} is a table; write [{name}] with its keys below")
+                case (name,) if name in Settings.model_fields:
+                    Settings(**{name: _not_bool(given.value)})
+                    values[name] = given.value
+                case _:
+                    raise ValueError(_unknown_setting(given.path[0]))
+        except pydantic.ValidationError as error:
+            problem = error.errors()[0]["msg"].removeprefix("Value error, ")
+            raise Failure(
+                f"{given.origin}: {'.'.join(given.path)} cannot be {given.value!r}: {problem}"
+            ) from None
+        except ValueError as error:
+            raise Failure(f"{given.origin}: {error}") from None
+    return Settings(**values)
+
+
+def _not_bool(value: Any) -> Any:
+    """pydantic would read true as 1."""
+    return str(value).lower() if isinstance(value, bool) else value
