@@ -34,4 +34,4 @@ async def hang_up(link: ClientLink) -> None:
     except TimeoutError:
         pass
     finally:
-        link.transport.abort()
+        link.abort()

@@ -55,6 +55,8 @@ class Replies:
             raise TypeError(
                 f"command takes a name or an instance of an ow.Command, not {command!r}"
             )
+        if fields and not isinstance(command, str):
+            raise TypeError(f"{command!r} has its fields already; give them only with a name")
         name = command if isinstance(command, str) else command.type_name
         if name not in schema.commands:
             problem = unknown("This game", "command", name, schema.commands)

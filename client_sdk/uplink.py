@@ -96,7 +96,7 @@ class Uplink:
             self._bytes_heard, self._heard_s = self.link.bytes_received, now_s
         elif now_s - self._heard_s > SILENCE_S:
             self.link.close(CloseCode.SILENT, f"the server sent nothing for {SILENCE_S:g} s")
-            self.link.transport.abort()
+            self.link.abort()
             return
         self._pings += 1
         every_s = _FIRST_PINGS_EVERY_S if self._pings < _FIRST_PINGS else _PING_EVERY_S

@@ -37,9 +37,8 @@ class ClientLink(Link):
         self._greeting = greeting
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
         self._core.send_request(self._core.connect())
-        self._flush_core()
+        super().connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
         self.bytes_received += len(data)
@@ -50,14 +49,14 @@ class ClientLink(Link):
             self.transport.write(framing.client_frame(message))
 
     def close(self, code: int, reason: str) -> None:
-        """Say goodbye. The server then hangs up; abort the transport if it does not."""
+        """Say goodbye. The server then hangs up; call `abort` if it does not."""
         if self.closure is not None:
             return
         if self._core.state is State.OPEN:
             self._core.send_close(code, fit_reason(reason))
             self._flush_core()
-        elif hasattr(self, "transport"):
-            self.transport.abort()
+        else:
+            self.abort()
         self._end(Closure(code, reason))
 
     def _on_handshake(self, event: Request | Response) -> None:

@@ -47,6 +47,8 @@ class Link(asyncio.Protocol):
         self._cut_header = b""
         self._owed_to_core = 0  # what is left of the frame that the core is reading
         self._fragments: bytearray | None = None
+        self._is_connected = False
+        self._was_aborted = False
         self._short_path = False  # open, at a frame boundary and outside a fragmented message
 
     @property
@@ -55,8 +57,26 @@ class Link(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        self._is_connected = True
+        self._flush_core()
+        if self._was_aborted:
+            self.abort()
+
+    def eof_received(self) -> None:
+        # The transport reports the loss only once its writes are out, which may be never.
+        self._end_as_lost()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._is_connected = False
+        self._end_as_lost()
+
+    def abort(self) -> None:
+        """Cut the connection now or, if it is not made yet, as soon as it is."""
+        self._was_aborted = True
+        if self._is_connected:
+            self.transport.abort()
+
+    def _end_as_lost(self) -> None:
         cut = " in the middle of a frame" if self._cut_header or self._owed_to_core else ""
         self._end(Closure(CloseCode.LINK_LOST, f"the connection was lost{cut}", by_peer=True))
 
@@ -147,7 +167,7 @@ class Link(asyncio.Protocol):
                 self.receiver.on_message(message)
 
     def _flush_core(self) -> None:
-        for data in self._core.data_to_send():
+        for data in self._core.data_to_send() if self._is_connected else ():
             if self.transport.is_closing():
                 return
             if data:

@@ -83,6 +83,7 @@ class MemoryNetwork:
 
     def __init__(self) -> None:
         self.ready: dict[MemoryTransport, None] = {}
+        self._is_delivering = False
 
     def connect(self, client: asyncio.Protocol, server: asyncio.Protocol) -> None:
         near, far = MemoryTransport(self, client), MemoryTransport(self, server)
@@ -92,7 +93,13 @@ class MemoryNetwork:
 
     def deliver(self) -> None:
         """Deliver everything, and whatever is written in answer."""
-        while self.ready:
-            transport = next(iter(self.ready))
-            transport.deliver()
-            del self.ready[transport]
+        if self._is_delivering:  # a protocol is never re-entered; the outer call will get to it
+            return
+        self._is_delivering = True
+        try:
+            while self.ready:
+                transport = next(iter(self.ready))
+                transport.deliver()
+                del self.ready[transport]
+        finally:
+            self._is_delivering = False

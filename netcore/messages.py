@@ -2,7 +2,7 @@
 
 import enum
 import struct
-from typing import Any
+from typing import Any, NoReturn
 
 import msgpack
 
@@ -41,6 +41,10 @@ def pack_message(kind: Kind, value: object) -> bytes:
     return bytes([kind]) + pack(value)
 
 
+def _refuse_extension(code: int, data: bytes) -> NoReturn:
+    raise ValueError("an extension type")
+
+
 def unpack(data: bytes, what: str) -> Any:
     """Read one msgpack value, with memory in proportion to `data`."""
     size = len(data)
@@ -58,6 +62,7 @@ def unpack(data: bytes, what: str) -> Any:
             max_array_len=size,
             max_map_len=size,
             max_ext_len=0,
+            ext_hook=_refuse_extension,
         )
     except (ValueError, TypeError, msgpack.UnpackException):
         raise PeerFault(f"{what} is not one whole msgpack value") from None

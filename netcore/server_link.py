@@ -1,9 +1,11 @@
 """The server's end of a link: the HTTP upgrade, the input short path, allowances and deadlines."""
 
 import asyncio
+import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import cast
 
 from websockets.http11 import Request, Response
 from websockets.protocol import State
@@ -20,6 +22,7 @@ from netcore.messages import Kind
 _INPUT = int(Kind.INPUT)
 _MAX_SMALL_FRAME = SMALL_MASKED_HEADER + framing.MAX_SMALL_PAYLOAD
 _LENGTH_BYTE_LESS_SIZE = MASKED - SMALL_MASKED_HEADER
+_STALL_S = 1.0  # a longer gap between two watches means that the server itself stood still
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,22 @@ class Listener:
     limits: Limits
     now_s: Callable[[], float]
     page_for: Callable[[str], Page]
-    links: dict["ServerLink", None]  # every link whose connection is not gone, oldest first
+    # Every link whose connection is not gone, and those of them that are in their handshake or
+    # closing. Both have the oldest first.
+    links: dict["ServerLink", None] = field(default_factory=dict)
+    pending: dict["ServerLink", None] = field(default_factory=dict)
+
+    def accept(self, link: "ServerLink") -> None:
+        if len(self.pending) >= self.limits.pending_links:
+            # The oldest goes, so that links that never speak cannot keep real players out.
+            oldest = next(iter(self.pending))
+            oldest.close(CloseCode.SERVER_FULL, "too many links are in their handshake")
+            oldest.abort()
+        self.links[link] = self.pending[link] = None
+
+    def forget(self, link: "ServerLink") -> None:
+        self.links.pop(link, None)
+        self.pending.pop(link, None)
 
 
 class ServerLink(Link):
@@ -60,17 +78,21 @@ class ServerLink(Link):
         self._bytes_left = limits.bytes_per_s * limits.burst_s
         self._watched_s = self._heard_s = self._pinged_s = listener.now_s()
         self._deadline_s: float | None = self._watched_s + limits.handshake_s
-        self._pings = 0
+        self._awaited_pong: bytes | None = None
+        listener.accept(self)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
         # With no high-water mark uvloop writes at once, so a tick's time includes its writes.
-        self.transport.set_write_buffer_limits(high=0)
-        self._listener.links[self] = None
+        cast(asyncio.Transport, transport).set_write_buffer_limits(high=0)
+        super().connection_made(transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._listener.links.pop(self, None)
+        self._listener.forget(self)
         super().connection_lost(exc)
+
+    def abort(self) -> None:
+        self._listener.forget(self)
+        super().abort()
 
     def data_received(self, data: bytes) -> None:
         size = len(data)
@@ -94,12 +116,16 @@ class ServerLink(Link):
             if self._bytes_left < 0:
                 self.transport.pause_reading()
 
-    def admit(self, batch: framing.FrameBatch, sender: int) -> None:
-        """End the handshake. From here on, input frames go to `batch` under `sender`."""
-        self._batch, self._sender = batch, sender
+    def end_handshake(self) -> None:
+        """From here on, the link stays up for as long as its peer answers pings."""
+        self._listener.pending.pop(self, None)
         self._deadline_s = None
         self._heard_s = self._listener.now_s()
         self._ping(self._heard_s)
+
+    def admit(self, batch: framing.FrameBatch, sender: int) -> None:
+        """From here on, input frames go to `batch` under `sender`."""
+        self._batch, self._sender = batch, sender
 
     def send(self, message: bytes) -> None:
         self.send_frame(framing.server_frame(message))
@@ -121,43 +147,62 @@ class ServerLink(Link):
 
     def watch(self, now_s: float) -> None:
         """Refill the allowances, keep the link alive and enforce its deadlines."""
-        limits = self._limits
-        if self._deadline_s is not None and now_s >= self._deadline_s:
-            if self.closure is not None:
-                self.transport.abort()
-                return
-            reason = f"the handshake did not finish within {limits.handshake_s:g} s"
-            self.close(CloseCode.HANDSHAKE_TIMEOUT, reason)
-        if self.closure is not None:
-            return
+        passed_s, self._watched_s = now_s - self._watched_s, now_s
+        if passed_s > _STALL_S:
+            self._forgive(passed_s - _STALL_S, now_s)
         if self._frames_left != self._frames_at_watch:
             self._heard_s = now_s
-        passed_s, self._watched_s = now_s - self._watched_s, now_s
+        if self.closure is None:
+            self._refill(passed_s)
+        if self._deadline_s is None:
+            self._keep_alive(now_s)
+        elif now_s < self._deadline_s:
+            return
+        elif self.closure is None:
+            reason = f"the handshake did not finish within {self._limits.handshake_s:g} s"
+            self.close(CloseCode.HANDSHAKE_TIMEOUT, reason)
+        else:
+            self.abort()
+
+    def _forgive(self, stalled_s: float, now_s: float) -> None:
+        """What the peer sent while the server stood still is yet to be read, so it is not late."""
+        self._heard_s = min(self._heard_s + stalled_s, now_s)
+        self._pinged_s = min(self._pinged_s + stalled_s, now_s)
+        if self._deadline_s is not None:
+            self._deadline_s += stalled_s
+
+    def _refill(self, passed_s: float) -> None:
+        limits = self._limits
+        most_s = max(limits.burst_s, passed_s)  # the backlog after a stall is no flood
         self._frames_left = self._frames_at_watch = min(
-            self._frames_left + limits.messages_per_s * passed_s,
-            limits.messages_per_s * limits.burst_s,
+            self._frames_left + limits.messages_per_s * passed_s, limits.messages_per_s * most_s
         )
         self._bytes_left = min(
-            self._bytes_left + limits.bytes_per_s * passed_s, limits.bytes_per_s * limits.burst_s
+            self._bytes_left + limits.bytes_per_s * passed_s, limits.bytes_per_s * most_s
         )
+
+    def _keep_alive(self, now_s: float) -> None:
+        limits = self._limits
         if self.transport.get_write_buffer_size() > limits.write_buffer_bytes:
-            self.close(CloseCode.NOT_READING, "the client does not read what it is sent")
-        elif self._batch is None:
-            return
+            reason = f"the client left over {limits.write_buffer_bytes} bytes unread"
+            self.close(CloseCode.NOT_READING, reason)
         elif now_s - self._heard_s > limits.silence_s:
             self.close(CloseCode.SILENT, f"nothing was heard for {limits.silence_s:g} s")
-        elif now_s - self._pinged_s >= limits.keepalive_s:
-            self._ping(now_s)
+        elif self._awaited_pong is None:
+            if now_s - self._pinged_s >= limits.keepalive_s:
+                self._ping(now_s)
+        elif now_s - self._pinged_s > (most_s := limits.keepalive_s + limits.unacked_s):
+            self.close(CloseCode.NOT_READING, f"the client answered no ping for {most_s:g} s")
 
     def _ping(self, now_s: float) -> None:
-        self._pings += 1
-        self._pinged_s = now_s
-        self._core.send_ping(b"%x" % self._pings)
+        # Acknowledgements can be guessed. This cannot, so its echo proves that the peer reads.
+        self._awaited_pong, self._pinged_s = os.urandom(4), now_s
+        self._core.send_ping(self._awaited_pong)
         self._flush_core()
 
     def _on_pong(self, data: bytes) -> None:
-        if data == b"%x" % self._pings:
-            self._pings += 1  # so that a repeated pong is not a second sample
+        if data == self._awaited_pong:
+            self._awaited_pong = None
             self.round_trip.add(self._listener.now_s() - self._pinged_s)
 
     def _on_frame(self, size: int) -> None:
@@ -205,6 +250,8 @@ class ServerLink(Link):
     def _end(self, closure: Closure) -> None:
         if self.closure is None:
             self._deadline_s = self._listener.now_s() + self._limits.close_s
+            if self in self._listener.links:
+                self._listener.pending[self] = None
         super()._end(closure)
 
 

@@ -1,10 +1,12 @@
 """Many worlds and their links, with no socket and no event loop. Time is passed in."""
 
 import json
+import math
 import re
 import zlib
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -25,6 +27,7 @@ from replication.naming import unknown
 
 DEFAULT_WORLD = "default"
 WATCH_EVERY_S = 0.25
+_MOST_WORLDS_TO_SUGGEST = 12
 _WORLD_NAME = re.compile(rf"[\w.-]{{1,{MAX_WORLD_CHARS}}}")
 
 
@@ -49,10 +52,12 @@ class Host:
         self.counters: Counter[str] = Counter()
         self.stopwatch = Stopwatch(now_s)
         self.throttle = Throttle(now_s)
-        self.listener = Listener(limits, now_s, self._page_for, {})
+        # One input a tick is what a client must send, so the limit is on top of that.
+        messages_per_s = limits.messages_per_s + math.ceil(game.tick_hz)
+        link_limits = replace(limits, messages_per_s=messages_per_s)
+        self.listener = Listener(link_limits, now_s, self._page_for)
         self.worlds: dict[str, HostedWorld] = {}
         self.is_draining = False
-        self._greeting: dict[Peer, None] = {}
         self._players: set[Peer] = set()
         self._epoch_s = now_s()
         self._opened = 0
@@ -76,9 +81,10 @@ class Host:
                 f"a world's name is 1 to {MAX_WORLD_CHARS} letters, digits, '_', '.' or '-', "
                 f"not {name!r}"
             )
-        if name in self.worlds:
+        running = self._running()
+        if name in running:
             raise ValueError(f"there is a world named {name!r} already")
-        if len(self.worlds) >= self.limits.worlds:
+        if len(running) >= self.limits.worlds:
             raise ValueError(
                 f"a server hosts at most {self.limits.worlds} worlds (the limit `worlds`)"
             )
@@ -86,9 +92,15 @@ class Host:
         seed = self.seed + (zlib.crc32(name.encode()) << 64 if self._opened else 0)
         world = HostedWorld(self, Engine(self.game, name, seed, tunables, self._around))
         world.engine.start()
+        for other in list(self.worlds)[1:]:  # the first keeps its place as the default
+            if self.worlds[other].has_stopped:
+                del self.worlds[other]
         self.worlds[name] = world
         self._opened += 1
         return world
+
+    def _running(self) -> dict[str, HostedWorld]:
+        return {name: world for name, world in self.worlds.items() if not world.has_stopped}
 
     def start_clock(self, world: HostedWorld, index: int) -> None:
         """Give the world its own moment in the tick, so that worlds do not all wake at once."""
@@ -98,35 +110,29 @@ class Host:
         world.clock = TickClock(self.game.tick_hz, now_s + wait_s, catch_up_steps=steps)
 
     def new_link(self) -> ServerLink:
-        if len(self._greeting) >= self.limits.pending_links:
-            # The oldest goes, so that links that never speak cannot keep real players out.
-            oldest = next(iter(self._greeting))
-            del self._greeting[oldest]
-            if hasattr(oldest.link, "transport"):
-                oldest.link.close(CloseCode.SERVER_FULL, "too many links are in their handshake")
-                oldest.link.transport.close()
-        peer = Peer(self)
-        self._greeting[peer] = None
-        return peer.link
+        return Peer(self).link
 
     def place(self, peer: Peer) -> HostedWorld:
         """Queue a peer that has said hello for its world, or refuse it."""
         if self.is_draining:
             raise PeerFault("the server is shutting down", CloseCode.GOING_AWAY)
-        running = {name: world for name, world in self.worlds.items() if not world.has_stopped}
         name = peer.hello.world or unquote(peer.link.path.strip("/")) or next(iter(self.worlds))
-        if name not in running:
-            raise PeerFault(unknown("This server", "world", name, running), CloseCode.UNKNOWN_WORLD)
+        world = self.worlds.get(name)
+        if world is None or world.has_stopped:
+            raise PeerFault(self._no_such_world(name), CloseCode.UNKNOWN_WORLD)
         if len(self._players) >= self.limits.players:
             reason = f"the server is full: it takes {self.limits.players} players"
             raise PeerFault(reason, CloseCode.SERVER_FULL)
-        self._greeting.pop(peer, None)
         self._players.add(peer)
-        running[name].joining[peer] = None
-        return running[name]
+        world.joining[peer] = None
+        return world
+
+    def _no_such_world(self, name: str) -> str:
+        if len(self.worlds) > _MOST_WORLDS_TO_SUGGEST:  # comparing them all would delay the tick
+            return f"This server has no world {name[:MAX_WORLD_CHARS]!r}."
+        return unknown("This server", "world", name, self._running())
 
     def forget(self, peer: Peer) -> None:
-        self._greeting.pop(peer, None)
         self._players.discard(peer)
 
     def watch(self) -> None:
@@ -139,7 +145,7 @@ class Host:
         """Refuse new players, stop every world, and tell every client why."""
         self.is_draining = True
         reason = "the server is shutting down"
-        for world in self.worlds.values():
+        for world in list(self.worlds.values()):
             world.stop(reason)
         for link in list(self.listener.links):
             link.close(CloseCode.GOING_AWAY, reason)
@@ -149,7 +155,7 @@ class Host:
         if path == "/healthz":
             health = {
                 "status": "draining" if self.is_draining else "ok",
-                "worlds": sum(not world.has_stopped for world in self.worlds.values()),
+                "worlds": len(self._running()),
                 "players": self.players,
             }
             status = HTTPStatus.SERVICE_UNAVAILABLE if self.is_draining else HTTPStatus.OK

@@ -51,11 +51,14 @@ class HostedWorld:
         stopwatch.lap("receive")
         self.admit(self._host.limits.joins_per_tick)
         stopwatch.lap("joins and leaves")
+        first_tick = engine.tick
         for _ in range(steps):
+            if engine.stage is Stage.STOPPING and not self.has_stopped:
+                break  # its one last step is for `stop` to run
             engine.step()
         self._host.counters["inputs_dropped"] += engine.inputs.dropped
         engine.inputs.dropped = 0
-        if self._see_off() or not steps:
+        if self._see_off() or engine.tick == first_tick:
             engine.settle()
             stopwatch.lap("joins and leaves")
 
@@ -93,8 +96,7 @@ class HostedWorld:
             session = peer.session = engine.seat(peer.hello.name)
             peer.state, session._round_trip = State.PLAYING, peer.link.round_trip
             self.playing[session._seat] = peer
-            audited = sum(len(world._audited) for world in self._host.worlds.values())
-            if is_audited := peer.hello.audit and audited < self._host.limits.audited_sessions:
+            if is_audited := peer.hello.audit and self._can_audit_another():
                 self._audited[session._seat] = peer
             welcome = {
                 "session": session.id,
@@ -110,6 +112,10 @@ class HostedWorld:
             engine.greet(session)
             if session in engine.roster.dropped:  # refused, so it must see nothing of the world
                 self._close_dropped()
+
+    def _can_audit_another(self) -> bool:
+        audited = sum(len(world._audited) for world in self._host.worlds.values())
+        return audited < self._host.limits.audited_sessions
 
     def _close_dropped(self) -> None:
         for session, closure in list(self.engine.roster.dropped.items()):
@@ -145,9 +151,11 @@ class HostedWorld:
             return
         self.has_stopped = True
         self.engine.set_stage(Stage.STOPPING)
-        self.tick()
-        for peer in [*self.joining, *self.playing.values()]:
-            peer.link.close(CloseCode.GOING_AWAY, reason)
+        try:
+            self.tick()
+        finally:
+            for peer in [*self.joining, *self.playing.values()]:
+                peer.link.close(CloseCode.GOING_AWAY, reason)
         self.batch.clear()
         self._see_off()
         self.engine.stop()

@@ -63,6 +63,7 @@ class Peer:
             self.hello = Hello.unpack(message)
             self.world = self._host.place(self)
             self.state = State.WAITING
+            self.link.end_handshake()
 
     def on_close(self, closure: Closure) -> None:
         state, self.state = self.state, State.GONE

@@ -1,17 +1,20 @@
 """The host on real sockets and the real clock."""
 
 import asyncio
+import contextlib
 import errno
+import itertools
 import logging
 import math
 import secrets
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Self
 
 from gameplay.engine.game import Game, positive
 from gameplay.engine.tunables import make_tunables
 from gameplay.engine.world import World
+from netcore.eventloop import allow_sockets
 from netcore.limits import Limits
 from overworld.server.host import DEFAULT_WORLD, WATCH_EVERY_S, Host
 from overworld.server.hosted_world import HostedWorld
@@ -21,10 +24,23 @@ from overworld.server.workers import Pools
 log = logging.getLogger("overworld")
 
 _BACKLOG = 4096
+_NOT_RUNNING = "the server is not running; use it as `async with ow.serve(game) as server`"
 
 
 class CannotListen(OSError):
     """The address is taken, or is not this machine's to use."""
+
+
+@contextlib.contextmanager
+def _explaining(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise CannotListen(
+                f"port {port} is in use on {host}. Stop what is using it, or choose another."
+            ) from None
+        raise CannotListen(f"cannot listen on {host}:{port}: {error.strerror or error}") from None
 
 
 class Server:
@@ -45,6 +61,8 @@ class Server:
         self._tunables = tunables
         self._socket: asyncio.AbstractServer | None = None
         self._timers: dict[HostedWorld | None, asyncio.TimerHandle] = {}
+        self._clock_indexes = itertools.count()
+        self._stopping = asyncio.Lock()
         self._all_stopped = asyncio.Event()
         self._on_tick: Callable[[int, float], None] | None = None  # steps run, seconds taken
 
@@ -63,6 +81,8 @@ class Server:
     @property
     def world(self) -> World:
         """The default world."""
+        if not self._host.worlds:
+            raise RuntimeError(_NOT_RUNNING)
         return next(iter(self._host.worlds.values())).engine.world
 
     @property
@@ -72,22 +92,40 @@ class Server:
 
     def open_world(self, name: str, *, tunables: Mapping[str, object] | None = None) -> World:
         """Start another world. `tunables` goes over the server's own."""
-        game, values = self._host.game, {**self._tunables, **(tunables or {})}
-        checked = make_tunables(game._blueprint().tunables, values, game.name)
-        world = self._host.open_world(name, checked)
-        if self._socket is not None:
-            self._start_ticking(world)
+        if self._socket is None:
+            raise RuntimeError(_NOT_RUNNING)
+        world = self._open(name, tunables or {})
+        self._start_ticking(world)
         return world.engine.world
 
+    def _open(self, name: str, tunables: Mapping[str, object]) -> HostedWorld:
+        game, values = self._host.game, {**self._tunables, **tunables}
+        checked = make_tunables(game._blueprint().tunables, values, game.name)
+        return self._host.open_world(name, checked)
+
     async def __aenter__(self) -> Self:
-        compile_kernels()
+        if self._host.worlds:
+            raise RuntimeError("a server runs once; call ow.serve again for another")
+        limits = self._host.limits
+        with contextlib.suppress(OSError):  # most servers never come near their limits
+            allow_sockets(limits.players + limits.pending_links)
+        # Bound first, so that a port in use is reported before any of the game's code has run.
+        with _explaining(*self._address):
+            socket = await asyncio.get_running_loop().create_server(
+                self._host.new_link, *self._address, backlog=_BACKLOG, start_serving=False
+            )
         try:
+            compile_kernels()
             for name in self._first_worlds:
-                self.open_world(name)
-            await self._listen()
+                self._open(name, {})
+            with _explaining(*self._address):
+                await socket.start_serving()
         except BaseException:
+            socket.close()
             self._pools.close()
             raise
+        self._socket = socket
+        self._address = self._address[0], socket.sockets[0].getsockname()[1]
         for world in self._host.worlds.values():
             self._start_ticking(world)
         self._watch()
@@ -97,45 +135,35 @@ class Server:
         await self.stop()
 
     async def stop(self) -> None:
-        """Drain: stop the worlds, tell each client why, and give them a moment to hang up."""
-        if self._socket is None:
-            return
-        socket, self._socket = self._socket, None
+        """Drain: stop the worlds, tell each client why, and give links and jobs a moment to end."""
+        async with self._stopping:
+            socket, self._socket = self._socket, None
+            if socket is not None:
+                await self._drain(socket)
+
+    async def _drain(self, socket: asyncio.AbstractServer) -> None:
         for timer in self._timers.values():
             timer.cancel()
-        links = self._host.listener.links
+        links, pools = self._host.listener.links, self._pools
         try:
             self._host.drain()
             deadline_s = time.perf_counter() + self._host.limits.close_s
-            while links and time.perf_counter() < deadline_s:  # noqa: ASYNC110
+            while (links or pools.is_busy) and time.perf_counter() < deadline_s:  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
         finally:
             socket.close()
             for link in list(links):
-                link.transport.abort()
-            self._pools.close()
+                link.abort()
+            pools.close()
             self._all_stopped.set()
+        await asyncio.sleep(0)  # an aborted transport closes its socket in the loop's next turn
 
     async def wait_stopped(self) -> None:
         """Wait until `stop` is called, or every world has stopped itself."""
         await self._all_stopped.wait()
 
-    async def _listen(self) -> None:
-        host, port = self._address
-        try:
-            socket = await asyncio.get_running_loop().create_server(
-                self._host.new_link, host, port, backlog=_BACKLOG
-            )
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                raise CannotListen(
-                    f"port {port} is in use on {host}. Stop what is using it, or choose another."
-                ) from None
-            raise CannotListen(f"cannot listen on {host}:{port}: {error.strerror}") from None
-        self._socket, self._address = socket, (host, socket.sockets[0].getsockname()[1])
-
     def _start_ticking(self, world: HostedWorld) -> None:
-        self._host.start_clock(world, list(self._host.worlds.values()).index(world))
+        self._host.start_clock(world, next(self._clock_indexes))
         self._schedule(world)
 
     def _schedule(self, world: HostedWorld) -> None:
@@ -161,7 +189,9 @@ class Server:
                 log.exception("A tick of world %r failed%s", world.engine.world.name, more)
         if not world.has_stopped:
             self._schedule(world)
-        elif all(other.has_stopped for other in host.worlds.values()):
+            return
+        del self._timers[world]
+        if all(other.has_stopped for other in host.worlds.values()):
             self._all_stopped.set()
 
     def _watch(self) -> None:
@@ -188,6 +218,8 @@ def serve(
     names = [worlds] if isinstance(worlds, str) else list(worlds)
     if not names:
         raise ValueError("a server needs at least one world")
+    if type(port) is not int or not 0 <= port <= 65_535:
+        raise ValueError(f"a port is a whole number from 0 to 65535, not {port!r}")
     if budget_bytes_per_s is not None:
         positive(budget_bytes_per_s, "budget_bytes_per_s")
     pools = Pools()

@@ -16,8 +16,19 @@ class Pools:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(thread_name_prefix="overworld-job")
         self._processes: ProcessPoolExecutor | None = None
+        self._unfinished: set[Future[Any]] = set()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._unfinished)
 
     def start(self, work: Callable[[], Any], *, in_process: bool) -> Future[Any]:
+        future = self._submit(work, in_process)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future
+
+    def _submit(self, work: Callable[[], Any], in_process: bool) -> Future[Any]:
         if inspect.iscoroutinefunction(work):
             return asyncio.run_coroutine_threadsafe(work(), asyncio.get_running_loop())
         if not in_process:
@@ -31,6 +42,9 @@ class Pools:
         return self._processes.submit(work)
 
     def close(self) -> None:
+        """Cancel what can be. A job that a thread or a subprocess has begun runs to its end."""
+        for future in self._unfinished.copy():
+            future.cancel()
         for pool in (self._threads, self._processes):
             if pool is not None:
                 pool.shutdown(wait=False, cancel_futures=True)
