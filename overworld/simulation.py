@@ -1,7 +1,8 @@
 """The real server and real clients, on the in-memory transport, in virtual time."""
 
+import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import cast
 
 from client_sdk.core import ClientCore
@@ -28,6 +29,7 @@ class SimulatedClient(ClientCore):
 
     def __init__(self, simulation: "Simulation", name: str, game: Game | None) -> None:
         super().__init__("ws://simulation", Hello(name), game, simulation._now, raises=True)
+        self._guard.on_error = simulation._note_error
         self._network = simulation._network
         link = simulation._host.new_link()
         self._peer = cast(Peer, link.receiver)
@@ -55,7 +57,8 @@ class SimulatedClient(ClientCore):
 class Simulation:
     """A game under test. The same seed and calls give the same run, and nothing sleeps.
 
-    An exception in a system, a handler or a callback is raised from the call that ran it.
+    An exception in a system, a handler or a callback is raised from the call that ran it, once
+    the tick has gone on to its end as it would on a server.
     """
 
     def __init__(
@@ -71,6 +74,8 @@ class Simulation:
         self._game = game
         self._network = MemoryNetwork()
         self._clients: list[SimulatedClient] = []
+        self._faulted: list[SimulatedClient] = []  # hung up over something that the server sent
+        self._errors: list[Exception] | None = None
         self._host = Host(
             game,
             seed=seed,
@@ -81,6 +86,7 @@ class Simulation:
         )
         checked = make_tunables(game._blueprint().tunables, tunables or {}, game.name)
         self._hosted = self._host.open_world(DEFAULT_WORLD, checked)
+        self._hosted.engine.guard.on_error = self._note_error
 
     @property
     def world(self) -> World:
@@ -99,11 +105,13 @@ class Simulation:
         Raises Disconnected if the server refuses it.
         """
         client = SimulatedClient(self, name, None if schema_only else self._game)
-        self._network.deliver()
-        self._hosted.admit(1)
-        self._network.deliver()
+        with self._raising():
+            self._network.deliver()
+            self._hosted.admit(len(self._hosted.joining))
+            self._network.deliver()
+            if client._uplink.link.closure is None:
+                self._clients.append(client)
         client._require_link()
-        self._clients.append(client)
         return client
 
     def step(self) -> None:
@@ -119,8 +127,9 @@ class Simulation:
 
     def stop(self) -> None:
         """Shut the server down, as SIGTERM would, so that the leave and stop hooks run."""
-        self._host.drain()
-        self._network.deliver()
+        with self._raising():
+            self._host.drain()
+            self._network.deliver()
 
     def assert_converged(self) -> None:
         """Hold the world still until all that waits has been sent. Then raise AssertionError
@@ -134,6 +143,8 @@ class Simulation:
                 break
         else:
             raise AssertionError(f"{waiting[0]!r} still lacks changes after {_MOST_SETTLING_S:g} s")
+        for client in self._faulted:
+            raise AssertionError(f"{client!r} hung up: {client.close_reason}")
         for client in playing:
             if found := view_difference(expected[client].view, held_view(client.world._store, [])):
                 raise AssertionError(f"{client!r} has not converged: {found}")
@@ -142,8 +153,12 @@ class Simulation:
         return self._steps / self._game.tick_hz if self._steps else 0.0
 
     def _advance(self, *, simulate: bool) -> None:
+        with self._raising():
+            self._tick(simulate=simulate)
+            self._forget_closed()
+
+    def _tick(self, *, simulate: bool) -> None:
         self._steps += 1
-        self._clients = [c for c in self._clients if c._uplink.link.closure is None]
         for client in self._clients:
             if simulate:
                 client._uplink.tick()
@@ -156,3 +171,30 @@ class Simulation:
             self._watched_s = self._now()
             self._host.watch()
         self._network.deliver()
+
+    def _forget_closed(self) -> None:
+        for client in list(self._clients):
+            if (closure := client._uplink.link.closure) is not None:
+                self._clients.remove(client)
+                if not closure.by_peer and closure.code != CloseCode.NORMAL:
+                    self._faulted.append(client)
+
+    def _note_error(self, error: Exception) -> None:
+        if self._errors is None:
+            raise error
+        self._errors.append(error)
+
+    @contextlib.contextmanager
+    def _raising(self) -> Iterator[None]:
+        """Hold the game's errors back until the work is whole, and then raise the first."""
+        if self._errors is not None:
+            raise RuntimeError("a simulation cannot be driven from its own systems or callbacks")
+        errors = self._errors = []
+        try:
+            yield
+        finally:
+            self._errors = None
+        if errors:
+            if len(errors) > 1:
+                errors[0].add_note(f"{len(errors) - 1} more in this tick; the next: {errors[1]!r}")
+            raise errors[0]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.errors import CommandError
 from gameplay.engine.game import Handler
 from gameplay.engine.guard import Guard
@@ -33,6 +34,7 @@ class Commands:
         handlers: Mapping[type[Command], Handler],
         roster: Roster,
         post: Post,
+        dispatch: Dispatch,
         guard: Guard,
         limits: Limits,
         counters: Counter[str],
@@ -40,6 +42,7 @@ class Commands:
         self._handlers = {cls.__name__: (cls, handler) for cls, handler in handlers.items()}
         self._roster = roster
         self._post = post
+        self._dispatch = dispatch
         self._guard = guard
         self._limits = limits
         self._counters = counters
@@ -65,6 +68,7 @@ class Commands:
                 if not session._commands or session in self._roster.dropped:
                     break
                 self._run(world, session, *session._commands.popleft())
+                self._dispatch.deliver(world)
             if not session._commands:
                 del self._senders[session]
 

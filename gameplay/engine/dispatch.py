@@ -6,7 +6,7 @@ from typing import Any
 
 from gameplay.engine.errors import LimitExceeded
 from gameplay.engine.game import Handler
-from gameplay.engine.guard import Guard
+from gameplay.engine.guard import FAILED, Guard
 from replication.netobjects.entity import Entity
 from replication.synctree.fields import DeclarationError
 from replication.synctree.records import Event, Message
@@ -29,13 +29,25 @@ class Dispatch:
             name = record.type_name
             raise DeclarationError(f"nothing handles {name}; add @game.{decorator}({name})")
 
-    def add(self, record: Event | Message, entity: Entity | None = None) -> None:
+    def require_room(self) -> None:
         if len(self._queue) >= self._most:
             raise LimitExceeded.of("queued_messages", self._most)
+
+    def add(self, record: Event | Message, entity: Entity | None = None) -> None:
+        self.require_room()
         self._queue.append((record, entity))
 
     def start_tick(self) -> None:
+        if self._queue and not self._left_this_tick:
+            problem = f"over {self._most:,} in one tick (the limit `queued_messages`), so some wait"
+            self._guard.warn("messages_postponed", "Messages", problem)
         self._left_this_tick = self._most
+
+    def run(self, function: Handler, world: Any, *arguments: object) -> bool:
+        """Call a function of the game, and deliver what it sent. False if it raised."""
+        result = self._guard.call(function, world, *arguments)
+        self.deliver(world)
+        return result is not FAILED
 
     def deliver(self, world: Any) -> None:
         """Handlers that send without end are cut off, and go on in the next tick."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gameplay.engine.commands import Commands
 from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.game import Game
-from gameplay.engine.guard import FAILED, Guard
+from gameplay.engine.guard import Guard
 from gameplay.engine.jobs import Jobs, Workers
 from gameplay.engine.post import Post
 from gameplay.engine.roster import Roster
@@ -92,10 +92,10 @@ class Engine:
         self.roster = store.keeper = Roster(store, self.seats, self.inputs)
         self.spawner = Spawner(store, self.roster, around.ids, limits.entities)
         self.post = Post(self.roster, self.replicator, limits)
-        self.commands = Commands(
-            game._commands, self.roster, self.post, guard, limits, around.counters
-        )
         self.dispatch = Dispatch(game._listeners, guard, limits.queued_messages)
+        self.commands = Commands(
+            game._commands, self.roster, self.post, self.dispatch, guard, limits, around.counters
+        )
         self.timers = Timers(limits.timers)
         self.jobs = Jobs(around.workers, limits.jobs)
         self.world = World(self, name, seed, tunables)
@@ -141,9 +141,9 @@ class Engine:
         self._call_hooks("stop")
 
     def _call_hooks(self, name: str, *arguments: object) -> bool:
-        results = [self.guard.call(hook, self.world, *arguments) for hook in self.game._hooks[name]]
-        self.dispatch.deliver(self.world)
-        return all(result is not FAILED for result in results)
+        hooks = self.game._hooks[name]
+        outcomes = [self.dispatch.run(hook, self.world, *arguments) for hook in hooks]
+        return all(outcomes)
 
     def step(self) -> None:
         """Simulate one tick."""
@@ -153,9 +153,9 @@ class Engine:
         self.dispatch.start_tick()
         passes = self.inputs.take()
         stopwatch.lap("receive")
+        self.dispatch.deliver(world)
         self.commands.run(world)
         self._deliver_jobs()
-        self.dispatch.deliver(world)
         for event in self.timers.take_due(self.running_ticks):
             self.dispatch.call(world, event)
             self.dispatch.deliver(world)
@@ -191,8 +191,8 @@ class Engine:
     def _deliver_jobs(self) -> None:
         for job in self.jobs.take_done(self.tick):
             if job._then is not None:
-                self.guard.call(job._then, self.world, job)
-            elif isinstance(error := job._future.exception(), Exception):
+                self.dispatch.run(job._then, self.world, job)
+            elif (error := job._error()) is not None:
                 self.guard.report(f"the job {job._name}", error)
 
     def settle(self) -> None:

@@ -64,6 +64,8 @@ def _handler(function: F, *parameters: str) -> F:
         raise DeclarationError(
             f"{name} cannot be async, because a tick never waits. Hand slow work to world.submit."
         )
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise DeclarationError(f"{name} cannot yield; to go on later, use world.set_timer")
     try:
         inspect.signature(function).bind(*parameters)
     except TypeError:
@@ -109,7 +111,8 @@ class Game:
             raise DeclarationError(f"leave_ratio must be at least 1, not {leave_ratio}")
         self.name = name
         self.tick_hz = positive(tick_hz, "tick_hz", MAX_TICK_HZ)
-        self.size_m = tuple(positive(sides[n], "size_m", MAX_SIZE_M) for n in (0, -1))
+        x_m, y_m = (positive(sides[n], "size_m", MAX_SIZE_M) for n in (0, -1))
+        self.size_m = (x_m, y_m)
         self.view_m = positive(view_m, "view_m")
         self.budget_bytes_per_s = positive(budget_bytes_per_s, "budget_bytes_per_s")
         tiers = {
@@ -172,7 +175,8 @@ class Game:
         """
         if not isinstance(phase, Phase):
             raise DeclarationError("a system needs a phase, as in @game.system(ow.Phase.PHYSICS)")
-        if not all(isinstance(stage, Stage) for stage in _several(stages)):
+        in_stages = _several(stages)
+        if not in_stages or not all(isinstance(stage, Stage) for stage in in_stages):
             raise DeclarationError(f"stages takes members of ow.Stage, not {stages!r}")
         if predicted and every_s is not None:
             raise DeclarationError("a predicted system runs for every input, so it has no every_s")
@@ -185,7 +189,7 @@ class Game:
                     name_of(function),
                     phase,
                     period_of(rate_hz, self.tick_hz),
-                    frozenset(_several(stages)),
+                    frozenset(in_stages),
                     predicted,
                     _several(before),
                     _several(after),
@@ -252,7 +256,7 @@ class Game:
                 events=self._events,
                 commands=self._commands,
                 input=self._input,
-                size_m=(self.size_m[0], self.size_m[1]),
+                size_m=self.size_m,
                 tick_hz=self.tick_hz,
             )
             self._built = Blueprint(schema, in_order(self._systems), merged(self._tunables))

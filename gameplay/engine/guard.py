@@ -36,6 +36,10 @@ class Throttle:
         return f" ({missed} more like it since the last report)" if missed else ""
 
 
+def _raise(error: Exception) -> None:
+    raise error
+
+
 class Guard:
     def __init__(
         self, where: str, now_s: Callable[[], float], counters: Counter[str], *, raises: bool
@@ -43,7 +47,8 @@ class Guard:
         self._where = where
         self._throttle = Throttle(now_s)
         self._counters = counters
-        self._raises = raises
+        # Whoever takes the errors in place of the log
+        self.on_error: Callable[[Exception], None] | None = _raise if raises else None
 
     def call(self, function: Callable[..., Any], *arguments: object) -> Any:
         """The result of `function`, or FAILED."""
@@ -57,9 +62,9 @@ class Guard:
         self._counters["game_errors"] += 1
         if isinstance(error, ValueError) and "read-only" in str(error):
             error.add_note(_READ_ONLY_HINT)
-        if self._raises:
-            raise error
-        if (more := self._throttle.passes((culprit, type(error)))) is not None:
+        if self.on_error is not None:
+            self.on_error(error)
+        elif (more := self._throttle.passes((culprit, type(error)))) is not None:
             log.error("%s failed %s%s", culprit, self._where, more, exc_info=error)
 
     def warn(self, counter: str, subject: str, problem: str) -> None:

@@ -1,5 +1,6 @@
 """Slow work, done off the tick. Its result comes back at the start of a later one."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, Protocol
@@ -37,7 +38,18 @@ class Job:
         """What the work returned. If it raised, this raises the same."""
         if not self._done:
             raise RuntimeError(f"the job {self._name} is not done; check job.done, or pass then=")
+        if (error := self._error()) is not None:
+            raise error
         return self._future.result()
+
+    def _error(self) -> Exception | None:
+        if self._future.cancelled():
+            return RuntimeError(f"the job {self._name} was cancelled")
+        error = self._future.exception()
+        if error is None or isinstance(error, Exception):
+            return error
+        # A SystemExit, say, which would end the whole server if it were raised in the tick.
+        return RuntimeError(f"the job {self._name} ended with {error!r}")
 
 
 class Jobs:
@@ -51,6 +63,8 @@ class Jobs:
     ) -> Job:
         if not callable(work):
             raise TypeError(f"submit takes a function of no arguments, not {work!r}")
+        if then is not None and (not callable(then) or inspect.iscoroutinefunction(then)):
+            raise TypeError(f"then takes a plain function of (world, job), not {then!r}")
         if len(self._waiting) >= self._most:
             raise LimitExceeded.of("jobs", self._most)
         future = self._workers.start(work, in_process=in_process)

@@ -31,6 +31,7 @@ class _Emitted:
     to: Sequence[Session] | None
     near_slot: int
     near_point: tuple[float, float] | None
+    newest_session: int  # those who join later were not there when it happened
 
 
 class Post:
@@ -55,7 +56,7 @@ class Post:
             raise LimitExceeded.of("events_per_tick", self._limits.events_per_tick)
         sessions = None
         if to is not None:
-            given = to if isinstance(to, Iterable) else [to]
+            given = to if isinstance(to, Iterable) and not isinstance(to, str) else [to]
             sessions = list(dict.fromkeys(self._roster.check_member(s, "to") for s in given))
         near_slot, near_point = NO_SLOT, None
         if isinstance(near, Entity):
@@ -65,7 +66,8 @@ class Post:
             near_point = ground_point(near, "near")
         entities = {name: getattr(event, name) for name in event._refs}
         slots = {name: NO_SLOT if e is None else self._cite(e) for name, e in entities.items()}
-        self._pending.append(_Emitted(event, slots, sessions, near_slot, near_point))
+        newest = self._roster.last_id
+        self._pending.append(_Emitted(event, slots, sessions, near_slot, near_point, newest))
         self._events_pending += 1
 
     def _cite(self, entity: Entity) -> int:
@@ -91,6 +93,8 @@ class Post:
         fields, pull = item.event._to_plain(), self._replicator.pull
         packed: dict[tuple[str, ...], bytes] = {}
         for session in self._audience(item):
+            if session.id > item.newest_session:
+                continue
             if item.near_slot != NO_SLOT:
                 pull(item.near_slot, session._seat)
             # A Ref to what this session cannot see goes out empty, or it would leak the id.

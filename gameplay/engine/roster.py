@@ -25,11 +25,11 @@ class Roster(Keeper):
         self.by_seat: dict[int, Session] = {}
         self.new_avatars: dict[Session, None] = {}
         self.dropped: dict[Session, Closure] = {}  # whose links the host is to close, and why
-        self._last_id = 0
+        self.last_id = 0
 
     def add(self, name: str) -> Session:
-        self._last_id += 1
-        session = Session(self, self._last_id, self.seats.take(), name)
+        self.last_id += 1
+        session = Session(self, self.last_id, self.seats.take(), name)
         self.inputs.reset(session._seat)
         self.by_id[session.id] = self.by_seat[session._seat] = session
         return session
@@ -71,8 +71,14 @@ class Roster(Keeper):
     def control(self, table: Table, rows: slice, session: Session | None) -> None:
         table.cells[CONTROLLER_LANE, rows] = session.id if session else NOBODY
         self.store.slots["seat"][table.slots[rows]] = session._seat if session else NO_SEAT
-        if session and session.avatar is None and rows.stop > rows.start:
+        if session and session._wants_avatar and not session.avatar and rows.stop > rows.start:
             session.avatar = self.store.handle(table, rows.start)
+
+    def note_returned(self, entity: Entity) -> None:
+        """An entity is back under its id in another slot, so those who saw from it follow."""
+        for session in self.by_id.values():
+            if session._avatar is not None and session._avatar.id == entity.id:
+                session.avatar = entity
 
     def set_controller(self, entity: Entity, session: Any) -> None:
         self.check_controller(session)

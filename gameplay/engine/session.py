@@ -9,7 +9,7 @@ from netcore.clock import RoundTrip
 from netcore.closing import CloseCode
 from replication.netobjects.entity import Entity, ground_point
 from replication.netobjects.scene import Place, distance_of
-from replication.netobjects.structs import NO_SLOT
+from replication.netobjects.structs import NO_SEAT, NO_SLOT
 from replication.netobjects.visibility import Team, check_team
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Session:
     __slots__ = (
         *("_active", "_avatar", "_budget", "_commands", "_commands_received", "_mail_sent"),
         *("_outbox", "_outbox_bytes", "_roster", "_round_trip", "_seat", "_team", "_view_m"),
-        *("data", "id", "name"),
+        *("_wants_avatar", "data", "id", "name"),
     )
 
     def __init__(self, roster: "Roster", session_id: int, seat: int, name: str) -> None:
@@ -36,6 +36,7 @@ class Session:
         self._seat = seat
         self._active = True
         self._avatar: Entity | None = None
+        self._wants_avatar = True
         self._team: Team | None = None
         self._view_m = self._budget = 0.0
         self._round_trip = RoundTrip()
@@ -52,7 +53,10 @@ class Session:
 
     @property
     def avatar(self) -> Any:
-        """The entity that it sees from, or None. By default, the first that it controls."""
+        """The entity that it sees from, or None.
+
+        While it has none, the next that it comes to control is taken, unless None was assigned.
+        """
         return self._avatar if self._avatar is not None and self._avatar.alive else None
 
     @avatar.setter
@@ -60,7 +64,7 @@ class Session:
         if entity is not None:
             self._roster.store.check_member(entity)
         self._set(avatar=NO_SLOT if entity is None else entity._slot)
-        self._avatar = entity
+        self._avatar, self._wants_avatar = entity, entity is not None
         self._roster.new_avatars[self] = None
 
     @property
@@ -68,6 +72,8 @@ class Session:
         """Where its scope is centred. It follows the avatar; assign it when there is none."""
         if not self._active:
             return None
+        if (avatar := self.avatar) is not None and avatar._table.layout.is_placed:
+            return ground_point(avatar, "viewpoint")
         x, y, is_set = self._roster.seats.records[["x", "y", "has_viewpoint"]].item(self._seat)
         return (x, y) if is_set else None
 
@@ -113,7 +119,7 @@ class Session:
     @property
     def input(self) -> Any:
         """Its input in this tick."""
-        return self._roster.input_of(self._seat if self._active else 0)
+        return self._roster.input_of(self._seat if self._active else NO_SEAT)
 
     @property
     def round_trip_s(self) -> float | None:

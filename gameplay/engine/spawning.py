@@ -13,6 +13,7 @@ from replication.authority.roles import EPOCH_LANE
 from replication.jit import Array
 from replication.naming import unknown
 from replication.netobjects.entity import Entity
+from replication.netobjects.schema import STATE_TYPE
 from replication.netobjects.selection import Selection
 from replication.netobjects.store import Store
 from replication.netobjects.visibility import Visibility
@@ -67,8 +68,8 @@ def _placed(layout: TypeLayout, at: Any, *, many: bool) -> Iterator[tuple[Lane, 
         points = np.asarray(at, np.float64)
     except (TypeError, ValueError):
         points = np.zeros(0)
-    if many and points.size == 0 and len(at) == 0:
-        return
+    if many and isinstance(at, list | tuple) and not at:
+        points = np.zeros((0, 2))
     if not 1 <= points.ndim <= 1 + many or points.shape[-1] not in (2, 3):
         wanted = "a point, or a row for each entity," if many else "an entity or a point,"
         raise TypeError(f"at takes {wanted} as (x, y) or (x, y, z), not {at!r}")
@@ -129,7 +130,9 @@ class Spawner:
         return spawned
 
     def _check_room(self, count: int) -> None:
-        if len(self._store.slot_by_id) + count > self._most_entities:
+        """Those that were despawned in this tick still have their rows, and so they count."""
+        held = len(self._store.slot_by_id) - (STATE_TYPE in self._store.schema.entities)
+        if held + count > self._most_entities:
             raise LimitExceeded.of("entities", self._most_entities)
 
     def _add(
@@ -204,7 +207,9 @@ class Spawner:
         table.cells[EPOCH_LANE, row] = epoch
         for lane, value in values.items():
             self._set(table, lane, row, value)
-        return self._store.handle(table, row)
+        entity = self._store.handle(table, row)
+        self._roster.note_returned(entity)
+        return entity
 
 
 def _is_id(value: object) -> bool:

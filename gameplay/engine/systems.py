@@ -2,7 +2,6 @@
 
 import functools
 import graphlib
-import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -35,33 +34,50 @@ class System:
 
 
 def in_order(systems: Sequence[System]) -> list[System]:
-    """By phase, then as `before` and `after` demand, and otherwise as declared."""
-    graph: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+    """By phase, then as `before` and `after` demand, and otherwise as declared.
+
+    The system that makes a demand is the one that moves, so that placing one among a kit's systems
+    does not reorder those.
+    """
+    later = [0] * len(systems)  # for each, a mask of all that run after it
+
+    def put(first: int, second: int) -> None:
+        if not (later[first] >> second & 1 or later[second] >> first & 1):
+            for index, mask in enumerate(later):
+                if index == first or mask >> first & 1:
+                    later[index] |= 1 << second | later[second]
+
+    for first, second in _demands(systems):
+        put(first, second)
+    may_move = [bool(system.before or system.after) for system in systems]
+    declared = [(a, b) for b in range(len(systems)) for a in range(b)]
+    for first, second in sorted(declared, key=lambda pair: may_move[pair[0]] + may_move[pair[1]]):
+        if systems[first].phase == systems[second].phase:
+            put(first, second)
+    order = sorted(range(len(systems)), key=lambda n: (systems[n].phase, -later[n].bit_count()))
+    return [systems[index] for index in order]
+
+
+def _demands(systems: Sequence[System]) -> list[tuple[int, int]]:
+    """The (first, second) pairs that `before` and `after` name, if all can be met."""
+    demands = []
     for index, system in enumerate(systems):
-        graph.add(index)
-        edges = [(other, index) for other in _find(systems, system, system.after)]
-        edges += [(index, other) for other in _find(systems, system, system.before)]
-        for first, second in edges:
-            if systems[first].phase > systems[second].phase:
-                raise DeclarationError(
-                    f"the system {systems[first].name} cannot run before {systems[second].name}: "
-                    f"{systems[first].phase.name} comes after {systems[second].phase.name}"
-                )
-            graph.add(second, first)
+        demands += [(other, index) for other in _find(systems, system, system.after)]
+        demands += [(index, other) for other in _find(systems, system, system.before)]
+    graph: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+    for first, second in demands:
+        if systems[first].phase > systems[second].phase:
+            raise DeclarationError(
+                f"the system {systems[first].name} cannot run before {systems[second].name}: "
+                f"{systems[first].phase.name} comes after {systems[second].phase.name}"
+            )
+        graph.add(second, first)
     try:
         graph.prepare()
     except graphlib.CycleError as error:
         circle = " before ".join(systems[index].name for index in error.args[1])
         raise DeclarationError(f"these systems are ordered in a circle: {circle}") from None
-    ready: list[tuple[Phase, int]] = []
-    ordered = []
-    while graph.is_active():
-        for index in graph.get_ready():
-            heapq.heappush(ready, (systems[index].phase, index))
-        _, index = heapq.heappop(ready)
-        ordered.append(systems[index])
-        graph.done(index)
-    return ordered
+    return demands
 
 
 def _find(systems: Sequence[System], asker: System, names: tuple[SystemName, ...]) -> list[int]:

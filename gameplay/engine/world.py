@@ -10,7 +10,7 @@ import numpy as np
 from gameplay.engine.jobs import Job
 from gameplay.engine.session import Session
 from gameplay.engine.stages import Stage
-from replication.netobjects.entity import Entity
+from replication.netobjects.entity import Entity, EntityGone
 from replication.netobjects.scene import Place, Scene
 from replication.netobjects.schema import STATE_TYPE
 from replication.netobjects.selection import Selection
@@ -22,9 +22,14 @@ from replication.synctree.records import Event, Message
 from replication.synctree.table import Table
 
 if TYPE_CHECKING:
+    import typing_extensions
+
     from gameplay.engine.engine import Engine
 
-E = TypeVar("E", bound=Entity)
+    # The default is what a type given by its name stands for.
+    E = typing_extensions.TypeVar("E", bound=Entity, default=Any)
+else:
+    E = TypeVar("E", bound=Entity)
 R = TypeVar("R")
 
 
@@ -95,6 +100,9 @@ class World(Scene):
 
     def having(self, *nodes: type[Node], clones: bool = False) -> list[Selection[Any]]:
         """For each type with all these nodes, what `owned` gives, or `all` with `clones=True`."""
+        for node in nodes:
+            if not (isinstance(node, type) and issubclass(node, Node)):
+                raise TypeError(f"having takes subclasses of ow.Node, not {node!r}")
         return [
             self.all(table.layout.name) if clones else self._owned(table)
             for table in self._store.tables
@@ -144,6 +152,8 @@ class World(Scene):
     def store(self, entity: Entity) -> dict[str, Any]:
         """Despawn an entity, and return it as plain data for `restore`."""
         self._store.check_member(entity)
+        if not entity.alive:
+            raise EntityGone(f"{entity.type_name} {entity.id} is despawned. Check .alive first.")
         self._engine.shadows.mend(entity._table)
         record = self._engine.spawner.record_of(entity)
         self.despawn(entity)
@@ -168,9 +178,12 @@ class World(Scene):
             raise DeclarationError(
                 f"the event {event.type_name} is not declared; add it to Game(events=[...])"
             )
+        dispatch = self._engine.dispatch
+        if is_handled := type(event) in dispatch.listeners:
+            dispatch.require_room()
         self._engine.post.emit(event, to, near)
-        if type(event) in self._engine.dispatch.listeners:
-            self._engine.dispatch.add(event)
+        if is_handled:
+            dispatch.add(event)
 
     def send(self, entity: Entity, message: Message) -> None:
         """Deliver a message to an entity's authority, once the running function returns."""
