@@ -14,6 +14,7 @@ from websockets.server import ServerProtocol
 from netcore.client_link import ClientLink
 from netcore.framing import FrameBatch, payload_of
 from netcore.limits import Limits
+from netcore.messages import Kind
 from netcore.server_link import Listener, ServerLink
 
 MESSAGE_BYTES = 70_000
@@ -33,7 +34,9 @@ class Recorder(asyncio.Transport):
 
     def take_batch(self):
         self.short_paths += len(self.batch.frames)
-        self.messages += [payload_of(f, 0, 6, len(f) - 6) for f in self.batch.frames]
+        inputs = [payload_of(frame, 0, 6, len(frame) - 6) for frame in self.batch.frames]
+        assert all(message[0] == Kind.INPUT for message in inputs)
+        self.messages += inputs
         self.batch.clear()
 
     def on_message(self, message):
@@ -75,9 +78,13 @@ def random_pieces(rng, *, masked):
         yield frame(an_input(), 0x82 if rng.random() < 0.1 else 0x80)
 
     def disguised():
-        """A frame whose payload is, on the wire, a whole input frame."""
-        inner = frame(b"\x02ab")
-        return [raw.frame(inner, mask=bytes(4) if masked else b"")[: -len(inner)], inner]
+        """One frame in two pieces, of which one looks on its own like a whole input frame."""
+        inner = frame(b"\x02")
+        if not masked:
+            return [frame(inner)[:2], inner]
+        long = raw.frame(bytes(300), mask=b"\0\0\3\0")
+        in_payload = [raw.frame(inner, mask=bytes(4))[:6], inner]
+        return rng.choice([in_payload, [b"\x82", inner], [long[:132], long[132:]]])
 
     def bad():
         return rng.choice(
