@@ -123,6 +123,7 @@ class Entity(Referent):
 
     @controller.setter
     def controller(self, session: Any) -> None:
+        self._writable_row()
         self._store.keeper.set_controller(self, session)
 
     @property
@@ -137,6 +138,7 @@ class Entity(Referent):
 
     @visibility.setter
     def visibility(self, rule: Visibility) -> None:
+        self._writable_row()
         self._store.set_visibility(self._table, self._slot, rule)
 
     def node(self, node_class: type[N]) -> N:
@@ -161,6 +163,11 @@ class Entity(Referent):
             vars(self).update(_row=self._store.row_of.item(slot), _version=self._table.version)
         return self._row
 
+    def _writable_row(self) -> int:
+        if (row := self._find_row()) >= self._table.owned:
+            raise refuse_write(f"{self.type_name} {self.id}", self._roles())
+        return row
+
     def _roles(self) -> Roles:
         row, cells = self._find_row(), self._table.cells
         return Roles(*(cells.item(n, row) for n in (AUTHORITY_LANE, CONTROLLER_LANE, EPOCH_LANE)))
@@ -183,16 +190,14 @@ class Entity(Referent):
         if field.is_variable:
             return self._table.objects[lane.index][row]
         cell = self._table.columns[lane.index].item(row)
-        if type(field) is Ref:
+        if isinstance(field, Ref):
             return self._store.get(cell)
-        if type(field) is Enum:
+        if isinstance(field, Enum):
             return field.choices[min(max(cell, 0), len(field.choices) - 1)]
         return cell
 
     def _write_lane(self, lane: Lane, value: object) -> None:
-        field, row, table = lane.field, self._find_row(), self._table
-        if row >= table.owned:
-            raise refuse_write(f"{self.type_name} {self.id}", self._roles())
+        field, row, table = lane.field, self._writable_row(), self._table
         checked = field.check(value, lane.label)
         if field.is_variable:
             table.set_object(lane, row, checked)

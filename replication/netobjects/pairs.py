@@ -1,7 +1,7 @@
 """The pair query: which entities of one selection are near which of another."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
@@ -56,4 +56,8 @@ class Pairs(Generic[A, B]):
     def __iter__(self) -> Iterator[tuple[A, B]]:
         if not len(self.first) == len(self.second) == len(self):
             raise ValueError("these pairs are from an earlier tick; ask for them again")
-        return zip(self.first, self.second, strict=True)
+        find = self.first._store.find
+        # By id, so that the two sides stay in step if entities go while the loop runs.
+        for a, b in zip(self.first.ids.tolist(), self.second.ids.tolist(), strict=True):
+            if (first := find(a)) and (second := find(b)):
+                yield cast(A, first), cast(B, second)

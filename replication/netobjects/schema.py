@@ -115,9 +115,12 @@ def _entity_class(described: Mapping[str, Any]) -> type[Entity]:
 
 def first_difference(ours: Any, theirs: Any, path: str = "") -> str | None:
     """Where a client's description first differs from the server's, in words."""
+    if pack(ours) == pack(theirs):  # as bytes, like the hash: to Python, 1 equals 1.0 and True
+        return None
+    differs = f"{path} is {ours!r} here and {theirs!r} on the server"
     ours, theirs = _keyed(ours), _keyed(theirs)
     if not (isinstance(ours, dict) and isinstance(theirs, dict)):
-        return None if ours == theirs else f"{path} is {ours!r} here and {theirs!r} on the server"
+        return differs
     for key in [*ours, *theirs]:
         is_list = key in ("types", "nodes", "fields", "events", "commands") and isinstance(
             ours.get(key, theirs.get(key)), list
@@ -127,7 +130,7 @@ def first_difference(ours: Any, theirs: Any, path: str = "") -> str | None:
             return f"{inner} is declared only {'here' if key in ours else 'on the server'}"
         if found := first_difference(ours[key], theirs[key], inner):
             return found
-    return None
+    return differs
 
 
 def _keyed(value: Any) -> Any:

@@ -92,6 +92,9 @@ def _keep_or_drop(scopes: Scopes, seat_index: int, leave_m: float, mark: int) ->
             pair.state = LEAVING if pair.state == KNOWN else UNUSED
             pair.flags = 0
             seat.rescoped = True
+    # Or a scope that was once huge would be walked at that length in every tick.
+    while seat.handles and scopes.pairs[seat.first_pair + seat.handles - 1].state == UNUSED:
+        seat.handles -= 1
 
 
 @inner

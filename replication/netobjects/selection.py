@@ -6,16 +6,16 @@ from typing import Any, Generic, Self, TypeVar, cast, overload
 
 import numpy as np
 
-from replication.authority.roles import refuse_write
 from replication.jit import Array
 from replication.naming import unknown
 from replication.netobjects.entity import Entity
 from replication.netobjects.store import Store
 from replication.synctree.bulk import checked_cells, code_value, is_plain
 from replication.synctree.column import Column
+from replication.synctree.fields import Ref
 from replication.synctree.layout import Lane, NodeLayout
 from replication.synctree.nodes import Node
-from replication.synctree.table import Table
+from replication.synctree.table import StaleColumn, Table
 
 E = TypeVar("E", bound=Entity)
 
@@ -84,7 +84,7 @@ class Selection(Generic[E]):
         for row, entity_id in zip(rows, self._ids.tolist(), strict=True):
             if table.version == version:
                 yield cast(E, store.handle(table, row))
-            elif entity := store.get(entity_id):
+            elif entity := store.find(entity_id):
                 yield cast(E, entity)
 
     def __contains__(self, entity: object) -> bool:
@@ -106,6 +106,7 @@ class Selection(Generic[E]):
             raise IndexError("index a selection with a number, a slice, a mask or positions")
         by_position = not isinstance(index, slice) and np.asarray(index).dtype != np.bool_
         may_repeat = self._may_repeat or by_position
+        picked = np.ascontiguousarray(picked)  # or a stride would make a query compile again
         return type(self)(self._store, self._table, picked, may_repeat=may_repeat)
 
     def __getattr__(self, name: str) -> Any:
@@ -133,7 +134,7 @@ class Selection(Generic[E]):
         rows = self._find_rows()
         if isinstance(rows, slice) and rows.stop <= self._table.owned and is_plain(lane.field):
             return self._table.lend_column(lane, rows)
-        return Column.of(_Cells(self, lane))
+        return Column.of(_Cells(self, lane, len(self)))
 
     def _write(self, lane: Lane, index: Any, values: Any) -> None:
         table, rows = self._table, self._row_array()[index]
@@ -144,8 +145,7 @@ class Selection(Generic[E]):
                 return
             rows = rows.reshape(1)
         if len(rows) and rows.max() >= table.owned:
-            clone = self._store.handle(table, int(rows.max()))
-            raise refuse_write(f"{clone.type_name} {clone.id}", clone._roles())
+            self._store.handle(table, int(rows.max()))._writable_row()  # raises, naming the clone
         if self._may_repeat and np.ndim(values) and len(np.unique(rows)) != len(rows):
             raise ValueError(
                 f"this selection holds an entity more than once, so a write to {lane.label} "
@@ -165,14 +165,27 @@ class Selection(Generic[E]):
 class _Cells:
     selection: Selection[Any]
     lane: Lane
+    count: int
+
+    def _require_same_entities(self) -> None:
+        if len(self.selection) != self.count:
+            raise StaleColumn(
+                f"{self.lane.label} was read before some of its entities went, so its positions "
+                "are out of date. Read the column again."
+            )
 
     def read(self) -> Array:
+        self._require_same_entities()
         table, index = self.selection._table, self.lane.index
         column = table.objects[index] if self.lane.field.is_variable else table.columns[index]
         rows = self.selection._find_rows()
-        return column[rows].copy() if isinstance(rows, slice) else column[rows]
+        values: Array = column[rows].copy() if isinstance(rows, slice) else column[rows]
+        if isinstance(self.lane.field, Ref):
+            values[~self.selection._store.are_alive(values)] = 0
+        return values
 
     def write(self, index: Any, values: Any) -> None:
+        self._require_same_entities()
         self.selection._write(self.lane, index, values)
 
     def code(self, value: Any) -> Any:

@@ -31,6 +31,8 @@ def read_snapshot(data: bytes) -> Snapshot:
         size, at = size | (byte & 0x7F) << 7 * shift, at + 1
         if byte < 0x80:
             break
+    else:
+        raise PeerFault("the size of a snapshot's mail is cut short or too long")
     mail = unpack(data[at : at + size], "a snapshot's mail")
     if not isinstance(mail, list) or at + size > len(data):
         raise PeerFault("a snapshot's mail is not a whole list")

@@ -53,6 +53,7 @@ from replication.netobjects.wire import (
     STEP_LIMIT,
     SYNCED,
 )
+from replication.synctree.delta_kernels import coded_move
 from replication.synctree.pool import has_room
 from replication.synctree.varint import byte_at, put_varint
 
@@ -62,6 +63,7 @@ _SNAPSHOT = int(Kind.SNAPSHOT)
 _HEAD_BYTES = SNAPSHOT_HEAD.size
 _MAX_FRAME_HEADER = 10
 _MAX_RECORD_HEAD = 4
+_STEP_BYTES = 2
 _USUAL_OVERHEAD = 4 + _HEAD_BYTES
 
 
@@ -134,7 +136,7 @@ def _gather(coder: Coder, batch: Batch, seat_index: int) -> tuple[int, int]:
                 1 + byte_at(shared, SHARED_SIZE),
             )
             if record.op == MOVE and _is_step(shared, SHARED_BODY):
-                record.size = 2
+                record.size = _STEP_BYTES
         if not record.is_shared:
             if slot.has_refs and mark == NO_MARK:
                 mark = _mark_scope(coder, batch, seat)
@@ -142,14 +144,17 @@ def _gather(coder: Coder, batch: Batch, seat_index: int) -> tuple[int, int]:
             record.op, record.size = code_body(
                 coder, slot, pair.state == NEW, old, batch.out, 1, False
             )
+            if record.op == MOVE:
+                dx, dy = coded_move(coder.plan.types[slot.type], coder.pool, old, coder.scratch)
+                record.size = _STEP_BYTES if dx | dy < STEP_LIMIT else record.size
         if record.op == NOTHING:
             record.size, record.rank = 0, FORCED
     return count, mark
 
 
 @inner
-def _choose(coder: Coder, batch: Batch, seat: Any, count: int) -> tuple[int, int]:
-    """Hold back what is not due or does not fit. Returns the forced bytes and the allowance."""
+def _choose(coder: Coder, batch: Batch, seat: Any, count: int) -> int:
+    """Hold back what is not due or does not fit. Returns the allowance."""
     forced, waiting = _USUAL_OVERHEAD + seat.mail_size, 0
     for n in range(count):
         record = batch.candidates[n]
@@ -179,16 +184,16 @@ def _choose(coder: Coder, batch: Batch, seat: Any, count: int) -> tuple[int, int
                 record.rank = pair.priority = min(pair.priority + weight, MAX_PRIORITY)
                 pair.flags |= OVERDUE
         hold_the_rest(batch.candidates, count, allowance)
-    return forced, allowance
+    return allowance
 
 
 @inner
 def _write_records(
     coder: Coder, batch: Batch, seat_index: int, count: int, mark: int, at: int
-) -> tuple[int, bool]:
-    """Returns the end, and whether any of a resync's entities is still waiting."""
+) -> tuple[int, int, bool]:
+    """Returns the end, the bytes spent of the allowance, and whether a resync is unfinished."""
     seat, out = batch.seats[seat_index], batch.out
-    previous, is_partial = -1, False
+    previous, spent, is_partial = -1, 0, False
     for n in range(count):
         record = batch.candidates[n]
         pair = batch.pairs[seat.first_pair + record.handle]
@@ -219,10 +224,11 @@ def _write_records(
                 drop_baseline(coder.pool, pair, slot.type)
         if record.op == MOVE and gap < STEP_LIMIT and _is_step(out, body):
             step = 1 | gap << 1 | byte_at(out, body) << 6 | byte_at(out, body + 1) << 11
-            out[head], out[head + 1], at = step & 0xFF, step >> 8, head + 2
+            out[head], out[head + 1], at = step & 0xFF, step >> 8, head + _STEP_BYTES
+        spent += 0 if record.rank == FORCED else at - head
         pair.state = UNUSED if record.op == LEAVE else KNOWN
         pair.flags = pair.priority = 0
-    return at, is_partial
+    return at, spent, is_partial
 
 
 @inner
@@ -280,16 +286,16 @@ def write_snapshots(coder: Coder, batch: Batch, first: int, at: int) -> tuple[in
         if not has_room(coder.pool, count * coder.widest):
             return NEEDS_POOL, seat_index, at
 
-        forced, allowance = _choose(coder, batch, seat, count)
+        allowance = _choose(coder, batch, seat, count)
         end = start + _HEAD_BYTES
         if seat.mail_size:
             end = put_varint(batch.out, end, seat.mail_size, True)
             for byte in range(seat.mail_size):
                 batch.out[end + byte] = batch.mail[seat.mail_at + byte]
             end += seat.mail_size
-        end, is_partial = _write_records(coder, batch, seat_index, count, mark, end)
+        end, spent, is_partial = _write_records(coder, batch, seat_index, count, mark, end)
         if not seat.paced:
             _finish(batch, seat_index, start, end, is_partial)
-            seat.debt = max(0, max(0, end - seat.frame_start - forced) - allowance)
+            seat.debt = max(0, spent - allowance)
             seat.mail_size, at = 0, end
     return DONE, 0, at

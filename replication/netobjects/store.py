@@ -1,5 +1,6 @@
 """Every entity that one instance holds: a table per type, and the world-wide index of slots."""
 
+import itertools
 from typing import Any, NoReturn
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from replication.jit import Array
 from replication.netobjects.entity import Entity
 from replication.netobjects.schema import Schema
-from replication.netobjects.structs import ALIVE, DYING, GONE, SLOT
+from replication.netobjects.structs import ALIVE, DYING, GONE, NO_SLOT, SLOT
 from replication.netobjects.visibility import Team, Visibility
 from replication.synctree.pool import doubled
 from replication.synctree.table import Table
@@ -73,6 +74,12 @@ class Store:
         """Like `get`, but with those that ended in this tick, which can still be read."""
         slot = self.slot_by_id.get(entity_id)
         return None if slot is None else self.handle_of(slot)
+
+    def are_alive(self, ids: Array) -> Array:
+        """For each id, whether `get` would find it."""
+        found = map(self.slot_by_id.get, ids.tolist(), itertools.repeat(NO_SLOT))
+        slots = np.fromiter(found, np.int64, len(ids))
+        return np.asarray((slots != NO_SLOT) & (self.state_of[slots] == ALIVE))
 
     def check_member(self, entity: object) -> None:
         if not isinstance(entity, Entity):

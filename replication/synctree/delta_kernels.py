@@ -29,9 +29,15 @@ def count_changes(kind: Any, pool: Array, old: int, new: int) -> tuple[int, int]
 
 
 @inner
+def coded_move(kind: Any, pool: Array, old: int, new: int) -> tuple[int, int]:
+    dx = pool[new + kind.x_lane] - pool[old + kind.x_lane]
+    return zigzag(dx), zigzag(pool[new + kind.y_lane] - pool[old + kind.y_lane])
+
+
+@inner
 def put_move(kind: Any, pool: Array, old: int, new: int, out: Array, at: int, really: bool) -> int:
-    at = put_varint(out, at, zigzag(pool[new + kind.x_lane] - pool[old + kind.x_lane]), really)
-    return put_varint(out, at, zigzag(pool[new + kind.y_lane] - pool[old + kind.y_lane]), really)
+    dx, dy = coded_move(kind, pool, old, new)
+    return put_varint(out, put_varint(out, at, dx, really), dy, really)
 
 
 @inner

@@ -121,9 +121,14 @@ class Transform(Node):
     _step_m: float
 
     def __init__(
-        self, *, step_m: float = 0.02, rate_hz: float | None = None, **defaults: object
+        self,
+        *,
+        step_m: float = 0.02,
+        audience: Audience | None = None,
+        rate_hz: float | None = None,
+        **defaults: object,
     ) -> None:
-        super().__init__(audience=None, rate_hz=rate_hz, **defaults)
+        super().__init__(audience=audience, rate_hz=rate_hz, **defaults)
         vars(self)["_step_m"] = step_m
 
     def _fields_in(self, size_m: tuple[float, float]) -> dict[str, Field[Any]]:

@@ -70,6 +70,14 @@ def quantise_value(field: Field[Any], value: Any) -> int:
     return 0 if field.is_variable else int(quantise_column(field, to_cell(field, value)))
 
 
+def clone_cell(field: Field[Any], value: Any) -> Any:
+    """What a clone's column holds when the authority has this value of fixed size."""
+    steps = quantise_value(field, value)
+    if isinstance(field, Float):
+        return min(max(steps / field.scale, field.low), field.high)
+    return steps / field.scale if isinstance(field, Angle) else steps
+
+
 @inner
 def is_real(lane: Any) -> bool:
     return bool((lane.kind == REAL) | (lane.kind == TURN))

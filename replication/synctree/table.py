@@ -8,7 +8,7 @@ from netcore.messages import pack
 from replication.jit import Array
 from replication.synctree.fields import Angle, Bool, Float
 from replication.synctree.layout import Lane, TypeLayout
-from replication.synctree.quantising import quantise_value, to_cell
+from replication.synctree.quantising import clone_cell, quantise_value, to_cell
 
 # `cells` has one line per lane, then one more per lane for what was last seen in it (on a clone,
 # the quantised value that deltas add to), and then these, counted from the end.
@@ -20,7 +20,7 @@ _FIRST_CAPACITY = 16
 
 
 class StaleColumn(ValueError):
-    """A write went to a column's old memory."""
+    """A column was written after its rows had moved."""
 
 
 class Table:
@@ -37,14 +37,14 @@ class Table:
         self._has_lent = False
         self._retired: list[tuple[Array, Array]] = []
 
-        width = len(layout.lanes)
+        width, cell_of = len(layout.lanes), clone_cell if mirrored else to_cell
         self._allocate(np.zeros((2 * width + 3, _FIRST_CAPACITY), np.int64))
         for lane in layout.lanes:
             field = lane.field
             if field.is_variable:
                 self.objects[lane.index] = np.empty(_FIRST_CAPACITY, object)
             else:
-                self.columns[lane.index][0] = to_cell(field, field.default)
+                self.columns[lane.index][0] = cell_of(field, field.default)
             self.cells[width + lane.index, 0] = (
                 quantise_value(field, field.default) if mirrored else self.cells[lane.index, 0]
             )
