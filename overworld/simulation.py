@@ -18,7 +18,7 @@ from netcore.memory import MemoryNetwork
 from overworld.server.host import DEFAULT_WORLD, WATCH_EVERY_S, Host
 from overworld.server.peer import Peer, State
 from overworld.server.workers import AtOnce
-from replication.netobjects.audit import held_view, view_difference
+from replication.netobjects.audit import Expected, held_view, view_difference
 from replication.synctree.records import Command
 
 _MOST_SETTLING_S = 120.0
@@ -135,19 +135,27 @@ class Simulation:
         """Hold the world still until all that waits has been sent. Then raise AssertionError
         unless each client holds exactly what it should, going by the server's columns.
         """
+        laggard: SimulatedClient | None = None
         for _ in range(math.ceil(_MOST_SETTLING_S * self._game.tick_hz)):
             self._advance(simulate=False)
+            # A view is costly to work out, so while one client is known to wait, look at no other.
+            if laggard and laggard.connected and self._expected_by(laggard).waiting:
+                continue
             playing = [client for client in self._clients if client._peer.state is State.PLAYING]
-            expected = {client: self._hosted.expected_by(client._peer) for client in playing}
-            if not (waiting := [client for client in playing if expected[client].waiting]):
+            expected = {client: self._expected_by(client) for client in playing}
+            laggard = max(playing, key=lambda client: len(expected[client].waiting), default=None)
+            if laggard is None or not expected[laggard].waiting:
                 break
         else:
-            raise AssertionError(f"{waiting[0]!r} still lacks changes after {_MOST_SETTLING_S:g} s")
+            raise AssertionError(f"{laggard!r} still lacks changes after {_MOST_SETTLING_S:g} s")
         for client in self._faulted:
             raise AssertionError(f"{client!r} hung up: {client.close_reason}")
         for client in playing:
             if found := view_difference(expected[client].view, held_view(client.world._store, [])):
                 raise AssertionError(f"{client!r} has not converged: {found}")
+
+    def _expected_by(self, client: SimulatedClient) -> Expected:
+        return self._hosted.expected_by(client._peer)
 
     def _now(self) -> float:
         return self._steps / self._game.tick_hz if self._steps else 0.0

@@ -31,7 +31,7 @@ class Dispatch:
 
     def require_room(self) -> None:
         if len(self._queue) >= self._most:
-            raise LimitExceeded.of("queued_messages", self._most)
+            raise LimitExceeded._of("queued_messages", self._most)
 
     def add(self, record: Event | Message, entity: Entity | None = None) -> None:
         self.require_room()

@@ -17,5 +17,5 @@ class LimitExceeded(Exception):
     """A world has as many of something as its limits allow."""
 
     @classmethod
-    def of(cls, name: str, limit: int) -> "LimitExceeded":
+    def _of(cls, name: str, limit: int) -> "LimitExceeded":
         return cls(f"a world can have {limit:,} {name.replace('_', ' ')} (the limit `{name}`)")

@@ -66,7 +66,7 @@ class Jobs:
         if then is not None and (not callable(then) or inspect.iscoroutinefunction(then)):
             raise TypeError(f"then takes a plain function of (world, job), not {then!r}")
         if len(self._waiting) >= self._most:
-            raise LimitExceeded.of("jobs", self._most)
+            raise LimitExceeded._of("jobs", self._most)
         future = self._workers.start(work, in_process=in_process)
         job = Job(name_of(work), future, then, tick + self._workers.delay_ticks)
         self._waiting[job] = None

@@ -53,7 +53,7 @@ class Post:
         self, event: Event, to: Session | Iterable[Session] | None, near: Place | None
     ) -> None:
         if self._events_pending >= self._limits.events_per_tick:
-            raise LimitExceeded.of("events_per_tick", self._limits.events_per_tick)
+            raise LimitExceeded._of("events_per_tick", self._limits.events_per_tick)
         sessions = None
         if to is not None:
             given = to if isinstance(to, Iterable) and not isinstance(to, str) else [to]

@@ -133,7 +133,7 @@ class Spawner:
         """Those that were despawned in this tick still have their rows, and so they count."""
         held = len(self._store.slot_by_id) - (STATE_TYPE in self._store.schema.entities)
         if held + count > self._most_entities:
-            raise LimitExceeded.of("entities", self._most_entities)
+            raise LimitExceeded._of("entities", self._most_entities)
 
     def _add(
         self,

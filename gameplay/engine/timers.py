@@ -16,7 +16,7 @@ class Timers:
 
     def add(self, event: Event, tick: int, period: int) -> int:
         if len(self._set) >= self._most:
-            raise LimitExceeded.of("timers", self._most)
+            raise LimitExceeded._of("timers", self._most)
         self._last_id += 1
         self._set[self._last_id] = event, period
         heapq.heappush(self._due, (tick, self._last_id))

@@ -1,0 +1,194 @@
+"""What is listed here is promised for good. To change it is to change that promise."""
+
+import enum
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from smallgames import Hero, hero_game
+
+import overworld as ow
+
+ROOT = Path(__file__).parents[2]
+
+SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
+CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
+    on_enter on_event on_leave round_trip_s session_id set_input take_events tick world"""
+PROMISED = {
+    "Angle": "",
+    "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER",
+    "Bool": "",
+    "Client": f"{CLIENT} events ticks",
+    "Command": "type_name",
+    "CommandError": "code",
+    "Data": "",
+    "DeclarationError": "",
+    "Disconnected": "code reason",
+    "Entity": """alive authority_id controller controller_id epoch id input is_authority node
+        type_name visibility""",
+    "EntityGone": "",
+    "Enum": "",
+    "Event": "type_name",
+    "Float": "",
+    "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
+        on_start on_stop size_m system tick_hz use view_m""",
+    "Input": "type_name",
+    "Int": "",
+    "Job": "done result",
+    "Kit": "install",
+    "LimitExceeded": "",
+    "Limits": """audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
+        entities events_per_tick handshake_bytes handshake_s jobs joins_per_tick keepalive_s
+        message_bytes messages_per_s outbox_bytes pending_links players queued_commands
+        queued_inputs queued_messages silence_s timers unacked_bytes unacked_s worlds
+        write_buffer_bytes""",
+    "Message": "type_name",
+    "Mirror": SCENE,
+    "Node": "",
+    "NotAuthority": "",
+    "Pairs": "distance_m first second",
+    "Phase": "DECIDE INPUT LATE PHYSICS POST_PHYSICS PRE_PHYSICS SENSE",
+    "Ref": "",
+    "Reply": "done result",
+    "Selection": "ids input node",
+    "Server": "counters open_world stop url wait_stopped world worlds",
+    "Session": """active avatar budget_bytes_per_s data id input kick name round_trip_s team view_m
+        viewpoint""",
+    "SimulatedClient": f"{CLIENT} session",
+    "Simulation": "assert_converged counters join run step stop world",
+    "Stage": "LOADING PAUSED RUNNING STOPPING",
+    "Text": "",
+    "Transform": "heading x y z",
+    "Tunables": "type_name",
+    "Visibility": "always hidden team",
+    "World": f"""{SCENE} cancel_timer despawn emit having owned resource restore rng seed send
+        sessions set_timer spawn spawn_many stage store submit tick time_s tunables""",
+    "connect": "",
+    "serve": "",
+}
+# Only a field's constructor is promised. Its members, like `Disconnected.of`, serve the layers.
+FIELDS = {"Angle", "Bool", "Data", "Enum", "Float", "Int", "Ref", "Text"}
+UNPROMISED = {"Disconnected": {"of"}}
+
+
+@pytest.fixture(scope="module")
+def own_attributes():
+    """What instances have that their classes do not show."""
+    game = hero_game()
+    sim = ow.Simulation(game)
+    client = sim.join()
+    samples = [
+        *(game, sim, sim.world, client, client.world, sim.world.all(Hero), sim.world.submit(list)),
+        *(sim.world.pairs(Hero, Hero, within_m=1), ow.CommandError(""), ow.Disconnected("")),
+        *(ow.connect("ws://127.0.0.1:1"), ow.serve(game, port=0)),
+    ]
+    found = {type(sample): set(vars(sample)) for sample in samples}
+    return found | {ow.Entity: set(vars(client.session.avatar))}
+
+
+def members(name, own_attributes):
+    value = getattr(ow, name)
+    if not inspect.isclass(value) or name in FIELDS:
+        return set()
+    if issubclass(value, enum.Enum):
+        return set(value.__members__)
+    ours = [base for base in value.__mro__ if base.__module__ not in sys.stdlib_module_names]
+    found = own_attributes.get(value, set()).union(*map(vars, ours))
+    return {member for member in found if member[0] != "_"} - UNPROMISED.get(name, set())
+
+
+def test_the_public_names_are_the_promised_ones():
+    assert ow.__all__ == dir(ow) == list(PROMISED)
+
+
+@pytest.mark.parametrize("name", PROMISED)
+def test_the_public_members_are_the_promised_ones(name, own_attributes):
+    assert members(name, own_attributes) == set(PROMISED[name].split())
+
+
+@pytest.mark.parametrize("name", PROMISED)
+def test_each_name_and_method_has_a_docstring_of_its_own(name):
+    value = getattr(ow, name)
+    assert value.__doc__
+    for member in PROMISED[name].split():
+        found = inspect.getattr_static(value, member, None)
+        if inspect.isfunction(found) or isinstance(found, property):
+            assert found.__doc__, member
+
+
+@pytest.mark.parametrize("name", PROMISED)
+def test_the_reference_has_each_name_with_its_members(name):
+    sections = re.split(r"^#+ ", (ROOT / "docs/reference.md").read_text(), flags=re.MULTILINE)
+    text = "".join(section for section in sections if re.search(rf"`ow\.{name}\b", section))
+    assert text
+    assert [m for m in PROMISED[name].split() if not re.search(rf"`@?{m}\b", text)] == []
+
+
+def test_a_misspelt_name_gets_a_suggestion():
+    with pytest.raises(AttributeError, match="Simulation"):
+        _ = ow.Simulaton
+
+
+def test_importing_the_package_loads_neither_numpy_nor_numba():
+    code = "import sys, overworld; print({'numpy', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+# Strict mode reports an ignore that is not needed, so each one below is a mistake that is caught.
+TYPED_GAME = """
+from typing import Any, assert_type
+
+import overworld as ow
+from coins import Coin, Collected, Player, Rename, game
+
+
+class Tally:
+    total = 0
+
+
+class Decay(ow.Kit):
+    def install(self, game: ow.Game) -> None:
+        game.system(ow.Phase.LATE, every_s=1, after=["collect"])(self.decay)
+
+    def decay(self, world: ow.World, dt_s: float) -> None:
+        coins = world.owned(Coin)
+        world.despawn(coins[coins.prize.value < 2])
+        for coin in world.within(coins, of=(1, 2), radius_m=5):
+            assert_type(coin.prize.value, int)
+        for player, _ in world.pairs(Player, coins, within_m=1):
+            assert_type(player.badge.name, str)
+            world.emit(Collected(by=player), near=player, to=world.sessions)
+
+
+def saved(world: ow.World, job: ow.Job) -> None:
+    assert_type(world.resource(Tally), Tally)
+    assert_type(world.spawn_many(Coin, 3, prize={"value": [1, 2, 3]}), ow.Selection[Coin])
+    assert_type(world.spawn("Coin"), Any)
+    coin = world.spawn(Coin, at=(1, 2), prize={"value": 5})
+    coin.transform.x += 1
+    coin.prize.value = "five"  # type: ignore[assignment]
+    coin.prize.valeu = 5  # type: ignore[attr-defined]
+    world.emit(Rename())  # type: ignore[arg-type]
+    ow.Wrold  # type: ignore[attr-defined]
+
+
+async def play() -> None:
+    assert_type(game.use(Decay()), Decay)
+    sim = ow.Simulation(game, seed=1, limits=ow.Limits(players=2))
+    sim.world.submit(lambda: 1, then=saved)
+    assert_type(sim.join("ann").command(Rename(name="Ann")), ow.Reply)
+    async with ow.serve(game, port=0) as server, ow.connect(server.url, game=game) as client:
+        assert_type(client.world.all(Coin)[0], Coin)
+"""
+
+
+def test_a_typed_game_passes_strict_mypy_and_its_mistakes_do_not(tmp_path):
+    (tmp_path / "typed_game.py").write_text(TYPED_GAME)
+    files = [tmp_path / "typed_game.py", ROOT / "examples/coins.py"]
+    options = ["--strict", "--follow-imports=silent", f"--cache-dir={ROOT / '.mypy_cache/user'}"]
+    command = [sys.executable, "-m", "mypy", *options, *files]
+    checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
