@@ -141,6 +141,8 @@ class World(Scene):
     def despawn(self, what: Entity | Selection[Any]) -> None:
         """End an entity, or a whole selection. It can still be read until the end of the tick."""
         store = self._store
+        if isinstance(what, Entity | Selection) and what._table.layout.name == STATE_TYPE:
+            raise ValueError("this holds world.state, which lasts as long as the world")
         if isinstance(what, Selection):
             slots = np.unique(self._select(what)._slots())
             store.kill(what._table, slots[store.state_of[slots] == ALIVE].tolist())

@@ -45,6 +45,12 @@ def test_worlds_of_one_game_share_neither_state_nor_resources():
     assert (second.state.round, second.resource(list)) == (1, [])
 
 
+def test_state_cannot_be_despawned_through_a_guessed_id():
+    world = ow.Simulation(small_game(state=Match)).world
+    with pytest.raises(ValueError, match=r"world\.state"):
+        world.despawn(world.get(1))
+
+
 def test_a_game_without_state_says_how_to_get_some():
     with pytest.raises(LookupError, match=r"Game\(state="):
         _ = empty_world().state
