@@ -18,16 +18,16 @@ _ROUNDS = 3
 _FRAME_HEADER_BYTES = 4
 
 
-def _plan(game: str, players: int, seconds: float, budget: float | None = None) -> Plan:
+def plan_of(game: str, players: int, seconds: float, budget: float | None = None) -> Plan:
     settings = Settings(port=0, seed=1, budget_bytes_per_s=budget)
     return Plan(game, players, seconds, settings=settings)
 
 
-def _measure(plan: Plan) -> dict[str, Any]:
+def measure(plan: Plan) -> dict[str, Any]:
     return figures(run_load(plan, lambda _: None))
 
 
-def _bare_cpu_ms(plan: Plan, ours: dict[str, Any]) -> float:
+def bare_cpu_ms(plan: Plan, ours: dict[str, Any]) -> float:
     message_bytes = round(ours["bytes_per_s"] / ours["snapshots_per_s"]) - _FRAME_HEADER_BYTES
     host = functools.partial(host_bare, message_bytes)
     run = run_load(dataclasses.replace(plan, verified_bots=0), lambda _: None, host=host)
@@ -46,7 +46,7 @@ def _held(what: str, found: dict[str, Any], target: str = "held") -> Result:
 
 def thousand(seconds: float) -> Iterator[Result]:
     """`roam` with 1,000 players and 10,000 creatures."""
-    found = _measure(_plan("roam", 1000, 3 * seconds))
+    found = measure(plan_of("roam", 1000, 3 * seconds))
     yield _held("`roam`, 1,000 players", found)
     kb_per_s, rss_mb = found["bytes_per_s"] / 1000, found["server_rss_mb"]
     yield Result("its traffic to each client", f"{kb_per_s:.1f} kB/s", "8 or less", kb_per_s <= 8)
@@ -55,12 +55,12 @@ def thousand(seconds: float) -> Iterator[Result]:
 
 def against_bare(seconds: float) -> Iterator[Result]:
     """`roam` with 500 players, in turns with the bare server."""
-    plan, rounds = _plan("roam", 500, seconds), []
+    plan, rounds = plan_of("roam", 500, seconds), []
     for _ in range(_ROUNDS):
-        found = _measure(plan)
+        found = measure(plan)
         if not found["held"]:
             yield _held("`roam`, 500 players", found)
-        rounds.append((found["server_cpu_ms_per_tick"], _bare_cpu_ms(plan, found)))
+        rounds.append((found["server_cpu_ms_per_tick"], bare_cpu_ms(plan, found)))
     ours_ms, bare_ms = (statistics.median(column) for column in zip(*rounds, strict=True))
     ratios = sorted(ours / bare for ours, bare in rounds)
     ratio = statistics.median(ratios)
@@ -80,7 +80,7 @@ def against_bare(seconds: float) -> Iterator[Result]:
 def crowd(seconds: float) -> Iterator[Result]:
     """`crowd` with 500 players, with the default budget and with none."""
     for name, budget in ("default budget", None), ("budget lifted", math.inf):
-        found = _measure(_plan("crowd", 500, seconds, budget))
+        found = measure(plan_of("crowd", 500, seconds, budget))
         result = _held(f"`crowd`, 500 players, {name}", found, target="")
         traffic = f"; {found['bytes_per_s'] / 1000:.1f} kB/s"
         yield dataclasses.replace(result, measured=result.measured + traffic, is_met=True)

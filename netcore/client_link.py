@@ -9,7 +9,7 @@ from websockets.protocol import State
 from websockets.uri import WebSocketURI, parse_uri
 
 from netcore import framing
-from netcore.closing import CloseCode, Closure, fit_reason
+from netcore.closing import CloseCode, Closure, PeerFault, fit_reason
 from netcore.link import CORE_LOG, Link, Receiver
 
 MAX_SERVER_MESSAGE_BYTES = 64 * 1024 * 1024
@@ -41,7 +41,17 @@ class ClientLink(Link):
         super().connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
-        self.bytes_received += len(data)
+        size = len(data)
+        self.bytes_received += size
+        if self._short_path and size > 4 and data[0] == framing.WHOLE_BINARY:
+            # One read is nearly always one whole snapshot, and a core of bots gets 20,000 a second.
+            header, length = (4, data[2] << 8 | data[3]) if data[1] == 126 else (2, data[1])
+            if data[1] <= 126 and header + length == size:
+                try:
+                    self.receiver.on_message(data[header:])
+                except PeerFault as fault:
+                    self.close(fault.code, fault.reason)
+                return
         self._read(data)
 
     def send(self, message: bytes) -> None:

@@ -16,6 +16,8 @@ from overworld.settings import Settings
 def start_logging(level: str) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger().setLevel(level.upper())
+    for library in ("numba", "websockets"):  # which have much to say, and none of it for operators
+        logging.getLogger(library).setLevel(logging.WARNING)
 
 
 @contextlib.asynccontextmanager
@@ -35,16 +37,18 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         limits=limits,
         budget_bytes_per_s=settings.budget_bytes_per_s,
     )
-    async with contextlib.AsyncExitStack() as stack:
-        try:
-            await stack.enter_async_context(server)
-        except CannotListen as error:
-            raise Failure(str(error), FAILED) from None
-        except Exception as error:
-            report = users_traceback(error)
-            if not report.startswith("Traceback"):  # no code of the game's was running
-                raise Failure(str(error)) from None
-            raise Failure(f"{game.name} failed to start:\n{report}", FAILED) from None
+    try:
+        await server.__aenter__()
+    except CannotListen as error:
+        raise Failure(str(error), FAILED) from None
+    except Exception as error:
+        report = users_traceback(error)
+        if not report.startswith("Traceback"):  # no code of the game's was running
+            raise Failure(str(error)) from None
+        raise Failure(f"{game.name} failed to start:\n{report}", FAILED) from None
+    try:
         # numba's many objects live for good, and a full collection over them would cost a tick.
         gc.freeze()
         yield server
+    finally:
+        await server.stop()

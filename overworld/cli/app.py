@@ -25,7 +25,7 @@ app = typer.Typer(
 
 def _a_number(value: float | None) -> float | None:
     if value is not None and math.isnan(value):  # which passes any check of a range
-        raise typer.BadParameter("nan is not a number of seconds")
+        raise typer.BadParameter("nan is not a number")
     return value
 
 
