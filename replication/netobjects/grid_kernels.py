@@ -7,7 +7,7 @@ import numpy as np
 
 from replication.jit import Array, inner, kernel
 
-POINT = np.dtype([("x", "f8"), ("y", "f8"), ("index", "i8")])
+POINT = np.dtype([("x", "f8"), ("y", "f8"), ("index", "i4"), ("team", "i4")])
 
 
 class Grid(NamedTuple):

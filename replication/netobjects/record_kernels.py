@@ -7,13 +7,13 @@ import numpy as np
 from replication.authority.roles import GRANTED_LANE
 from replication.jit import Array, inner
 from replication.netobjects.structs import NEW
-from replication.netobjects.wire import ENTER, MOVE, UPDATE
+from replication.netobjects.wire import ENTER, MOVE, STEP_LIMIT, UPDATE
 from replication.synctree.delta_kernels import count_changes, put_changes, put_move
 from replication.synctree.dirty_kernels import BEFORE, EXTRA, baseline_class
 from replication.synctree.plan import Plan
 from replication.synctree.pool import copy_cells, take_block
 from replication.synctree.quantising import REF
-from replication.synctree.varint import put_varint
+from replication.synctree.varint import put_varint, zigzag
 
 NOTHING = -1  # in place of an op: the client lacks nothing that it may see
 NO_MARK = -1
@@ -24,8 +24,19 @@ SHARED_OP, SHARED_SIZE, SHARED_BODY = 0, 1, 2
 SHARED_BYTES = 24
 TOO_BIG_TO_SHARE = 255
 
+# Most changes are a short move, so each slot's news is first boiled down to 16 bits, which stay in
+# the processor's cache for all sessions: one of these, or a step, which is odd, less its gap.
+NO_NEWS, OTHER_NEWS = 0, 2
+
 CANDIDATE = np.dtype(
-    [("handle", "i4"), ("size", "i4"), ("rank", "i4"), ("op", "i2"), ("is_shared", "i2")]
+    [
+        ("handle", "i4"),
+        ("size", "i4"),
+        ("rank", "i4"),
+        ("op", "i1"),
+        ("is_shared", "?"),
+        ("news", "u2"),
+    ]
 )
 
 
@@ -40,6 +51,14 @@ class Coder(NamedTuple):
     scratch: int
     widest: int  # the most lanes that any type has
     pulse: int
+
+
+@inner
+def news_of(slot: Any, pulse: int) -> int:
+    if slot.stamp != pulse:
+        return NO_NEWS
+    dx, dy = zigzag(slot.dx), zigzag(slot.dy)
+    return 1 | dx << 6 | dy << 11 if slot.only_moved and 0 < dx | dy < STEP_LIMIT else OTHER_NEWS
 
 
 @inner

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from replication.jit import Array
+from replication.netobjects.candidate_kernels import Batch
 from replication.netobjects.grid_kernels import make_grid
 from replication.netobjects.record_kernels import CANDIDATE, SHARED_BYTES, Coder
 from replication.netobjects.scope_kernels import (
     Scopes,
+    Sightings,
     clear_scope,
     find_witnesses,
     follow_avatars,
@@ -18,7 +20,7 @@ from replication.netobjects.scope_kernels import (
 )
 from replication.netobjects.seats import Seats
 from replication.netobjects.shadows import Shadows
-from replication.netobjects.snapshot_kernels import DONE, NEEDS_POOL, Batch, write_snapshots
+from replication.netobjects.snapshot_kernels import DONE, NEEDS_POOL, write_snapshots
 from replication.netobjects.store import Store
 from replication.netobjects.structs import MUST_RESET, NO_SEAT, PULLED
 from replication.synctree.plan import period_of
@@ -59,6 +61,10 @@ class Replicator:
     def _fit_slots(self) -> None:
         slots = len(self._store.slots)
         self._listed = np.empty(slots, np.int64)
+        self._news = np.zeros(slots, np.uint16)
+        self._sightings = Sightings(
+            np.zeros(slots, np.int64), np.empty(slots + 1, np.int64), self._marks
+        )
         self._shared = np.zeros((slots, SHARED_BYTES), np.uint8)
         self._grid = make_grid(self._store.schema.size_m, self.rules.view_m / 3, slots)
 
@@ -99,7 +105,7 @@ class Replicator:
             ]
             ratio, seat = self.rules.leave_ratio, 1
             while (
-                seat := update_scopes(scopes, self._grid, everywhere, ratio, self._marks, seat)
+                seat := update_scopes(scopes, self._grid, everywhere, ratio, self._sightings, seat)
             ) != NO_SEAT:
                 self._seats.widen(seat)
                 scopes = self._scopes()
@@ -164,6 +170,7 @@ class Replicator:
                 self._seats.sent_bytes,
                 self._tiers,
                 all_mail,
+                self._news[: self._store.slots_used],
                 self._candidates,
                 self._marks,
                 self._out,

@@ -29,6 +29,14 @@ class Scopes(NamedTuple):
     pool: Array
 
 
+class Sightings(NamedTuple):
+    """Scratch for one session's scope at a time. It is small, so it stays in the cache."""
+
+    tags: Array  # per slot: the session's mark if it may stay, and one more once it is in scope
+    in_view: Array  # slots
+    marks: Array  # the last mark that was used
+
+
 @inner
 def is_own(slot: Any, slot_index: int, seat: Any, seat_index: int) -> bool:
     return bool(slot.seat == seat_index or seat.avatar == slot_index)
@@ -70,37 +78,58 @@ def index_slots(scopes: Scopes, used: int, xs: Array, ys: Array, grid: Grid, lis
             listed[placed] = index
             placed += 1
     fill_grid(grid, xs, ys, listed, placed)
+    for n in range(placed):
+        grid.points[n].team = slots[grid.points[n].index].team
     return everywhere
 
 
 @inner
-def _keep_or_drop(scopes: Scopes, seat_index: int, leave_m: float, mark: int) -> None:
+def _look_around(grid: Grid, seat: Any, leave_ratio: float, seen: Sightings, mark: int) -> int:
+    """Tag the slots that are near enough to stay, and list those near enough to enter."""
+    x, y, team, leave_m = seat.x, seat.y, seat.team, seat.view_m * leave_ratio
+    view_m2, leave_m2 = seat.view_m * seat.view_m, leave_m * leave_m
+    count = 0
+    low, high = rows_of(grid, y, leave_m)
+    for row in range(low, high):
+        start, stop = run_of(grid, row, x, leave_m)
+        points = grid.points[start:stop]
+        for n in range(len(points)):  # with no branch, since each would be a coin toss
+            index, point = points[n].index, points[n]
+            m2 = (point.x - x) * (point.x - x) + (point.y - y) * (point.y - y)
+            is_allowed = (point.team == 0) | (point.team == team)
+            seen.tags[index] = mark * (is_allowed & (m2 <= leave_m2))
+            seen.in_view[count] = index
+            count += is_allowed & (m2 <= view_m2)
+    return count
+
+
+@inner
+def _keep_or_drop(scopes: Scopes, seat_index: int, tags: Array, mark: int) -> None:
     seat = scopes.seats[seat_index]
-    x, y, limit = seat.x, seat.y, leave_m * leave_m if seat.has_viewpoint else -1.0
-    for at in range(seat.first_pair, seat.first_pair + seat.handles):
-        pair = scopes.pairs[at]
+    pairs = scopes.pairs[seat.first_pair : seat.first_pair + seat.handles]
+    for handle in range(len(pairs)):
+        pair = pairs[handle]
         if pair.state == UNUSED or pair.state == LEAVING:
             continue
-        slot = scopes.slots[pair.slot]
-        is_near = (slot.x - x) ** 2 + (slot.y - y) ** 2 <= limit or slot.everywhere
-        if slot.state == ALIVE and (
-            (is_near and _is_allowed(slot, seat)) or is_own(slot, pair.slot, seat, seat_index)
-        ):
-            slot.mark = mark
-        else:
-            drop_baseline(scopes.pool, pair, slot.type)
-            pair.state = LEAVING if pair.state == KNOWN else UNUSED
-            pair.flags = 0
-            seat.rescoped = True
+        if tags[pair.slot] != mark:
+            slot = scopes.slots[pair.slot]
+            is_shown = slot.everywhere and _is_allowed(slot, seat)
+            if slot.state != ALIVE or not (is_shown or is_own(slot, pair.slot, seat, seat_index)):
+                drop_baseline(scopes.pool, pair, slot.type)
+                pair.state = LEAVING if pair.state == KNOWN else UNUSED
+                pair.flags = 0
+                seat.rescoped = True
+                continue
+        tags[pair.slot] = mark + 1
     # Or a scope that was once huge would be walked at that length in every tick.
-    while seat.handles and scopes.pairs[seat.first_pair + seat.handles - 1].state == UNUSED:
+    while seat.handles and pairs[seat.handles - 1].state == UNUSED:
         seat.handles -= 1
 
 
 @inner
-def _add(scopes: Scopes, seat: Any, slot_index: int, mark: int, handle: int) -> int:
+def _add(scopes: Scopes, seat: Any, slot_index: int, tags: Array, mark: int, handle: int) -> int:
     """Add a slot at the lowest unused handle from `handle` up, unless it is in scope already."""
-    if handle == _FULL or scopes.slots[slot_index].mark == mark:
+    if tags[slot_index] == mark + 1 or handle == _FULL:
         return handle
     while handle < seat.handles and scopes.pairs[seat.first_pair + handle].state != UNUSED:
         handle += 1
@@ -109,7 +138,7 @@ def _add(scopes: Scopes, seat: Any, slot_index: int, mark: int, handle: int) -> 
     pair = scopes.pairs[seat.first_pair + handle]
     pair.slot, pair.state, pair.priority, pair.baseline = slot_index, NEW, 0, 0
     pair.flags = INITIAL if seat.resync == MUST_RESET else 0
-    scopes.slots[slot_index].mark = mark
+    tags[slot_index] = mark + 1
     seat.handles = max(seat.handles, handle + 1)
     seat.rescoped = True
     return handle + 1
@@ -117,41 +146,32 @@ def _add(scopes: Scopes, seat: Any, slot_index: int, mark: int, handle: int) -> 
 
 @kernel
 def update_scopes(
-    scopes: Scopes, grid: Grid, everywhere: Array, leave_ratio: float, marks: Array, first: int
+    scopes: Scopes, grid: Grid, everywhere: Array, leave_ratio: float, seen: Sightings, first: int
 ) -> int:
     """Update the scopes of the seats from `first` on. Returns a seat that needs room for more
     pairs, to go on from once it has it, or NO_SEAT when all are done.
     """
-    slots = scopes.slots
+    slots, tags = scopes.slots, seen.tags
     for seat_index in range(first, len(scopes.seats)):
         seat = scopes.seats[seat_index]
         if not seat.linked:
             continue
-        marks[0] += 1
-        mark = marks[0]
-        _keep_or_drop(scopes, seat_index, seat.view_m * leave_ratio, mark)
+        seen.marks[0] += 2
+        mark = seen.marks[0]
+        in_view = _look_around(grid, seat, leave_ratio, seen, mark) if seat.has_viewpoint else 0
+        _keep_or_drop(scopes, seat_index, tags, mark)
 
         handle, own = 0, seat.first_own
         if seat.avatar != NO_SLOT:
-            handle = _add(scopes, seat, seat.avatar, mark, handle)
+            handle = _add(scopes, seat, seat.avatar, tags, mark, handle)
         while own != NO_SLOT:
-            handle = _add(scopes, seat, own, mark, handle)
+            handle = _add(scopes, seat, own, tags, mark, handle)
             own = slots[own].next_own
         for index in everywhere:
             if _is_allowed(slots[index], seat):
-                handle = _add(scopes, seat, index, mark, handle)
-        if seat.has_viewpoint:
-            x, y, view_m = seat.x, seat.y, seat.view_m
-            low, high = rows_of(grid, y, view_m)
-            for row in range(low, high):
-                start, stop = run_of(grid, row, x, view_m)
-                for n in range(start, stop):
-                    point = grid.points[n]
-                    slot = slots[point.index]
-                    # Without a branch between them: the first is a coin toss, both are rare.
-                    is_near = (point.x - x) ** 2 + (point.y - y) ** 2 <= view_m * view_m
-                    if is_near & (slot.mark != mark) and _is_allowed(slot, seat):
-                        handle = _add(scopes, seat, point.index, mark, handle)
+                handle = _add(scopes, seat, index, tags, mark, handle)
+        for n in range(in_view):
+            handle = _add(scopes, seat, seen.in_view[n], tags, mark, handle)
         if handle == _FULL:
             return seat_index
     return NO_SEAT

@@ -20,6 +20,9 @@ SLOT = np.dtype(
         ("hidden", "?"),
         ("cited", "?"),  # an event in the next snapshot refers to it
         ("has_refs", "?"),
+        ("only_moved", "?"),  # x and y are all that changed in the snapshot of `stamp`
+        ("dx", "i8"),  # by how many steps, if so
+        ("dy", "i8"),
         ("row", "i4"),
         ("next_own", "i4"),  # the next slot with the same controller
         ("shadow", "i8"),

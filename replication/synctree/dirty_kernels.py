@@ -142,8 +142,14 @@ def publish_dirty(
                 if value == pool[shadow + index]:
                     continue
                 if slot.stamp != pulse:
-                    slot.stamp = pulse
+                    slot.stamp, slot.only_moved, slot.dx, slot.dy = pulse, True, 0, 0
                     copy_cells(pool, shadow, shadow + BEFORE * kind.lanes, kind.lanes)
+                if index == kind.x_lane:
+                    slot.dx += value - pool[shadow + index]
+                elif index == kind.y_lane:
+                    slot.dy += value - pool[shadow + index]
+                else:
+                    slot.only_moved = False
                 pool[shadow + index] = value
                 pool[stamp] = pulse
                 if lane.kind >= REF:
