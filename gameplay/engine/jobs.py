@@ -14,7 +14,7 @@ class Workers(Protocol):
 
     delay_ticks: int  # the fewest ticks before a result is delivered
 
-    def start(self, work: Callable[[], Any], *, in_process: bool) -> Future[Any]: ...
+    def start(self, work: Callable[[], Any], *, in_subprocess: bool) -> Future[Any]: ...
 
 
 class Job:
@@ -59,7 +59,11 @@ class Jobs:
         self._waiting: dict[Job, None] = {}
 
     def add(
-        self, work: Callable[[], Any], then: Callable[..., None] | None, in_process: bool, tick: int
+        self,
+        work: Callable[[], Any],
+        then: Callable[..., None] | None,
+        in_subprocess: bool,
+        tick: int,
     ) -> Job:
         if not callable(work):
             raise TypeError(f"submit takes a function of no arguments, not {work!r}")
@@ -67,7 +71,7 @@ class Jobs:
             raise TypeError(f"then takes a plain function of (world, job), not {then!r}")
         if len(self._waiting) >= self._most:
             raise LimitExceeded._of("jobs", self._most)
-        future = self._workers.start(work, in_process=in_process)
+        future = self._workers.start(work, in_subprocess=in_subprocess)
         job = Job(name_of(work), future, then, tick + self._workers.delay_ticks)
         self._waiting[job] = None
         return job

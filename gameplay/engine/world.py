@@ -223,14 +223,14 @@ class World(Scene):
         work: Callable[[], Any],
         *,
         then: Callable[["World", Job], None] | None = None,
-        in_process: bool = False,
+        in_subprocess: bool = False,
     ) -> Job:
         """Run `work()` off the tick, and call `then(world, job)` in a later one.
 
         An async function runs on the server's loop and any other in a thread. Work that holds the
-        GIL needs `in_process=True`, which runs it in a subprocess. It must not touch the world.
+        GIL needs `in_subprocess=True`, which runs it in a subprocess. It must not touch the world.
         """
-        return self._engine.jobs.add(work, then, in_process, self.tick)
+        return self._engine.jobs.add(work, then, in_subprocess, self.tick)
 
     def __repr__(self) -> str:
         return f"<World {self.name!r} of {self._engine.game.name}, tick {self.tick}>"

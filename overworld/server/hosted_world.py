@@ -17,7 +17,7 @@ from replication.netobjects.structs import IN_STEP
 if TYPE_CHECKING:
     from overworld.server.host import Host
 
-_AUDIT_EVERY_S = 1.0
+_AUDIT_EVERY_S = 2.0
 _INPUT_FAULTS = {
     MALFORMED: "an input does not match the game's input fields",
     BAD_ACK: "the client acknowledged a snapshot that was not sent",

@@ -22,16 +22,16 @@ class Pools:
     def is_busy(self) -> bool:
         return bool(self._unfinished)
 
-    def start(self, work: Callable[[], Any], *, in_process: bool) -> Future[Any]:
-        future = self._submit(work, in_process)
+    def start(self, work: Callable[[], Any], *, in_subprocess: bool) -> Future[Any]:
+        future = self._submit(work, in_subprocess)
         self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)
         return future
 
-    def _submit(self, work: Callable[[], Any], in_process: bool) -> Future[Any]:
+    def _submit(self, work: Callable[[], Any], in_subprocess: bool) -> Future[Any]:
         if inspect.iscoroutinefunction(work):
             return asyncio.run_coroutine_threadsafe(work(), asyncio.get_running_loop())
-        if not in_process:
+        if not in_subprocess:
             return self._threads.submit(work)
         if self._processes is not None:
             try:
@@ -55,7 +55,7 @@ class AtOnce:
 
     delay_ticks = 2
 
-    def start(self, work: Callable[[], Any], *, in_process: bool) -> Future[Any]:
+    def start(self, work: Callable[[], Any], *, in_subprocess: bool) -> Future[Any]:
         with ThreadPoolExecutor(1) as thread:  # which may run a loop even if this thread has one
             if inspect.iscoroutinefunction(work):
                 return thread.submit(asyncio.run, work())

@@ -65,7 +65,8 @@ class Scene:
         """The entity with this id, or None."""
         if not isinstance(entity_id, int | np.integer):
             raise TypeError(f"get takes an entity's id, not {entity_id!r}")
-        return self._store.get(entity_id)
+        entity = self._store.get(entity_id)
+        return None if entity is None or entity.type_name == STATE_TYPE else entity
 
     @overload
     def all(self, entity_type: type[E]) -> Selection[E]: ...

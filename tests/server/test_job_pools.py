@@ -42,7 +42,7 @@ async def test_an_async_job_runs_on_the_servers_loop():
 @on_both_loops
 async def test_a_job_runs_in_a_subprocess_even_after_another_killed_its_own():
     async with serving() as server:
-        submit = functools.partial(server.world.submit, in_process=True)
+        submit = functools.partial(server.world.submit, in_subprocess=True)
         with pytest.raises(RuntimeError, match="terminated abruptly"):
             await result_of(submit(functools.partial(os._exit, 1)))
         assert await result_of(submit(os.getpid)) != os.getpid()
