@@ -66,10 +66,11 @@ def test_an_audit_on_the_wire_fails_once_the_mirror_is_wrong():
     sim = ow.Simulation(zoo.make_game())
     client = RawClient(sim, audit=True)
     animal = sim.world.spawn(zoo.Animal, controller=client.session)
-    play(sim, [client], 20)
+    play(sim, [client], 100)
+    sound, client.audits = client.audits, []
     client.mirror.clones[animal.id].steps["stats.health"] -= 1
-    play(sim, [client], 20)
-    assert client.audits == [True, False]
+    play(sim, [client], 100)
+    assert (set(sound), set(client.audits)) == ({True}, {False})
 
 
 def test_a_shadow_that_drifts_from_its_column_is_caught():
@@ -94,3 +95,20 @@ def test_real_clients_converge_in_a_random_world(seed):
             sim.step()
         sim.assert_converged()
         assert client.connected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_audits_pass_when_several_ticks_share_one_snapshot(seed):
+    game = zoo.make_game(rate_tiers={15: 5})
+    game.system(ow.Phase.LATE)(lambda world, dt_s: chaos.stir())
+    sim = ow.Simulation(game, seed=seed)
+    chaos = Chaos(sim.world, seed, budgets=(1500, 24_000))
+    clients = [RawClient(sim, audit=True) for _ in range(4)]
+    for client in clients:
+        sim.world.spawn(zoo.Animal, at=chaos.point(), controller=client.session)
+    for _ in range(80):
+        sim._hosted.tick(chaos.random.randrange(5))  # as a server does when it has run late
+        sim._network.deliver()
+        for client in clients:
+            client.acknowledge()
+    assert [set(client.audits) for client in clients] == [{True}] * 4
