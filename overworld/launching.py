@@ -1,5 +1,6 @@
 """From settings to a running server, with each thing that can go wrong said plainly."""
 
+import asyncio
 import contextlib
 import gc
 import logging
@@ -9,6 +10,7 @@ from gameplay.engine.game import Game
 from gameplay.engine.tunables import make_tunables
 from netcore.limits import Limits
 from overworld.failure import FAILED, Failure, users_traceback
+from overworld.server.naps import nap_between_reads
 from overworld.server.server import CannotListen, Server, serve
 from overworld.settings import Settings
 
@@ -46,9 +48,11 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         if not report.startswith("Traceback"):  # no code of the game's was running
             raise Failure(str(error)) from None
         raise Failure(f"{game.name} failed to start:\n{report}", FAILED) from None
+    naps = asyncio.create_task(nap_between_reads(server._host))
     try:
         # numba's many objects live for good, and a full collection over them would cost a tick.
         gc.freeze()
         yield server
     finally:
+        naps.cancel()
         await server.stop()

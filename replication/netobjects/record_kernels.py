@@ -9,7 +9,7 @@ from replication.jit import Array, inner
 from replication.netobjects.structs import NEW
 from replication.netobjects.wire import ENTER, MOVE, STEP_LIMIT, UPDATE
 from replication.synctree.delta_kernels import count_changes, put_changes, put_move
-from replication.synctree.dirty_kernels import BEFORE, EXTRA, baseline_class
+from replication.synctree.dirty_kernels import BEFORE, EXTRA, baseline_class, copy_previous
 from replication.synctree.plan import Plan
 from replication.synctree.pool import copy_cells, take_block
 from replication.synctree.quantising import REF
@@ -83,8 +83,12 @@ def _project(coder: Coder, slot: Any, source: int, target: int, granted: int, ma
 
 @inner
 def _project_previous(coder: Coder, slot: Any, target: int) -> None:
-    lanes = coder.plan.types[slot.type].lanes
-    source = slot.shadow + (BEFORE * lanes if slot.stamp == coder.pulse else 0)
+    kind, source = coder.plan.types[slot.type], slot.shadow
+    if slot.stamp == coder.pulse and slot.only_moved:
+        source = target
+        copy_previous(kind, coder.pool, slot, target)
+    elif slot.stamp == coder.pulse:
+        source += BEFORE * kind.lanes
     _project(coder, slot, source, target, 0, NO_MARK)
 
 

@@ -3,9 +3,9 @@
 Each entity has a shadow, a block of the pool with four parts:
 
     now      each lane, quantised, as last published
-    before   `now` as it was at the previous snapshot, if the entity has changed since
+    before   `now` as it was at the previous snapshot, if more than x and y has changed since
     extra    for a Ref, the slot that it points to; for a packed value, where its bytes are
-    stamps   for each node, the snapshot at which it last changed
+    stamps   for each node with a rate, the snapshot at which it last changed
 """
 
 import math
@@ -89,6 +89,15 @@ def _new_shadow(plan: Plan, type_index: int, pool: Array) -> int:
 
 
 @inner
+def copy_previous(kind: Any, pool: Array, slot: Any, target: int) -> None:
+    """The state at the previous snapshot, of an entity that has done nothing but move since."""
+    copy_cells(pool, slot.shadow, target, kind.lanes)
+    if kind.x_lane >= 0:
+        pool[target + kind.x_lane] -= slot.dx
+        pool[target + kind.y_lane] -= slot.dy
+
+
+@inner
 def _has_refs(plan: Plan, kind: Any, pool: Array, shadow: int) -> bool:
     found = False
     for index in range(kind.lanes):
@@ -133,7 +142,7 @@ def publish_dirty(
                 continue
             node = plan.nodes[kind.first_node + node_index]
             stamp = shadow + STAMPS * kind.lanes + node_index
-            if 0 < pulse - pool[stamp] < node.period and not slot.cited:
+            if node.period > 1 and 0 < pulse - pool[stamp] < node.period and not slot.cited:
                 dirty[row] |= 1 << node_index
                 continue
             for index in range(node.first_lane, node.first_lane + node.lanes):
@@ -143,15 +152,16 @@ def publish_dirty(
                     continue
                 if slot.stamp != pulse:
                     slot.stamp, slot.only_moved, slot.dx, slot.dy = pulse, True, 0, 0
-                    copy_cells(pool, shadow, shadow + BEFORE * kind.lanes, kind.lanes)
                 if index == kind.x_lane:
                     slot.dx += value - pool[shadow + index]
                 elif index == kind.y_lane:
                     slot.dy += value - pool[shadow + index]
-                else:
+                elif slot.only_moved:
+                    copy_previous(kind, pool, slot, shadow + BEFORE * kind.lanes)
                     slot.only_moved = False
                 pool[shadow + index] = value
-                pool[stamp] = pulse
+                if node.period > 1:
+                    pool[stamp] = pulse
                 if lane.kind >= REF:
                     notes[noted, 0], notes[noted, 1] = row, index
                     noted += 1

@@ -88,7 +88,9 @@ def quantise(lane: Any, value: float) -> int:
     if lane.kind == REAL:
         return math.floor(value * float(lane.scale) + 0.5)
     half: int = lane.half_turn
-    steps = math.floor(value % math.tau * float(lane.scale) + 0.5)
+    # The same as value % tau, which is slow, and is seldom needed.
+    turned = value + math.tau * (value < 0) if abs(value) < math.tau else value % math.tau
+    steps = math.floor(turned * float(lane.scale) + 0.5)
     return ((steps + half) & (2 * half - 1)) - half
 
 

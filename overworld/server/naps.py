@@ -1,0 +1,29 @@
+"""Reading busy links in batches, by not waking for each message."""
+
+import asyncio
+import time
+
+from overworld.server.host import Host
+
+_LEAST_PLAYERS = 100
+_NAP_S = 0.005
+_BEFORE_A_TICK_S = 0.0015  # left awake, so that the tick has the newest inputs
+_LOOK_AGAIN_S = 0.1
+
+
+async def nap_between_reads(host: Host) -> None:
+    """Block the loop for a few milliseconds at a time while the server has many players.
+
+    Inputs only wait for the tick anyway, and waking for each costs more than reading it. Run this
+    only on a loop that belongs to the server.
+    """
+    while True:
+        # libuv accepts one connection for each turn of the loop, so naps would hold up joins.
+        if host.players < _LEAST_PLAYERS or host.listener.pending:
+            await asyncio.sleep(_LOOK_AGAIN_S)
+            continue
+        dues_s = (world.clock.due_at_s for world in host.worlds.values() if not world.has_stopped)
+        spare_s = min(dues_s, default=0) - time.perf_counter() - _BEFORE_A_TICK_S
+        if spare_s > 0:
+            time.sleep(min(spare_s, _NAP_S))  # noqa: ASYNC251
+        await asyncio.sleep(0 if spare_s > 0 else _NAP_S)
