@@ -153,11 +153,13 @@ def connect(
     name: str = "guest",
     world: str | None = None,
     game: Game | None = None,
+    takes_authority: bool = False,
     timeout_s: float = 15.0,
 ) -> Client:
     """A client of the server at `url`, for use as `async with ow.connect(url) as client`.
 
     It needs none of the game's code. With `game`, its entities and events are that game's own
-    classes, and a game that differs from the server's is refused.
+    classes, and a game that differs from the server's is refused. With `takes_authority` too, the
+    server may lend it entities to simulate.
     """
-    return Client(url, Hello(name, world or ""), game, timeout_s)
+    return Client(url, Hello(name, world or "", takes_authority=takes_authority), game, timeout_s)

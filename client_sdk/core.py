@@ -7,6 +7,7 @@ from typing import Any
 
 from client_sdk.callbacks import Callback, Callbacks
 from client_sdk.errors import Disconnected
+from client_sdk.holding.holder import Holder
 from client_sdk.mirror import Mirror
 from client_sdk.replies import Replies, Reply
 from client_sdk.uplink import Uplink, Welcome
@@ -19,6 +20,7 @@ from netcore.messages import unpack
 from replication.naming import unknown
 from replication.netobjects.audit import digest_difference, held_view
 from replication.netobjects.decoder import Applied, Decoder
+from replication.netobjects.entity import Entity
 from replication.netobjects.schema import STATE_TYPE, first_difference
 from replication.netobjects.snapshot import read_snapshot
 from replication.netobjects.store import Store
@@ -33,7 +35,13 @@ class ClientCore:
     def __init__(
         self, url: str, hello: Hello, game: Game | None, now_s: Callable[[], float], *, raises: bool
     ) -> None:
+        if hello.takes_authority and game is None:
+            raise ValueError(
+                "a client runs the game's code for what it holds, so it needs the game"
+            )
         self.name = hello.name
+        self._takes_authority = hello.takes_authority
+        self._holder: Holder | None = None
         self._game = game
         self._counters: Counter[str] = Counter()
         self._guard = Guard(f"on the client {hello.name!r}", now_s, self._counters, raises=raises)
@@ -102,6 +110,20 @@ class ClientCore:
         """Change some of the input's fields. They are sent every tick until they change again."""
         self.world  # noqa: B018 (raises if there is no world yet)
         self._uplink.controls.set(fields)
+
+    def request_authority(self, entity: Entity) -> None:
+        """Ask to hold an ON_REQUEST entity. If the server agrees, `is_authority` turns true."""
+        self._holder_for(entity).requests[entity.id] = None
+
+    def release_authority(self, entity: Entity) -> None:
+        """Give an entity back to the server, with all that has been written to it."""
+        self._holder_for(entity).releases[entity.id] = None
+
+    def _holder_for(self, entity: Entity) -> Holder:
+        self.world._store.check_member(entity)
+        if self._holder is None or not self._takes_authority:
+            raise RuntimeError(f"the client {self.name!r} did not join with takes_authority=True")
+        return self._holder
 
     def take_events(self) -> list[Any]:
         """The events that have come since the last call, up to the latest 4,096."""
@@ -177,10 +199,21 @@ class ClientCore:
         store = Store(schema, is_mirror=True)
         self._decoder = Decoder(store)
         self._mirror = Mirror(store, welcome.world)
+        if self._game is not None:
+            self._holder = Holder(
+                self._game, store, self._decoder, welcome.world, self._guard, self._send
+            )
+            if self._takes_authority:
+                self._uplink.on_tick = self._holder.step
+
+    def _send(self, message: bytes) -> None:
+        self._uplink.link.send(message)
 
     def _on_snapshot(self, message: bytes) -> None:
         snapshot = read_snapshot(message)
         applied = self._decoder.apply(snapshot)
+        if self._holder is not None:
+            self._holder.note_tick(self.tick)
         try:
             events = self._open_mail(snapshot.mail) if snapshot.mail else []
             self._announce(applied, events)
@@ -207,6 +240,8 @@ class ClientCore:
                     self._avatar_id = avatar_id
                 case ["notice", str(text)]:
                     log.warning("The server says: %r", text)
+                case list() if self._holder is not None and self._holder.open_mail(item):
+                    pass
                 case _:
                     raise PeerFault("the server sent mail that this client cannot read")
         return events

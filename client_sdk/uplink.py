@@ -66,6 +66,7 @@ class Uplink:
         self.on_snapshot: Callable[[bytes], None] | None = None
         self.on_audit: Callable[[bytes], None] | None = None
         self.on_closed: Callable[[Closure], None] | None = None
+        self.on_tick: Callable[[], None] | None = None
         self._now_s = now_s
         self._inputs_sent = self._inputs_applied = 0
         self._sent_at_s: deque[float] = deque(maxlen=_MOST_TIMED_INPUTS)
@@ -83,6 +84,8 @@ class Uplink:
         self._sent_at_s.append(now_s)
         head = INPUT_HEAD.pack(_INPUT, self.snapshots & 0xFFFF, self._inputs_sent & 0xFFFF)
         self.link.send(head + self.controls.packed)
+        if self.on_tick is not None:
+            self.on_tick()
         if now_s >= self._ping_at_s:
             self._keep_alive(now_s)
 

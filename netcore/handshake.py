@@ -19,6 +19,7 @@ class Hello:
     name: str = "guest"
     world: str = ""
     audit: bool = False
+    takes_authority: bool = False
 
     def __post_init__(self) -> None:
         for field in fields(self):

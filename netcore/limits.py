@@ -34,6 +34,11 @@ class Limits:
     commands_per_tick: int = 16
     outbox_bytes: int = 1_048_576
 
+    # One session that takes authority
+    held_entities: int = 256
+    upload_bytes_per_s: int = 524_288
+    authority_silence_s: float = 1.0
+
     # One world
     entities: int = 1_000_000
     timers: int = 1_000_000

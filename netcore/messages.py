@@ -18,6 +18,7 @@ class Kind(enum.IntEnum):
     INPUT = 2
     COMMAND = 3
     PING = 4
+    UPLOAD = 5
     WELCOME = 16
     SNAPSHOT = 17
     PONG = 18

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from typing import cast
 
@@ -126,6 +126,9 @@ class ServerLink(Link):
     def admit(self, batch: framing.FrameBatch, sender: int) -> None:
         """From here on, input frames go to `batch` under `sender`."""
         self._batch, self._sender = batch, sender
+
+    def allow_more(self, bytes_per_s: int) -> None:
+        self._limits = replace(self._limits, bytes_per_s=self._limits.bytes_per_s + bytes_per_s)
 
     def send(self, message: bytes) -> None:
         self.send_frame(framing.server_frame(message))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from netcore.limits import Limits
     from overworld.server.server import Server, serve
     from overworld.simulation import SimulatedClient, Simulation
+    from replication.authority.migration import Migration
     from replication.authority.roles import NotAuthority
     from replication.netobjects.entity import Entity, EntityGone
     from replication.netobjects.pairs import Pairs
@@ -44,8 +45,9 @@ if TYPE_CHECKING:
 __all__ = [
     "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
     "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Float", "Game", "Input", "Int",
-    "Job", "Kit", "LimitExceeded", "Limits", "Message", "Mirror", "Node", "NotAuthority", "Pairs",
-    "Phase", "Ref", "Reply", "Selection", "Server", "Session", "SimulatedClient", "Simulation",
+    "Job", "Kit", "LimitExceeded", "Limits", "Message", "Migration", "Mirror", "Node",
+    "NotAuthority", "Pairs", "Phase",
+    "Ref", "Reply", "Selection", "Server", "Session", "SimulatedClient", "Simulation",
     "Stage", "Text", "Transform", "Tunables", "Visibility", "World", "connect", "serve",
 ]  # fmt: skip
 
@@ -64,6 +66,7 @@ _HOMES = {
     "netcore.limits": "Limits",
     "overworld.server.server": "Server serve",
     "overworld.simulation": "SimulatedClient Simulation",
+    "replication.authority.migration": "Migration",
     "replication.authority.roles": "NotAuthority",
     "replication.netobjects.entity": "Entity EntityGone",
     "replication.netobjects.pairs": "Pairs",

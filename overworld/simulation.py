@@ -27,8 +27,8 @@ _MOST_SETTLING_S = 120.0
 class SimulatedClient(ClientCore):
     """A client in a Simulation. It has what `ow.Client` has, with nothing to await."""
 
-    def __init__(self, simulation: "Simulation", name: str, game: Game | None) -> None:
-        super().__init__("ws://simulation", Hello(name), game, simulation._now, raises=True)
+    def __init__(self, simulation: "Simulation", hello: Hello, game: Game | None) -> None:
+        super().__init__("ws://simulation", hello, game, simulation._now, raises=True)
         self._guard.on_error = simulation._note_error
         self._network = simulation._network
         link = simulation._host.new_link()
@@ -98,13 +98,17 @@ class Simulation:
         """The server's counters, as on `ow.Server`."""
         return dict(sorted((+self._host.counters).items()))
 
-    def join(self, name: str = "guest", *, schema_only: bool = False) -> SimulatedClient:
+    def join(
+        self, name: str = "guest", *, schema_only: bool = False, takes_authority: bool = False
+    ) -> SimulatedClient:
         """Join a client. `on_join` runs at once, and the client's mirror fills in the next step.
 
         With `schema_only`, it has none of the game's classes, like a client of `ow.connect`.
         Raises Disconnected if the server refuses it.
         """
-        client = SimulatedClient(self, name, None if schema_only else self._game)
+        client = SimulatedClient(
+            self, Hello(name, takes_authority=takes_authority), None if schema_only else self._game
+        )
         with self._raising():
             self._network.deliver()
             self._hosted.admit(len(self._hosted.joining))

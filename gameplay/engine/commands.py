@@ -79,7 +79,7 @@ class Commands:
             return
         cls, handler = self._handlers[name]
         try:
-            command = cls._from_plain(fields, lambda entity_id: self._seen(session, entity_id))
+            command = cls._from_plain(fields, lambda entity_id: self.seen_by(session, entity_id))
         except (TypeError, ValueError) as error:
             self._refuse(session, number, CommandError(str(error), code="invalid"), "invalid")
             return
@@ -101,7 +101,7 @@ class Commands:
             raise ValueError(f"the reply to {name} is over {MAX_REPLY_BYTES} bytes")
         return value
 
-    def _seen(self, session: Session, entity_id: int) -> Entity | None:
+    def seen_by(self, session: Session, entity_id: int) -> Entity | None:
         """A client can name only what is in its scope, so a guessed id finds nothing."""
         entity = self._roster.store.get(entity_id)
         in_scope = self._roster.seats.slots_in_scope(session._seat)

@@ -1,7 +1,7 @@
 """Messages and events on their way to the server's own handlers."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Reversible
 from typing import Any
 
 from gameplay.engine.errors import LimitExceeded
@@ -23,6 +23,7 @@ class Dispatch:
         self._most = most
         self._queue: deque[tuple[Event | Message, Entity | None]] = deque()
         self._left_this_tick = most
+        self.forward: Callable[[Entity, Message], None] | None = None  # for a clone's messages
 
     def require_listener(self, record: Event | Message, decorator: str) -> None:
         if type(record) not in self.listeners:
@@ -36,6 +37,14 @@ class Dispatch:
     def add(self, record: Event | Message, entity: Entity | None = None) -> None:
         self.require_room()
         self._queue.append((record, entity))
+
+    def put_back(self, entity: Entity, messages: Reversible[Message]) -> None:
+        """These came back unhandled from an entity's last authority, so they go first."""
+        self._queue.extendleft((message, entity) for message in reversed(messages))
+
+    def discard(self, entity: Entity) -> None:
+        if self._queue:
+            self._queue = deque(item for item in self._queue if item[1] != entity)
 
     def start_tick(self) -> None:
         if self._queue and not self._left_this_tick:
@@ -56,6 +65,10 @@ class Dispatch:
             self.call(world, *self._queue.popleft())
 
     def call(self, world: Any, record: Event | Message, entity: Entity | None = None) -> None:
+        is_elsewhere = entity is not None and entity.alive and not entity.is_authority
+        if is_elsewhere and entity and self.forward and isinstance(record, Message):
+            self.forward(entity, record)
+            return
         for handler in self.listeners[type(record)]:
             if entity is None:
                 self._guard.call(handler, world, record)

@@ -9,6 +9,8 @@ from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
 from gameplay.engine.jobs import Jobs, Workers
+from gameplay.engine.lending.lender import Lender
+from gameplay.engine.notasks import make_tasks
 from gameplay.engine.post import Post
 from gameplay.engine.roster import Roster
 from gameplay.engine.session import Session
@@ -72,6 +74,7 @@ class Engine:
         self.running_ticks = 0
         self.stage = Stage.LOADING
         self.seats_in_pass: Array | None = None  # in a predicted system, a mask of seats
+        self.counters = around.counters
         self._around = around
         self._systems = blueprint.systems
         self._stage_was_set = False
@@ -99,6 +102,10 @@ class Engine:
         self.timers = Timers(limits.timers)
         self.jobs = Jobs(around.workers, limits.jobs)
         self.world = World(self, name, seed, tunables)
+        self.tasks = make_tasks(store, self.world, guard)
+        self.lender = Lender(self, limits)
+        self.roster.willing = self.lender.borrowers
+        self.dispatch.forward = self.lender.forward
 
     def set_stage(self, stage: Stage) -> None:
         if not isinstance(stage, Stage):
@@ -118,8 +125,10 @@ class Engine:
             self.stage = Stage.RUNNING
         self.settle()
 
-    def seat(self, name: str) -> Session:
+    def seat(self, name: str, *, takes_authority: bool = False) -> Session:
         session = self.roster.add(name)
+        if takes_authority:
+            self.lender.enrol(session)
         session.view_m = self.game.view_m
         session.budget_bytes_per_s = self._around.budget_bytes_per_s or self.game.budget_bytes_per_s
         self.replicator.link(session._seat)
@@ -131,6 +140,7 @@ class Engine:
             self.roster.drop(session, CloseCode.SERVER_ERROR, reason)
 
     def leave(self, session: Session) -> None:
+        self.lender.remove(session)
         try:
             self._call_hooks("leave", session)
         finally:
@@ -152,6 +162,7 @@ class Engine:
         self.running_ticks += stage is Stage.RUNNING
         self.dispatch.start_tick()
         passes = self.inputs.take()
+        self.lender.take_uploads()
         stopwatch.lap("receive")
         self.dispatch.deliver(world)
         self.commands.run(world)
@@ -175,6 +186,10 @@ class Engine:
                     self._run(system, 0)
             elif ticks % system.period == 0:
                 self._run(system, WHOLE_TICK)
+        self.tasks.flush()
+        self.lender.review()
+        if self.lender.borrowers:
+            stopwatch.lap("migration")
         self.settle()
         stopwatch.lap("find changes")
 
@@ -197,6 +212,7 @@ class Engine:
 
     def settle(self) -> None:
         """Apply despawns, and find what changed."""
+        self.lender.forget_the_dying()
         self.store.flush()
         self.shadows.publish()
         for table in self.store.tables:

@@ -3,6 +3,7 @@
 import inspect
 import math
 import numbers
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -125,7 +126,9 @@ class Game:
         self._events: list[type[Event]] = []
         self._tunables: list[type[Tunables]] = []
         self._systems: list[System] = []
-        self._hooks: dict[str, list[Handler]] = {"start": [], "join": [], "leave": [], "stop": []}
+        self._hooks: dict[str, list[Handler]] = defaultdict(list)
+        self._validators: dict[type[Entity], list[Handler]] = {}
+        self._server_messages: set[type[Message]] = set()  # with a handler that is not portable
         self._commands: dict[type[Command], Handler] = {}
         self._listeners: dict[type[Event | Message], list[Handler]] = {}
         self._kits: list[Kit] = []
@@ -168,10 +171,12 @@ class Game:
         after: SystemName | Iterable[SystemName] = (),
         stages: Stage | Iterable[Stage] = Stage.RUNNING,
         predicted: bool = False,
+        portable: bool = False,
     ) -> Callable[[F], F]:
         """Run `function(world, dt_s)` in `phase` of every tick, or once `every_s`.
 
         A predicted system runs once for each input, over the entities whose controllers sent one.
+        A portable one also runs on each client that holds authority, over what that holds.
         """
         if not isinstance(phase, Phase):
             raise DeclarationError("a system needs a phase, as in @game.system(ow.Phase.PHYSICS)")
@@ -180,6 +185,8 @@ class Game:
             raise DeclarationError(f"stages takes members of ow.Stage, not {stages!r}")
         if predicted and every_s is not None:
             raise DeclarationError("a predicted system runs for every input, so it has no every_s")
+        if predicted and portable:
+            raise DeclarationError("inputs go to the server, so a predicted system is not portable")
         rate_hz = None if every_s is None else 1 / positive(every_s, "every_s", 1e9)
 
         def register(function: F) -> F:
@@ -191,6 +198,7 @@ class Game:
                     period_of(rate_hz, self.tick_hz),
                     frozenset(in_stages),
                     predicted,
+                    portable,
                     _several(before),
                     _several(after),
                 )
@@ -234,9 +242,37 @@ class Game:
         """Call `function(world, event)` on the server when the event is emitted or timed."""
         return self._listen(_subclass(event, Event, "on_event"), "world", "event")
 
-    def on_message(self, message: type[Message]) -> Callable[[F], F]:
-        """Call `function(world, entity, message)` when the message reaches an entity."""
-        return self._listen(_subclass(message, Message, "on_message"), "world", "entity", "message")
+    def on_message(self, message: type[Message], *, portable: bool = False) -> Callable[[F], F]:
+        """Call `function(world, entity, message)` on an entity's authority when it gets there.
+
+        A portable handler runs on a client that holds the entity. Any other recalls it first.
+        """
+        _subclass(message, Message, "on_message")
+        if not portable:
+            self._server_messages.add(message)
+        return self._listen(message, "world", "entity", "message")
+
+    def on_authority_request(self, function: F) -> F:
+        """Let a client have what it asks for only if `function(world, session, entity)` is True."""
+        return self._hook("authority_request", function, "world", "session", "entity")
+
+    def validator(self, entity_type: type[Entity]) -> Callable[[F], F]:
+        """Accept a client's write only if `function(world, entity, changes)` is True.
+
+        `entity` still has its old values, and `changes` has the new ones by path, as in
+        `{"vitals.health": 90}`.
+        """
+        _subclass(entity_type, Entity, "validator")
+
+        def register(function: F) -> F:
+            checked = _handler(function, "world", "entity", "changes")
+            self._validators.setdefault(entity_type, []).append(checked)
+            return function
+
+        return register
+
+    def _is_portable(self, record: type[Event | Message]) -> bool:
+        return issubclass(record, Message) and record not in self._server_messages
 
     def _hook(self, name: str, function: F, *parameters: str) -> F:
         self._hooks[name].append(_handler(function, *parameters))

@@ -1,5 +1,6 @@
 """Who is in a world, and which entities they control."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ class Roster(Keeper):
         self.by_seat: dict[int, Session] = {}
         self.new_avatars: dict[Session, None] = {}
         self.dropped: dict[Session, Closure] = {}  # whose links the host is to close, and why
+        self.willing: Container[Session] = ()
         self.last_id = 0
 
     def add(self, name: str) -> Session:

@@ -122,6 +122,11 @@ class Session:
         return self._roster.input_of(self._seat if self._active else NO_SEAT)
 
     @property
+    def takes_authority(self) -> bool:
+        """Whether its client is willing to be the authority for entities."""
+        return self in self._roster.willing
+
+    @property
     def round_trip_s(self) -> float | None:
         """The smoothed round-trip time of its link, once that has been measured."""
         return self._round_trip.seconds

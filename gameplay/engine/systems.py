@@ -25,6 +25,7 @@ class System:
     period: int  # in ticks
     stages: frozenset[Stage]
     predicted: bool
+    portable: bool
     before: tuple[SystemName, ...]
     after: tuple[SystemName, ...]
 

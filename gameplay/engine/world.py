@@ -163,6 +163,7 @@ class World(Scene):
 
     def restore(self, record: Mapping[str, Any]) -> Any:
         """Bring a stored entity back under its id, so that handles and Refs find it again."""
+        self._engine.lender.forget_the_dying()  # a loan must not pass to the new row
         entity = self._engine.spawner.restore(record)
         self._engine.shadows.note_returned(entity.id)
         return entity
@@ -193,6 +194,26 @@ class World(Scene):
         _instance(message, Message, "send")
         self._engine.dispatch.require_listener(message, "on_message")
         self._engine.dispatch.add(message, entity)
+
+    def hand_over(self, entity: Entity, to: Session | None) -> None:
+        """Offer an entity, with all that is attached to it, to a session. None takes it back at the
+        end of this tick. A PINNED entity goes to that session again whenever it can.
+        """
+        self._store.check_member(entity)
+        self._engine.lender.hand_over(entity, to and self._engine.roster.check_member(to, "to"))
+
+    def attach(self, entity: Entity, to: Entity) -> None:
+        """Make `entity` change hands together with `to`, by the policy of that one's type."""
+        for member in (entity, to):
+            self._store.check_member(member)
+            if not member.alive:
+                raise EntityGone(f"{member!r} cannot be attached. Check .alive first.")
+        self._engine.lender.attach(entity, to)
+
+    def detach(self, entity: Entity) -> None:
+        """Undo `attach`."""
+        self._store.check_member(entity)
+        self._engine.lender.attach(entity, None)
 
     def set_timer(
         self, event: Event, *, after_s: float | None = None, every_s: float | None = None

@@ -93,7 +93,9 @@ class HostedWorld:
             most -= 1
             peer = next(iter(self.joining))
             del self.joining[peer]
-            session = peer.session = engine.seat(peer.hello.name)
+            session = peer.session = engine.seat(
+                peer.hello.name, takes_authority=peer.hello.takes_authority
+            )
             peer.state, session._round_trip = State.PLAYING, peer.link.round_trip
             self.playing[session._seat] = peer
             if is_audited := peer.hello.audit and self._can_audit_another():

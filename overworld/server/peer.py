@@ -29,7 +29,7 @@ class State(enum.Enum):
 EXPECTED = {
     State.GREETING: {Kind.HELLO},
     State.WAITING: {Kind.PING},
-    State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.PING},
+    State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.UPLOAD, Kind.PING},
 }
 
 
@@ -56,6 +56,8 @@ class Peer:
             self.world.batch.add_message(self.session._seat, message)
         elif kind == Kind.COMMAND:
             self.world.engine.commands.receive(self.session, message[1:])
+        elif kind == Kind.UPLOAD:
+            self.world.engine.lender.receive(self.session, message[1:])
         elif kind == Kind.PING:
             (client_s,) = unpack_fixed(PING, message, "a ping")
             self.link.send(PONG.pack(Kind.PONG, client_s, self._host.now_s()))
@@ -64,6 +66,8 @@ class Peer:
             self.world = self._host.place(self)
             self.state = State.WAITING
             self.link.end_handshake()
+            if self.hello.takes_authority:
+                self.link.allow_more(self._host.limits.upload_bytes_per_s)
 
     def on_close(self, closure: Closure) -> None:
         state, self.state = self.state, State.GONE

@@ -3,13 +3,15 @@
 import functools
 
 from gameplay.engine.game import Game
+from gameplay.engine.lending.lender import REVIEW_EVERY_S
 from overworld.simulation import Simulation
+from replication.authority.migration import Migration
 from replication.netobjects.entity import Entity
 from replication.synctree.nodes import Transform
 from replication.synctree.records import Event
 
 
-class _Probe(Entity):
+class _Probe(Entity, migration=Migration.NEAREST):
     transform = Transform()
 
 
@@ -21,10 +23,12 @@ class _Seen(Event):
 def compile_kernels() -> None:
     simulation = Simulation(Game("warm-up", entities=[_Probe], events=[_Seen]))
     world = simulation.world
-    probe = world.spawn(_Probe, at=(1, 1), controller=simulation.join("probe").session)
+    probe = world.spawn(
+        _Probe, at=(1, 1), controller=simulation.join("probe", takes_authority=True).session
+    )
     world.nearest(_Probe, to=probe)
     world.pairs(_Probe, _Probe, within_m=1)
-    simulation.step()
+    simulation.run(seconds=REVIEW_EVERY_S)
     world.emit(_Seen(), near=probe)
     world.despawn(probe)
     simulation.step()

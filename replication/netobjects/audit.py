@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from netcore.messages import pack
-from replication.authority.roles import CONTROLLER_LANE, GRANTED_LANE
+from replication.authority.roles import AUTHORITY_LANE, CONTROLLER_LANE, GRANTED_LANE
 from replication.jit import Array
 from replication.netobjects.seats import Seats
 from replication.netobjects.store import Store
@@ -52,10 +52,10 @@ def _by_id(table: Table, rows: Array, but: list[int]) -> Array:
 
 
 def held_view(store: Store, but: list[int]) -> View:
-    """What a mirror holds."""
+    """What a mirror holds as clones."""
     view: View = {}
     for table in store.tables:
-        rows = _by_id(table, np.arange(table.count), but)
+        rows = _by_id(table, np.arange(table.owned, table.count), but)
         lanes = {lane.label: _values(table, lane, rows).tolist() for lane in _sent_lanes(table)}
         view[table.layout.name] = {"ids": table.ids[rows].tolist(), **lanes}
     return view
@@ -75,6 +75,7 @@ def _rows_in_scope(
         between = np.flatnonzero(~is_near & (squared <= (record["view_m"] * leave_ratio) ** 2))
         is_near[between] = np.isin(slots[between], seats.slots_in_scope(seat))
     is_own = (table.cells[CONTROLLER_LANE, :count] == session_id) | (slots == record["avatar"])
+    is_own |= table.cells[AUTHORITY_LANE, :count] == session_id
     rows = np.flatnonzero(is_near | is_own)
     rules = store.slots[slots[rows]]
     is_allowed = ~rules["hidden"] & ((rules["team"] == 0) | (rules["team"] == record["team"]))
@@ -109,7 +110,8 @@ def expected_view(
 
     view: View = {}
     for table, in_scope in zip(store.tables, scope, strict=True):
-        layout, rows = table.layout, _by_id(table, in_scope, waiting)
+        clones = in_scope[table.cells[AUTHORITY_LANE, in_scope] != session_id]
+        layout, rows = table.layout, _by_id(table, clones, waiting)
         is_controlled = table.cells[CONTROLLER_LANE, rows] == session_id
         granted = np.where(is_controlled, layout.mask_of(Audience.CONTROLLER), 0)
         lanes = view[layout.name] = {"ids": table.ids[rows].tolist()}

@@ -94,12 +94,16 @@ def apply_changes(
     type_index: int,
     cells: Array,
     reals: Array,
+    owned: int,
     handle_slots: Array,
     slots: Array,
     records: Array,
     changes: Array,
 ) -> None:
-    """Apply the changes of one type to its table, packed values aside."""
+    """Apply the changes of one type to its table, packed values aside.
+
+    In the rows that this client owns, only the roles show them; the rest is kept for later.
+    """
     kind = plan.types[type_index]
     for n in range(len(changes)):
         record, index = records[changes[n, RECORD]], changes[n, LANE_INDEX]
@@ -111,4 +115,5 @@ def apply_changes(
             if lane.kind != REF:
                 steps += cells[kind.lanes + index, row]
             cells[kind.lanes + index, row] = steps
-            store_steps(lane, steps, cells, reals, index, row)
+            if row >= owned or lane.node == 0:
+                store_steps(lane, steps, cells, reals, index, row)

@@ -38,6 +38,8 @@ class Applied:
 class Decoder:
     def __init__(self, store: Store) -> None:
         self._store = store
+        # For each entity that this client owns, its packed values as the snapshots have them
+        self.set_aside: dict[int, dict[int, Any]] = {}
         self._handle_slots = np.full(64, UNBOUND, np.int64)
         self._unbound: dict[int, None] = {}  # slots that leave unless they enter again in time
         self._is_resyncing = False
@@ -110,6 +112,7 @@ class Decoder:
                     index,
                     table.cells,
                     table.reals,
+                    table.owned,
                     self._handle_slots,
                     store.slots,
                     records,
@@ -131,6 +134,8 @@ class Decoder:
                 del self._unbound[slot]
                 row = store.row_of.item(slot)
                 table.reset(slice(row, row + 1))
+                if entity_id in self.set_aside:
+                    self.set_aside[entity_id] = {i: o[row] for i, o in table.objects.items()}
                 self._handle_slots[handle] = slot
             else:
                 raise PeerFault(f"entity {entity_id} entered twice")
@@ -153,4 +158,7 @@ class Decoder:
             except (TypeError, ValueError) as error:
                 raise PeerFault(str(error)) from None
             row = store.row_of.item(self._handle_slots.item(records.item(record, HANDLE)))
-            table.objects[index][row] = value
+            if row < table.owned:
+                self.set_aside[table.ids.item(row)][index] = value
+            else:
+                table.objects[index][row] = value

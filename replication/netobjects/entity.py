@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+from replication.authority.migration import Migration
 from replication.authority.roles import (
     AUTHORITY_LANE,
     CONTROLLER_LANE,
@@ -17,7 +18,7 @@ from replication.netobjects.visibility import Visibility
 from replication.synctree.declaring import assign, collect
 from replication.synctree.fields import DeclarationError, Enum, Field, Ref, Referent
 from replication.synctree.layout import Lane, NodeLayout
-from replication.synctree.nodes import Node
+from replication.synctree.nodes import Audience, Node
 from replication.synctree.quantising import to_cell
 from replication.synctree.table import Table
 
@@ -43,12 +44,14 @@ class Entity(Referent):
     """Subclass this to declare a type of entity, with nodes as its members.
 
     An instance is a handle to one entity: it holds no state, and stays valid as rows move.
-    `priority` weighs the type's updates against others' when a session's budget is short.
+    `priority` weighs the type's updates against others' when a session's budget is short, and
+    `migration` says which clients may become an entity's authority.
     """
 
     _roots: ClassVar[dict[str, Node]] = {}
     _priority: ClassVar[float] = 1.0
     _visibility: ClassVar[Visibility] = Visibility()
+    _migration: ClassVar[Migration] = Migration.SERVER
 
     _store: "Store"
     _table: Table
@@ -56,8 +59,16 @@ class Entity(Referent):
     _version: int
 
     def __init_subclass__(
-        cls, *, priority: float | None = None, visibility: Visibility | None = None
+        cls,
+        *,
+        priority: float | None = None,
+        visibility: Visibility | None = None,
+        migration: Migration | None = None,
     ) -> None:
+        if migration is not None:
+            if not isinstance(migration, Migration):
+                raise DeclarationError(f"{cls.__name__}: migration takes an ow.Migration")
+            cls._migration = migration
         for name in collect(cls, Field, "field", frozenset()):
             raise DeclarationError(
                 f"{cls.__name__}.{name} is a field, and an entity type holds nodes. "
@@ -179,7 +190,8 @@ class Entity(Referent):
         table = self._table
         if self._store.is_mirror and not table.layout.public_mask >> layout.index & 1:
             granted = table.cells.item(GRANTED_LANE, self._find_row())
-            if not granted >> layout.index & 1:
+            is_handed = layout.audience is Audience.NEXT_AUTHORITY and self.is_authority
+            if not (is_handed or granted >> layout.index & 1):
                 return None
         node = object.__new__(layout.node_class)
         vars(node).update(_entity=self, _layout=layout)

@@ -68,7 +68,7 @@ class Replicator:
         self._shared = np.zeros((slots, SHARED_BYTES), np.uint8)
         self._grid = make_grid(self._store.schema.size_m, self.rules.view_m / 3, slots)
 
-    def _scopes(self) -> Scopes:
+    def scopes(self) -> Scopes:
         return Scopes(self._store.slots, self._seats.records, self._seats.pairs, self._shadows.pool)
 
     def link(self, seat: int) -> None:
@@ -80,7 +80,7 @@ class Replicator:
         record["linked"], record["resync"] = True, MUST_RESET
 
     def unlink(self, seat: int) -> None:
-        clear_scope(self._scopes(), seat)
+        clear_scope(self.scopes(), seat)
         self._seats.records["linked"][seat] = False
 
     def cite(self, slot: int) -> None:
@@ -94,7 +94,7 @@ class Replicator:
         if len(self._listed) != len(self._store.slots):
             self._fit_slots()
         self._witnesses.clear()
-        scopes, slots = self._scopes(), self._store.slots
+        scopes, slots = self.scopes(), self._store.slots
         if self._cited and self._store.gone:
             self._find_witnesses(of_the_gone=True)
         follow_avatars(scopes, self._placed_types)
@@ -108,7 +108,7 @@ class Replicator:
                 seat := update_scopes(scopes, self._grid, everywhere, ratio, self._sightings, seat)
             ) != NO_SEAT:
                 self._seats.widen(seat)
-                scopes = self._scopes()
+                scopes = self.scopes()
         if self._cited:
             self._find_witnesses(of_the_gone=False)
             slots["cited"][self._cited] = False
@@ -119,7 +119,7 @@ class Replicator:
         count = 64 * len(self._cited)
         while count > len(found):
             found = np.empty((count, 3), np.int64)
-            count = find_witnesses(self._scopes(), of_the_gone, found)
+            count = find_witnesses(self.scopes(), of_the_gone, found)
         for slot, seat, handle in found[:count].tolist():
             self._witnesses.setdefault(slot, {})[seat] = None if of_the_gone else handle
 

@@ -39,11 +39,11 @@ class Sightings(NamedTuple):
 
 @inner
 def is_own(slot: Any, slot_index: int, seat: Any, seat_index: int) -> bool:
-    return bool(slot.seat == seat_index or seat.avatar == slot_index)
+    return bool(slot.seat == seat_index or slot.holder == seat_index or seat.avatar == slot_index)
 
 
 @inner
-def _is_allowed(slot: Any, seat: Any) -> bool:
+def is_allowed(slot: Any, seat: Any) -> bool:
     return not slot.hidden and (slot.team == 0 or slot.team == seat.team)
 
 
@@ -61,7 +61,7 @@ def index_slots(scopes: Scopes, used: int, xs: Array, ys: Array, grid: Grid, lis
     """
     slots, seats = scopes.slots, scopes.seats
     for seat_index in range(len(seats)):
-        seats[seat_index].first_own = NO_SLOT
+        seats[seat_index].first_own = seats[seat_index].first_held = NO_SLOT
     placed, everywhere = 0, len(listed)
     for index in range(used):
         slot = slots[index]
@@ -69,6 +69,8 @@ def index_slots(scopes: Scopes, used: int, xs: Array, ys: Array, grid: Grid, lis
             continue
         if slot.seat != NO_SEAT:
             slot.next_own, seats[slot.seat].first_own = seats[slot.seat].first_own, index
+        if slot.holder != NO_SEAT:
+            slot.next_held, seats[slot.holder].first_held = seats[slot.holder].first_held, index
         if slot.hidden:
             continue
         if slot.everywhere:
@@ -96,10 +98,10 @@ def _look_around(grid: Grid, seat: Any, leave_ratio: float, seen: Sightings, mar
         for n in range(len(points)):  # with no branch, since each would be a coin toss
             index, point = points[n].index, points[n]
             m2 = (point.x - x) * (point.x - x) + (point.y - y) * (point.y - y)
-            is_allowed = (point.team == 0) | (point.team == team)
-            seen.tags[index] = mark * (is_allowed & (m2 <= leave_m2))
+            is_shown = (point.team == 0) | (point.team == team)
+            seen.tags[index] = mark * (is_shown & (m2 <= leave_m2))
             seen.in_view[count] = index
-            count += is_allowed & (m2 <= view_m2)
+            count += is_shown & (m2 <= view_m2)
     return count
 
 
@@ -113,7 +115,7 @@ def _keep_or_drop(scopes: Scopes, seat_index: int, tags: Array, mark: int) -> No
             continue
         if tags[pair.slot] != mark:
             slot = scopes.slots[pair.slot]
-            is_shown = slot.everywhere and _is_allowed(slot, seat)
+            is_shown = slot.everywhere and is_allowed(slot, seat)
             if slot.state != ALIVE or not (is_shown or is_own(slot, pair.slot, seat, seat_index)):
                 drop_baseline(scopes.pool, pair, slot.type)
                 pair.state = LEAVING if pair.state == KNOWN else UNUSED
@@ -167,8 +169,12 @@ def update_scopes(
         while own != NO_SLOT:
             handle = _add(scopes, seat, own, tags, mark, handle)
             own = slots[own].next_own
+        held = seat.first_held
+        while held != NO_SLOT:
+            handle = _add(scopes, seat, held, tags, mark, handle)
+            held = slots[held].next_held
         for index in everywhere:
-            if _is_allowed(slots[index], seat):
+            if is_allowed(slots[index], seat):
                 handle = _add(scopes, seat, index, tags, mark, handle)
         for n in range(in_view):
             handle = _add(scopes, seat, seen.in_view[n], tags, mark, handle)
@@ -205,7 +211,7 @@ def find_witnesses(scopes: Scopes, of_the_gone: bool, found: Array) -> int:
                 slot = scopes.slots[pair.slot]
                 if not slot.cited or (slot.state == GONE) != of_the_gone:
                     continue
-                if _is_allowed(slot, seat) or is_own(slot, pair.slot, seat, seat_index):
+                if is_allowed(slot, seat) or is_own(slot, pair.slot, seat, seat_index):
                     if count < len(found):
                         found[count, 0], found[count, 1] = pair.slot, seat_index
                         found[count, 2] = handle

@@ -108,6 +108,9 @@ class Store:
             table.version += 1
         return rows
 
+    def set_owned(self, entity: Entity, owned: bool) -> None:
+        self.note_moved(entity._table, entity._table.set_owned(entity._find_row(), owned))
+
     def note_moved(self, table: Table, rows: Array) -> None:
         self.row_of[table.slots[rows]] = rows
 

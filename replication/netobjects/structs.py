@@ -12,6 +12,7 @@ SLOT = np.dtype(
         ("mark", "i8"),  # scratch: the last walk over a scope that met this slot
         ("shared_stamp", "i8"),  # the snapshot whose delta is in the shared cache
         ("seat", "i4"),  # the controller's
+        ("holder", "i4"),  # the seat of the client that is its authority
         ("team", "i4"),
         ("type", "i2"),
         ("state", "i1"),
@@ -25,6 +26,7 @@ SLOT = np.dtype(
         ("dy", "i8"),
         ("row", "i4"),
         ("next_own", "i4"),  # the next slot with the same controller
+        ("next_held", "i4"),  # and with the same holder
         ("shadow", "i8"),
         ("id", "i8"),
     ],
@@ -49,6 +51,7 @@ SEAT = np.dtype(
         ("y", "f8"),
         ("view_m", "f8"),
         ("first_own", "i8"),
+        ("first_held", "i8"),
         # Its pairs, which are pairs[first_pair : first_pair + handles]
         ("first_pair", "i8"),
         ("handles", "i8"),

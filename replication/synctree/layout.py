@@ -35,6 +35,7 @@ class NodeLayout:
     node_class: type[Node]
     audience: Audience
     rate_hz: float | None
+    is_portable: bool
     lanes: dict[str, Lane] = field(default_factory=dict)
     children: dict[str, "NodeLayout"] = field(default_factory=dict)
 
@@ -70,6 +71,7 @@ class TypeLayout:
         self.x_lane, self.y_lane = (
             transform.lanes[axis].index if transform and self.is_placed else -1 for axis in "xy"
         )
+        self.max_speed_m_s: float | None = getattr(roots.get("transform"), "_max_speed_m_s", None)
         self.public_mask = self.mask_of(Audience.EVERYONE)
         self.game_lanes = self.lanes[len(ROLE_FIELDS) :]
 
@@ -103,7 +105,10 @@ class TypeLayout:
                 "and is for everyone in scope"
             )
         rate_hz = node._rate_hz or (parent.rate_hz if parent else None)
-        layout = NodeLayout(len(self.nodes), path, label, type(node), audience, rate_hz)
+        is_portable = node._is_portable and (parent is None or parent.is_portable)
+        layout = NodeLayout(
+            len(self.nodes), path, label, type(node), audience, rate_hz, is_portable
+        )
         self.nodes.append(layout)
 
         fields = node._fields_in(self._size_m)

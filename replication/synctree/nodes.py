@@ -8,7 +8,7 @@ from replication.naming import unknown
 from replication.synctree.declaring import assign, collect
 from replication.synctree.fields import Angle, DeclarationError, Field, Float
 
-_RESERVED = frozenset({"audience", "rate_hz"})
+_RESERVED = frozenset({"audience", "portable", "rate_hz"})
 MAX_HEIGHT_M = 20_000
 
 
@@ -21,12 +21,14 @@ class Audience(enum.Enum):
     SERVER = "server"
 
 
-def _sending(audience: object, rate_hz: object, owner: str) -> dict[str, object]:
+def _sending(
+    audience: object, rate_hz: object, portable: bool | None, owner: str
+) -> dict[str, object]:
     if audience is not None and not isinstance(audience, Audience):
         raise DeclarationError(f"{owner}: audience takes an ow.Audience, not {audience!r}")
     if rate_hz is not None and not (isinstance(rate_hz, int | float) and 0 < rate_hz < math.inf):
         raise DeclarationError(f"{owner}: rate_hz must be a number above 0, not {rate_hz!r}")
-    given = {"_audience": audience, "_rate_hz": rate_hz}
+    given = {"_audience": audience, "_rate_hz": rate_hz, "_is_portable": portable}
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -34,13 +36,15 @@ class Node:
     """A group of fields and other nodes. Subclass it, and put an instance in an entity type.
 
     `audience` and `rate_hz` are set on the class or on one use of it; a nested node takes its
-    parent's unless it has its own. Other keywords change fields' defaults for that use.
+    parent's unless it has its own. With `portable=False`, a client that holds the entity may not
+    write it. Other keywords change fields' defaults for that use.
     """
 
     _fields: ClassVar[dict[str, Field[Any]]] = {}
     _children: ClassVar[dict[str, "Node"]] = {}
     _audience: Audience | None = None
     _rate_hz: float | None = None
+    _is_portable = True
     _name = ""
     _defaults: dict[str, object]
 
@@ -49,20 +53,29 @@ class Node:
     _layout: Any
 
     def __init_subclass__(
-        cls, *, audience: Audience | None = None, rate_hz: float | None = None
+        cls,
+        *,
+        audience: Audience | None = None,
+        rate_hz: float | None = None,
+        portable: bool | None = None,
     ) -> None:
-        for name, value in _sending(audience, rate_hz, cls.__name__).items():
+        for name, value in _sending(audience, rate_hz, portable, cls.__name__).items():
             setattr(cls, name, value)
         cls._fields = collect(cls, Field, "field", _RESERVED)
         cls._children = collect(cls, Node, "node", _RESERVED)
 
     def __init__(
-        self, *, audience: Audience | None = None, rate_hz: float | None = None, **defaults: object
+        self,
+        *,
+        audience: Audience | None = None,
+        rate_hz: float | None = None,
+        portable: bool | None = None,
+        **defaults: object,
     ) -> None:
         owner = type(self).__name__
         for name in defaults.keys() - self._fields.keys():
             raise DeclarationError(unknown(owner, "field", name, [*self._fields, *_RESERVED]))
-        vars(self).update(_sending(audience, rate_hz, owner), _defaults=defaults)
+        vars(self).update(_sending(audience, rate_hz, portable, owner), _defaults=defaults)
 
     def __get__(self, holder: Any, owner: type) -> Self:
         if holder is None:
@@ -112,6 +125,7 @@ class Transform(Node):
     """Where an entity is, in metres, and which way it faces. Name it `transform`.
 
     x and y run from 0 to the game's `size_m`, and are clamped there. Clones get them to `step_m`.
+    A client that holds the entity may move it no faster than `max_speed_m_s`.
     """
 
     x = Float(0, 1, clamp=True)
@@ -119,17 +133,24 @@ class Transform(Node):
     z = Float(-MAX_HEIGHT_M, MAX_HEIGHT_M, clamp=True)
     heading = Angle()
     _step_m: float
+    _max_speed_m_s: float | None
 
     def __init__(
         self,
         *,
         step_m: float = 0.02,
+        max_speed_m_s: float | None = None,
+        portable: bool | None = None,
         audience: Audience | None = None,
         rate_hz: float | None = None,
         **defaults: object,
     ) -> None:
-        super().__init__(audience=audience, rate_hz=rate_hz, **defaults)
-        vars(self)["_step_m"] = step_m
+        super().__init__(audience=audience, rate_hz=rate_hz, portable=portable, **defaults)
+        if max_speed_m_s is not None and not (
+            isinstance(max_speed_m_s, int | float) and 0 < max_speed_m_s < math.inf
+        ):
+            raise DeclarationError(f"max_speed_m_s must be a number above 0, not {max_speed_m_s!r}")
+        vars(self).update(_step_m=step_m, _max_speed_m_s=max_speed_m_s)
 
     def _fields_in(self, size_m: tuple[float, float]) -> dict[str, Field[Any]]:
         ranges = {"x": (0, size_m[0]), "y": (0, size_m[1]), "z": (-MAX_HEIGHT_M, MAX_HEIGHT_M)}

@@ -11,7 +11,8 @@ from replication.synctree.layout import Lane, TypeLayout
 from replication.synctree.quantising import clone_cell, quantise_value, to_cell
 
 # `cells` has one line per lane, then one more per lane for what was last seen in it (on a clone,
-# the quantised value that deltas add to), and then these, counted from the end.
+# the quantised value that deltas add to), in a mirror one more per lane for what was last
+# sent up, and then these, counted from the end.
 DIRTY_LINE = -3  # a mask of the nodes whose changes have not been published yet
 SLOT_LINE = -2
 ID_LINE = -1
@@ -38,7 +39,7 @@ class Table:
         self._retired: list[tuple[Array, Array]] = []
 
         width, cell_of = len(layout.lanes), clone_cell if mirrored else to_cell
-        self._allocate(np.zeros((2 * width + 3, _FIRST_CAPACITY), np.int64))
+        self._allocate(np.zeros(((3 if mirrored else 2) * width + 3, _FIRST_CAPACITY), np.int64))
         for lane in layout.lanes:
             field = lane.field
             if field.is_variable:
@@ -100,6 +101,16 @@ class Table:
         self.count -= len(rows)
         self.version += 1
         return np.concatenate([filled, refilled])
+
+    def set_owned(self, row: int, owned: bool) -> Array:
+        """Move a row across the line between owned rows and clones. Returns the rows that moved."""
+        if (row < self.owned) == owned:
+            return np.zeros(0, np.int64)
+        self.recall_columns()
+        rows = np.array([row, self.owned if owned else self.owned - 1])
+        self._move(rows, rows[::-1])
+        self.owned += 1 if owned else -1
+        return rows
 
     def _fill(self, holes: Array, end: int) -> Array:
         new_end = end - len(holes)

@@ -1,0 +1,64 @@
+"""What a client has written to the entities that it holds, as an upload carries it."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from gameplay.engine.guard import Guard
+from replication.authority.roles import NotAuthority
+from replication.jit import Array
+from replication.netobjects.handover import uploaded_lines, writable_lanes
+from replication.synctree.layout import Lane
+from replication.synctree.quantising import lane_record, quantise_column
+from replication.synctree.table import Table
+
+
+class Changes:
+    """Finds them for one table, by comparing its owned rows with what was last sent up."""
+
+    def __init__(self, table: Table, guard: Guard) -> None:
+        self._table = table
+        self._guard = guard
+        self._lanes = table.layout.game_lanes
+        self._values = slice(self._lanes[0].index if self._lanes else 0, len(table.layout.lanes))
+        self._ranges = {lane: lane_record(lane.field)[2:4] for lane in writable_lanes(table.layout)}
+
+    def note_as_sent(self, rows: int | slice) -> None:
+        cells = self._table.cells
+        cells[uploaded_lines(self._table), rows] = cells[self._values, rows][: len(self._lanes)]
+
+    def take(self) -> dict[int, dict[int, Any]]:
+        """By entity's id, the new value of each lane that changed."""
+        table, found = self._table, defaultdict[int, dict[int, Any]](dict)
+        sent = table.cells[uploaded_lines(table), : table.owned]
+        is_changed = table.cells[self._values, : table.owned][: len(self._lanes)] != sent
+        for line in np.flatnonzero(is_changed.any(axis=1)).tolist():
+            lane, rows = self._lanes[line], np.flatnonzero(is_changed[line])
+            if lane not in self._ranges:
+                table.cells[lane.index, rows] = sent[line, rows]
+                problem = f"{lane.label} is written only by the server, and this is a client"
+                self._guard.report("a portable system or task", NotAuthority(problem))
+                continue
+            if lane.field.is_variable:
+                values = table.objects[lane.index][rows].tolist()
+            else:
+                values = quantise_column(lane.field, self._mend(lane, rows, sent[line])).tolist()
+            for entity_id, value in zip(table.ids[rows].tolist(), values, strict=True):
+                found[entity_id][lane.index] = value
+        if found:
+            self.note_as_sent(slice(0, table.owned))
+        return found
+
+    def _mend(self, lane: Lane, rows: Array, sent: Array) -> Array:
+        """Treat bad values as the server would its own, or it would take them for cheating."""
+        column, (low, high) = self._table.columns[lane.index], self._ranges[lane]
+        values: Array = column[rows]
+        if np.isfinite(values).all() and low <= values.min() and values.max() <= high:
+            return values
+        if len(lost := rows[~np.isfinite(values)]):
+            self._table.cells[lane.index, lost] = sent[lost]
+        if len(lost) or not lane.field.clamp:
+            self._guard.warn("bad_values", lane.label, "out of range or NaN, and mended")
+        column[rows] = np.clip(column[rows], low, high)
+        return np.asarray(column[rows])

@@ -1,0 +1,107 @@
+"""Carrying out the steps of the migration state machine. Roles change only here, between ticks."""
+
+from typing import TYPE_CHECKING
+
+from gameplay.engine.lending.loans import Borrower, Lent, Loan
+from replication.authority.migration import NEXT, Custody, Signal
+from replication.authority.roles import AUTHORITY_LANE, EPOCH_LANE, SERVER
+from replication.netobjects.entity import Entity
+from replication.netobjects.handover import state_of
+from replication.netobjects.structs import NO_SEAT
+
+if TYPE_CHECKING:
+    from gameplay.engine.engine import Engine
+
+COOLDOWN_S = 2.0
+
+
+class Ledger:
+    def __init__(self, engine: "Engine") -> None:
+        self.loans: dict[int, Loan] = {}  # by each member's id, unless it is at home
+        self.lent: dict[int, Lent] = {}
+        self.recalls: dict[Loan, None] = {}  # to come home at the end of this tick
+        self.settled_until: dict[int, int] = {}  # by root's id, the tick when its cooldown ends
+        self._engine = engine
+        self._last_offer = 0
+
+    def may_know(self, borrower: Borrower, entity_id: int) -> bool:
+        """Whether an entity exists and no rule hides it from this session, however far it is."""
+        entity, session = self._engine.store.get(entity_id), borrower.session
+        if entity is None:
+            return False
+        rule = entity.visibility
+        is_shown = not rule.hidden and rule.team in (None, session.team)
+        return is_shown or session.id in (entity.controller_id, entity.authority_id)
+
+    def offer(self, loan: Loan, to: Borrower) -> None:
+        if loan.offeree is not None:
+            self.step(loan, Signal.WITHDRAW)
+        loan.custody, _ = NEXT[loan.custody, Signal.OFFER]
+        self._last_offer += 1
+        loan.offeree, loan.offer_number, loan.offered_tick = to, self._last_offer, self._engine.tick
+        to.offers[loan.offer_number] = loan
+        to.load += len(loan.members)
+        self.loans.update((member.id, loan) for member in loan.members)
+        self._engine.post.notify(to.session, "offer", loan.offer_number)
+
+    def step(self, loan: Loan, signal: Signal) -> None:
+        loan.custody, commits = NEXT[loan.custody, signal]
+        holder = {Signal.ACCEPT: loan.offeree, Signal.RECALL: None}.get(signal, loan.holder)
+        if loan.offeree is not None:
+            del loan.offeree.offers[loan.offer_number]
+            loan.offeree.load -= len(loan.members)
+            loan.offeree = None
+        if commits:
+            self._commit(loan, holder)
+        if loan.custody is Custody.HOME:
+            for member in loan.members:
+                del self.loans[member.id]
+            while loan.on_return:
+                self._engine.guard.call(loan.on_return.pop(0))
+
+    def _commit(self, loan: Loan, holder: Borrower | None) -> None:
+        engine, former = self._engine, loan.holder
+        if former is not None:
+            del former.loans[loan]
+            former.load -= len(loan.members)
+        if holder is not None:
+            if not holder.loans:
+                holder.heard_tick = engine.tick
+            holder.loans[loan] = None
+            holder.load += len(loan.members)
+        loan.holder = holder
+        self.settled_until[loan.members[0].id] = engine.tick + round(
+            COOLDOWN_S * engine.game.tick_hz
+        )
+        living = [member for member in loan.members if member.alive]
+        for member in loan.members:
+            if (lent := self.lent.pop(member.id, None)) is not None and former is not None:
+                engine.post.notify(former.session, "revoke", member.id, lent.epoch)
+                # What these did to the holder's copy is lost with the epoch, so none is doubled.
+                engine.dispatch.put_back(lent.entity, lent.messages)
+        for member in living:
+            self._set_roles(member, holder)
+        if holder is not former:
+            engine.counters["migrations"] += len(living)
+        for member in living:
+            if holder is None:
+                engine.tasks.promote(member)
+            else:
+                self._grant(member, loan, holder, was_home=former is None)
+
+    def _set_roles(self, entity: Entity, holder: Borrower | None) -> None:
+        store, table = self._engine.store, entity._table
+        store.set_owned(entity, holder is None)
+        row = entity._find_row()
+        table.cells[AUTHORITY_LANE, row] = holder.session.id if holder else SERVER
+        table.cells[EPOCH_LANE, row] += 1
+        store.slots["holder"][entity._slot] = holder.session._seat if holder else NO_SEAT
+
+    def _grant(self, entity: Entity, loan: Loan, holder: Borrower, *, was_home: bool) -> None:
+        engine, epoch = self._engine, entity.epoch
+        self.lent[entity.id] = Lent(entity, loan, epoch, engine.tick, 0.0)
+        state = state_of(entity, lambda entity_id: self.may_know(holder, entity_id))
+        paused_ticks = engine.tick - engine.running_ticks
+        engine.post.notify(holder.session, "grant", entity.id, epoch, paused_ticks, state)
+        if was_home:
+            engine.tasks.demote(entity)

@@ -1,0 +1,143 @@
+"""Checking what a client writes to an entity that it holds. A write counts whole or not at all."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from gameplay.engine.lending.ledger import Ledger
+from gameplay.engine.lending.loans import Borrower, Lent
+from gameplay.engine.systems import name_of
+from replication.netobjects.handover import writable_lanes
+from replication.synctree.fields import Angle, Bool, Enum, Float, Ref
+from replication.synctree.layout import Lane, TypeLayout
+from replication.synctree.quantising import lane_record, quantise_value
+
+if TYPE_CHECKING:
+    from gameplay.engine.engine import Engine
+
+_SPEED_SLACK = 1.05  # for a client whose clock runs a little fast
+_AHEAD_TICKS = 4  # how far a holder may be ahead of the server's clock
+_SAVED_UP_S = 2.0  # how much travel it can save up, which is what catches up after a stall
+
+
+class Refused(Exception):
+    """Why a write does not count."""
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """How one lane is read from an upload: whole steps in a range, unless it is packed."""
+
+    lane: Lane
+    low: float
+    high: float
+    scale: float | None
+
+    @classmethod
+    def of(cls, lane: Lane) -> "_Rule":
+        field = lane.field
+        if isinstance(field, Float):
+            low, high = (quantise_value(field, end) for end in (field.low, field.high))
+            return cls(lane, low, high, field.scale)
+        if isinstance(field, Angle):
+            half = 1 << field.bits - 1
+            return cls(lane, -half, half - 1, field.scale)
+        lowest, highest = lane_record(field)[2:4]
+        return cls(lane, lowest, highest, None)
+
+    def read(self, sent: Any) -> Any:
+        field = self.lane.field
+        if field.is_variable:
+            try:
+                return field.check(sent, self.lane.label)
+            except (TypeError, ValueError) as error:
+                raise Refused(str(error)) from None
+        if type(sent) is not int or not self.low <= sent <= self.high:
+            raise Refused(f"{self.lane.label} is out of its range")
+        if self.scale is None:
+            return sent
+        value = sent / self.scale
+        return min(max(value, field.low), field.high) if isinstance(field, Float) else value
+
+
+class Uploads:
+    def __init__(self, engine: "Engine", ledger: Ledger) -> None:
+        self._engine = engine
+        self._ledger = ledger
+        self._rules = [
+            {lane.index: _Rule.of(lane) for lane in writable_lanes(layout)}
+            for layout in engine.store.schema.layouts
+        ]
+
+    def find_current(self, borrower: Borrower, entity_id: int, epoch: int) -> Lent | None:
+        """The epoch check: only the present holder's writes under the present epoch count."""
+        lent = self._ledger.lent.get(entity_id)
+        is_current = lent is not None and lent.epoch == epoch and lent.loan.holder is borrower
+        return lent if is_current else None
+
+    def apply(self, borrower: Borrower, lent: Lent, applied: int, sent: dict[Any, Any]) -> None:
+        entity, engine = lent.entity, self._engine
+        table = entity._table
+        if not lent.applied <= applied <= lent.forwarded:
+            raise Refused("it confirms messages that were not sent")
+        changes = self._read(borrower, table.layout, sent)
+        if table.layout.max_speed_m_s is not None:
+            self._check_speed(lent, changes, table.layout.max_speed_m_s)
+        has_tasks = engine.tasks.concerns(table, changes)
+        if has_tasks and not engine.tasks.accepts(entity, changes):
+            raise Refused("its tasks are malformed")
+        for validator in engine.game._validators.get(type(entity), ()):
+            values = {lane.path: self._natural(lane, cell) for lane, cell in changes.items()}
+            if engine.guard.call(validator, engine.world, entity, values) is not True:
+                raise Refused(f"{name_of(validator)} did not allow it")
+
+        for lane, value in changes.items():
+            if lane.field.is_variable:
+                table.set_object(lane, entity._find_row(), value)
+            else:
+                table.columns[lane.index][entity._find_row()] = value
+        while lent.applied < applied:
+            lent.applied += 1
+            lent.messages.popleft()
+        if has_tasks:
+            engine.tasks.refresh(entity)
+            if engine.tasks.keeps_home(entity):
+                self._ledger.recalls[lent.loan] = None
+
+    def _read(
+        self, borrower: Borrower, layout: TypeLayout, sent: dict[Any, Any]
+    ) -> dict[Lane, Any]:
+        rules, changes = self._rules[layout.index], {}
+        for index, value in sent.items():
+            if (rule := rules.get(index)) is None:
+                is_lane = type(index) is int and 0 <= index < len(layout.lanes)
+                what = layout.lanes[index].label if is_lane else "a field that does not exist"
+                raise Refused(f"a client may not write {what}")
+            value = rule.read(value)
+            # No fault of the holder's: the target may have gone while this was on its way.
+            if isinstance(rule.lane.field, Ref) and not self._ledger.may_know(borrower, value):
+                value = 0
+            changes[rule.lane] = value
+        return changes
+
+    def _check_speed(self, lent: Lent, changes: dict[Lane, Any], max_speed_m_s: float) -> None:
+        table, row, engine = lent.entity._table, lent.entity._find_row(), self._engine
+        lanes, tick_hz = table.layout.roots["transform"].lanes, engine.game.tick_hz
+        axes = lanes["x"], lanes["y"], lanes["z"]
+        moved_m = math.hypot(
+            *(changes[a] - table.reals.item(a.index, row) for a in axes if a in changes)
+        )
+        step_m = getattr(axes[0].field, "step", 0.0)  # rounding can lengthen a path by this a tick
+        per_tick_m = _SPEED_SLACK * max_speed_m_s / tick_hz + step_m
+        earned_m = lent.travel_m + per_tick_m * (engine.tick - lent.checked_tick)
+        lent.travel_m = min(earned_m, per_tick_m * tick_hz * _SAVED_UP_S) - moved_m
+        lent.checked_tick = engine.tick
+        if lent.travel_m < -per_tick_m * _AHEAD_TICKS:
+            raise Refused(f"it moved faster than {max_speed_m_s:g} m/s")
+
+    def _natural(self, lane: Lane, cell: Any) -> Any:
+        if isinstance(lane.field, Ref):
+            return self._engine.store.get(cell)
+        if isinstance(lane.field, Enum):
+            return lane.field.choices[cell]
+        return bool(cell) if isinstance(lane.field, Bool) else cell
