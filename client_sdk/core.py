@@ -13,6 +13,7 @@ from client_sdk.uplink import Uplink, Welcome
 from gameplay.engine.errors import CommandError
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
+from gameplay.engine.tasks.runner import TaskRunner
 from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.handshake import Hello
 from netcore.messages import unpack
@@ -177,14 +178,20 @@ class ClientCore:
         store = Store(schema, is_mirror=True)
         self._decoder = Decoder(store)
         self._mirror = Mirror(store, welcome.world)
+        task_types = None if self._game is None else self._game._blueprint().tasks
+        self._tasks = TaskRunner(store, self._mirror, self._guard, task_types)
 
     def _on_snapshot(self, message: bytes) -> None:
         snapshot = read_snapshot(message)
         applied = self._decoder.apply(snapshot)
         try:
             events = self._open_mail(snapshot.mail) if snapshot.mail else []
+            if self._tasks.lanes and self._tasks.has_code:
+                self._tasks.refresh_slots((slot, -1) for slot in applied.entered)
+                self._tasks.refresh_slots(self._decoder.changed_nodes(applied))
             self._announce(applied, events)
         finally:
+            self._tasks.forget_dying()
             self._decoder.finish()
 
     def _open_mail(self, mail: list[Any]) -> list[Event]:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from client_sdk.controls import Controls
+from gameplay.engine.tasks.lanes import KIND
+from gameplay.engine.tasks.node import Tasks
 from netcore.client_link import ClientLink
 from netcore.clock import PeerClock
 from netcore.closing import CloseCode, Closure, PeerFault
@@ -25,7 +27,7 @@ _INPUT, _SNAPSHOT = int(Kind.INPUT), int(Kind.SNAPSHOT)
 
 @functools.lru_cache(maxsize=16)
 def _schema_from(packed: bytes) -> Schema:
-    return Schema.from_description(unpack(packed, "the schema"))
+    return Schema.from_description(unpack(packed, "the schema"), {KIND: Tasks})
 
 
 @dataclass(frozen=True)

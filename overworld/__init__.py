@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from gameplay.engine.jobs import Job
     from gameplay.engine.session import Session
     from gameplay.engine.stages import Phase, Stage
+    from gameplay.engine.tasks.composites import Parallel, Repeat, Sequence
+    from gameplay.engine.tasks.node import Tasks
+    from gameplay.engine.tasks.sleep import Sleep
+    from gameplay.engine.tasks.stock import Flee, Follow, GoTo, Wait, Wander
+    from gameplay.engine.tasks.task import Task
     from gameplay.engine.tunables import Tunables
     from gameplay.engine.world import World
     from netcore.limits import Limits
@@ -43,10 +48,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
-    "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Float", "Game", "Input", "Int",
-    "Job", "Kit", "LimitExceeded", "Limits", "Message", "Mirror", "Node", "NotAuthority", "Pairs",
-    "Phase", "Ref", "Reply", "Selection", "Server", "Session", "SimulatedClient", "Simulation",
-    "Stage", "Text", "Transform", "Tunables", "Visibility", "World", "connect", "serve",
+    "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game",
+    "GoTo", "Input", "Int", "Job", "Kit", "LimitExceeded", "Limits", "Message", "Mirror", "Node",
+    "NotAuthority", "Pairs", "Parallel", "Phase", "Ref", "Repeat", "Reply", "Selection",
+    "Sequence", "Server", "Session", "SimulatedClient", "Simulation", "Sleep", "Stage", "Task",
+    "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander", "World", "connect",
+    "serve",
 ]  # fmt: skip
 
 _HOMES = {
@@ -59,6 +66,11 @@ _HOMES = {
     "gameplay.engine.jobs": "Job",
     "gameplay.engine.session": "Session",
     "gameplay.engine.stages": "Phase Stage",
+    "gameplay.engine.tasks.composites": "Parallel Repeat Sequence",
+    "gameplay.engine.tasks.node": "Tasks",
+    "gameplay.engine.tasks.sleep": "Sleep",
+    "gameplay.engine.tasks.stock": "Flee Follow GoTo Wait Wander",
+    "gameplay.engine.tasks.task": "Task",
     "gameplay.engine.tunables": "Tunables",
     "gameplay.engine.world": "World",
     "netcore.limits": "Limits",

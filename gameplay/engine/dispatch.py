@@ -1,7 +1,7 @@
 """Messages and events on their way to the server's own handlers."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from gameplay.engine.errors import LimitExceeded
@@ -19,13 +19,18 @@ class Dispatch:
         self, listeners: Mapping[type[Event | Message], list[Handler]], guard: Guard, most: int
     ) -> None:
         self.listeners = listeners
+        # Tasks, which may sleep on any event or message
+        self.overhear: Callable[[Event | Message, Entity | None], None] | None = None
         self._guard = guard
         self._most = most
         self._queue: deque[tuple[Event | Message, Entity | None]] = deque()
         self._left_this_tick = most
 
+    def is_heard(self, record: Event | Message) -> bool:
+        return type(record) in self.listeners or self.overhear is not None
+
     def require_listener(self, record: Event | Message, decorator: str) -> None:
-        if type(record) not in self.listeners:
+        if not self.is_heard(record):
             name = record.type_name
             raise DeclarationError(f"nothing handles {name}; add @game.{decorator}({name})")
 
@@ -56,8 +61,10 @@ class Dispatch:
             self.call(world, *self._queue.popleft())
 
     def call(self, world: Any, record: Event | Message, entity: Entity | None = None) -> None:
-        for handler in self.listeners[type(record)]:
+        for handler in self.listeners.get(type(record), ()):
             if entity is None:
                 self._guard.call(handler, world, record)
             elif entity.alive:
                 self._guard.call(handler, world, entity, record)
+        if self.overhear is not None:
+            self.overhear(record, entity)

@@ -15,6 +15,7 @@ from gameplay.engine.session import Session
 from gameplay.engine.spawning import Ids, Spawner
 from gameplay.engine.stages import NEXT_STAGES, Stage
 from gameplay.engine.systems import System
+from gameplay.engine.tasks.runner import TaskRunner
 from gameplay.engine.timers import Timers
 from gameplay.engine.tunables import Tunables
 from gameplay.engine.world import World
@@ -99,6 +100,9 @@ class Engine:
         self.timers = Timers(limits.timers)
         self.jobs = Jobs(around.workers, limits.jobs)
         self.world = World(self, name, seed, tunables)
+        self.tasks = TaskRunner(store, self.world, guard, blueprint.tasks)
+        if self.tasks.lanes:
+            self.dispatch.overhear = self.tasks.hear
 
     def set_stage(self, stage: Stage) -> None:
         if not isinstance(stage, Stage):
@@ -150,6 +154,7 @@ class Engine:
         world, stopwatch, stage = self.world, self._around.stopwatch, self.stage
         self.tick += 1
         self.running_ticks += stage is Stage.RUNNING
+        self.tasks.now_tick = self.running_ticks
         self.dispatch.start_tick()
         passes = self.inputs.take()
         stopwatch.lap("receive")
@@ -197,6 +202,8 @@ class Engine:
 
     def settle(self) -> None:
         """Apply despawns, and find what changed."""
+        self.tasks.flush()
+        self.tasks.forget_dying()
         self.store.flush()
         self.shadows.publish()
         for table in self.store.tables:

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from gameplay.engine.stages import Phase, Stage
 from gameplay.engine.systems import System, SystemName, in_order, name_of
+from gameplay.engine.tasks.catalogue import TASK_SYSTEMS, task_types
+from gameplay.engine.tasks.task import Task
 from gameplay.engine.tunables import Tunables, merged
 from replication.netobjects.entity import Entity
 from replication.netobjects.replicator import ScopeRules
@@ -43,6 +45,7 @@ class Blueprint:
     schema: Schema
     systems: list[System]
     tunables: type[Tunables]
+    tasks: list[type[Task]]
 
 
 def positive(value: Any, name: str, most: float = math.inf) -> float:
@@ -92,6 +95,7 @@ class Game:
         *,
         entities: Iterable[type[Entity]] = (),
         events: Iterable[type[Event]] = (),
+        tasks: Iterable[type[Task]] = (),
         input: type[Input] = Input,
         state: type[Node] | None = None,
         tunables: type[Tunables] | None = None,
@@ -123,6 +127,7 @@ class Game:
         self._input = _subclass(input, Input, "input")
         self._entities: list[type[Entity]] = []
         self._events: list[type[Event]] = []
+        self._tasks: list[type[Task]] = []
         self._tunables: list[type[Tunables]] = []
         self._systems: list[System] = []
         self._hooks: dict[str, list[Handler]] = {"start": [], "join": [], "leave": [], "stop": []}
@@ -133,18 +138,20 @@ class Game:
         if state is not None:
             node = _subclass(state, Node, "state")()
             self._entities.append(type(STATE_TYPE, (Entity,), {"state": node}))
-        self.declare(entities=entities, events=events, tunables=tunables)
+        self.declare(entities=entities, events=events, tasks=tasks, tunables=tunables)
 
     def declare(
         self,
         *,
         entities: Iterable[type[Entity]] = (),
         events: Iterable[type[Event]] = (),
+        tasks: Iterable[type[Task]] = (),
         tunables: type[Tunables] | None = None,
     ) -> None:
-        """Add entity types, events and tunables. This is how a kit brings its own."""
+        """Add entity types, events, tasks and tunables. This is how a kit brings its own."""
         self._entities += [_subclass(cls, Entity, "entities") for cls in _several(entities)]
         self._events += [_subclass(cls, Event, "events") for cls in _several(events)]
+        self._tasks += [_subclass(cls, Task, "tasks") for cls in _several(tasks)]
         if tunables is not None:
             self._tunables.append(_subclass(tunables, Tunables, "tunables"))
         self._built = None
@@ -251,6 +258,7 @@ class Game:
 
     def _blueprint(self) -> Blueprint:
         if self._built is None:
+            tasks = task_types(self._entities, self._tasks)
             schema = Schema(
                 entities=self._entities,
                 events=self._events,
@@ -258,8 +266,10 @@ class Game:
                 input=self._input,
                 size_m=self.size_m,
                 tick_hz=self.tick_hz,
+                tasks=[task._describe() for task in tasks],
             )
-            self._built = Blueprint(schema, in_order(self._systems), merged(self._tunables))
+            systems = in_order([*(TASK_SYSTEMS if tasks else ()), *self._systems])
+            self._built = Blueprint(schema, systems, merged(self._tunables), tasks)
         return self._built
 
     def __repr__(self) -> str:

@@ -156,9 +156,11 @@ class World(Scene):
         self._store.check_member(entity)
         if not entity.alive:
             raise EntityGone(f"{entity.type_name} {entity.id} is despawned. Check .alive first.")
+        self._engine.tasks.flush()
         self._engine.shadows.mend(entity._table)
         record = self._engine.spawner.record_of(entity)
         self.despawn(entity)
+        self._engine.tasks.forget(entity.id)
         return record
 
     def restore(self, record: Mapping[str, Any]) -> Any:
@@ -181,7 +183,7 @@ class World(Scene):
                 f"the event {event.type_name} is not declared; add it to Game(events=[...])"
             )
         dispatch = self._engine.dispatch
-        if is_handled := type(event) in dispatch.listeners:
+        if is_handled := dispatch.is_heard(event):
             dispatch.require_room()
         self._engine.post.emit(event, to, near)
         if is_handled:

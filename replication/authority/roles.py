@@ -22,6 +22,10 @@ class Roles(NamedTuple):
     epoch: int
 
 
+def refuse_clone_task(entity: str) -> NotAuthority:
+    return NotAuthority(f"a clone task cannot write {entity}. Do it in Task.update_authority.")
+
+
 def refuse_write(entity: str, roles: Roles) -> NotAuthority:
     holder = "the server" if roles.authority == SERVER else f"session {roles.authority}"
     return NotAuthority(

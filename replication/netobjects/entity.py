@@ -9,6 +9,7 @@ from replication.authority.roles import (
     EPOCH_LANE,
     GRANTED_LANE,
     Roles,
+    refuse_clone_task,
     refuse_write,
 )
 from replication.naming import unknown
@@ -166,6 +167,8 @@ class Entity(Referent):
     def _writable_row(self) -> int:
         if (row := self._find_row()) >= self._table.owned:
             raise refuse_write(f"{self.type_name} {self.id}", self._roles())
+        if self._store.is_sealed:
+            raise refuse_clone_task(f"{self.type_name} {self.id}")
         return row
 
     def _roles(self) -> Roles:

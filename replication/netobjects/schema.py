@@ -40,7 +40,9 @@ class Schema:
         input: type[Input],
         size_m: tuple[float, float],
         tick_hz: float,
+        tasks: Iterable[Mapping[str, Any]] = (),
     ) -> None:
+        self.tasks = list(tasks)  # descriptions, in the order that numbers them
         self.entities = by_name(entities, "entity type")
         if len(self.entities) > MAX_TYPES:
             raise DeclarationError(f"a game has at most {MAX_TYPES} entity types")
@@ -76,6 +78,7 @@ class Schema:
             "events": [event._describe() for event in self.events.values()],
             "commands": [command._describe() for command in self.commands.values()],
             "input": self.input._describe(),
+            **({"tasks": self.tasks} if self.tasks else {}),
         }
 
     @functools.cached_property
@@ -83,20 +86,26 @@ class Schema:
         return hashlib.sha256(pack(self.description)).hexdigest()[:16]
 
     @classmethod
-    def from_description(cls, description: Mapping[str, Any]) -> "Schema":
-        """The schema of a game whose code is not here, with classes made to match."""
+    def from_description(
+        cls, description: Mapping[str, Any], kinds: Mapping[str, type[Node]] | None = None
+    ) -> "Schema":
+        """The schema of a game whose code is not here, with classes made to match.
+
+        `kinds` has the base classes for nodes whose traits name a kind.
+        """
         moves = description["input"]["movement"]
         return cls(
-            entities=[_entity_class(described) for described in description["types"]],
+            entities=[_entity_class(each, kinds or {}) for each in description["types"]],
             events=map(Event._subclass_from, description["events"]),
             commands=map(Command._subclass_from, description["commands"]),
             input=Input._subclass_from(description["input"], movement=moves),
             size_m=tuple(description["size_m"]),
             tick_hz=description["tick_hz"],
+            tasks=description.get("tasks", ()),
         )
 
 
-def _entity_class(described: Mapping[str, Any]) -> type[Entity]:
+def _entity_class(described: Mapping[str, Any], kinds: Mapping[str, type[Node]]) -> type[Entity]:
     members: dict[str, dict[str, Any]] = {"": {}}
     for node in reversed(described["nodes"][1:]):  # children before their parents
         path = node["path"]
@@ -107,7 +116,10 @@ def _entity_class(described: Mapping[str, Any]) -> type[Entity]:
             made = type("Transform", (Transform,), body)(step_m=body["x"].step)
             vars(made)["_defaults"] = {axis: body[axis].default for axis in "xyz"}
         else:
-            made = type(name.title(), (Node,), body)(audience=Audience(node["audience"]))
+            traits = node.get("traits", {})
+            base = kinds.get(traits.get("kind"), Node)
+            made = type(name.title(), (base,), body)(audience=Audience(node["audience"]))
+            vars(made)["_traits"] = traits
         vars(made)["_rate_hz"] = node["rate_hz"]
         members.setdefault(parent, {})[name] = made
     return type(described["name"], (Entity,), members[""])

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+import msgpack
 import numpy as np
 
-from netcore.messages import pack
 from replication.jit import Array
 from replication.netobjects.store import Store
 from replication.netobjects.structs import NO_SLOT
@@ -38,6 +38,7 @@ class Shadows:
         self.pool = make_pool(2 * len(store.tables), 2 * widest)
         self.heap = np.zeros(256, np.uint8)  # the bytes of packed values
         self._heap_used = 0
+        self._pack = msgpack.Packer().pack
         self._faults = np.zeros((widest, 2), np.int64)
         self._notes = np.empty((max(_NOTES, widest), 2), np.int64)
         self._returned: list[int] = []
@@ -79,8 +80,10 @@ class Shadows:
                 self.pulse,
                 self._notes,
             )
-            for row, index in self._notes[:noted].tolist():
-                self._note(table, row, table.layout.lanes[index])
+            if noted:
+                rows, indices = self._notes[:noted].T
+                for index in sorted(set(indices.tolist())):
+                    self._note(table, rows[indices == index], table.layout.lanes[index])
             if not finished and noted + len(table.layout.lanes) <= len(self._notes):
                 self.grow_pool()
 
@@ -88,19 +91,24 @@ class Shadows:
         shadows: Array = self._store.slots["shadow"][table.slots[rows]]
         return shadows + (EXTRA * len(table.layout.lanes) + lane.index)
 
-    def _note(self, table: Table, row: int, lane: Lane) -> None:
+    def _note(self, table: Table, rows: Array, lane: Lane) -> None:
+        extras: list[int] | Array
         if isinstance(lane.field, Ref):
-            extra = self._store.slot_by_id.get(table.cells.item(lane.index, row), NO_SLOT)
+            ids = table.cells[lane.index, rows].tolist()
+            extras = [self._store.slot_by_id.get(entity_id, NO_SLOT) for entity_id in ids]
         else:
-            extra = self._append(pack(table.objects[lane.index][row]))
-        self.pool[self._extras(table, row, lane)] = extra
+            packed = list(map(self._pack, table.objects[lane.index][rows]))
+            sizes = np.fromiter(map(len, packed), np.int64, len(packed))
+            starts = self._append(b"".join(packed)) + np.cumsum(sizes) - sizes
+            extras = starts << SPAN_BITS | sizes
+        self.pool[self._extras(table, rows, lane)] = extras
 
     def _append(self, packed: bytes) -> int:
         if self._heap_used + len(packed) > len(self.heap):
             self._compact(len(packed))
         start, self._heap_used = self._heap_used, self._heap_used + len(packed)
         self.heap[start : self._heap_used] = np.frombuffer(packed, np.uint8)
-        return start << SPAN_BITS | len(packed)
+        return start
 
     def _compact(self, needed: int) -> None:
         """Copy the values that are still in use to a heap with as much room again."""

@@ -41,6 +41,8 @@ class Store:
         self.schema = schema
         self.is_mirror = is_mirror
         self.keeper = Keeper()
+        self.tasks: Any = None  # the TaskRunner, which belongs to a layer above
+        self.is_sealed = False  # while a clone task runs, no entity may be written
         self.tables = [Table(layout, mirrored=is_mirror) for layout in schema.layouts]
         self.slot_by_id: dict[int, int] = {}
         self.slots_used = 0  # no slot at or past this has ever been used

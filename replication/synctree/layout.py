@@ -37,6 +37,7 @@ class NodeLayout:
     rate_hz: float | None
     lanes: dict[str, Lane] = field(default_factory=dict)
     children: dict[str, "NodeLayout"] = field(default_factory=dict)
+    traits: dict[str, Any] = field(default_factory=dict)
 
     def describe(self) -> dict[str, Any]:
         # A client is told that a server-only node exists, so that it reads as None, and no more.
@@ -46,6 +47,7 @@ class NodeLayout:
             "audience": self.audience.value,
             "rate_hz": self.rate_hz and float(self.rate_hz),
             "fields": [{"name": name, **lane.field.describe()} for name, lane in lanes.items()],
+            **({"traits": self.traits} if self.traits else {}),
         }
 
 
@@ -104,6 +106,7 @@ class TypeLayout:
             )
         rate_hz = node._rate_hz or (parent.rate_hz if parent else None)
         layout = NodeLayout(len(self.nodes), path, label, type(node), audience, rate_hz)
+        layout.traits.update(node._traits)
         self.nodes.append(layout)
 
         fields = node._fields_in(self._size_m)

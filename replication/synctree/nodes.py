@@ -2,6 +2,7 @@
 
 import enum
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from replication.naming import unknown
@@ -42,6 +43,7 @@ class Node:
     _audience: Audience | None = None
     _rate_hz: float | None = None
     _name = ""
+    _traits: Mapping[str, Any] = {}  # what a client needs to rebuild a node with behaviour
     _defaults: dict[str, object]
 
     # Reading a node from an entity gives an instance with these two set.

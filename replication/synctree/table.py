@@ -130,12 +130,15 @@ class Table:
 
     def set_object(self, lane: Lane, row: int, value: Any) -> None:
         """Store a checked value of variable size. Only a real change gets a new version."""
-        objects = self.objects[lane.index]
         # Compared as bytes, because 1, 1.0 and True are equal in Python and differ on the wire.
-        if pack(objects[row]) != pack(value):
-            objects[row] = value
-            self._last_object_version += 1
-            self.cells[lane.index, row] = self._last_object_version
+        if pack(self.objects[lane.index][row]) != pack(value):
+            self.replace_object(lane, row, value)
+
+    def replace_object(self, lane: Lane, row: int, value: Any) -> None:
+        """Like `set_object`, for a value that is known to differ."""
+        self.objects[lane.index][row] = value
+        self._last_object_version += 1
+        self.cells[lane.index, row] = self._last_object_version
 
     def lend_column(self, lane: Lane, rows: slice) -> Array:
         """A writable view, good until `recall_columns`."""
