@@ -14,6 +14,7 @@ from client_sdk.uplink import Uplink, Welcome
 from gameplay.engine.errors import CommandError
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
+from gameplay.engine.tasks.runner import TaskRunner
 from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.handshake import Hello
 from netcore.messages import unpack
@@ -199,12 +200,15 @@ class ClientCore:
         store = Store(schema, is_mirror=True)
         self._decoder = Decoder(store)
         self._mirror = Mirror(store, welcome.world)
-        if self._game is not None:
-            self._holder = Holder(
-                self._game, store, self._decoder, welcome.world, self._guard, self._send
-            )
-            if self._takes_authority:
-                self._uplink.on_tick = self._holder.step
+        if self._game is None:
+            self._tasks = TaskRunner(store, self._mirror, self._guard)
+            return
+        self._holder = Holder(
+            self._game, store, self._decoder, welcome.world, self._guard, self._send
+        )
+        self._tasks = self._holder.tasks
+        if self._takes_authority:
+            self._uplink.on_tick = self._holder.step
 
     def _send(self, message: bytes) -> None:
         self._uplink.link.send(message)
@@ -216,8 +220,12 @@ class ClientCore:
             self._holder.note_tick(self.tick)
         try:
             events = self._open_mail(snapshot.mail) if snapshot.mail else []
+            if self._tasks.lanes and self._tasks.has_code:
+                self._tasks.refresh_slots((slot, -1) for slot in applied.entered)
+                self._tasks.refresh_slots(self._decoder.changed_nodes(applied))
             self._announce(applied, events)
         finally:
+            self._tasks.forget_dying()
             self._decoder.finish()
 
     def _open_mail(self, mail: list[Any]) -> list[Event]:

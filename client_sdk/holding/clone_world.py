@@ -62,6 +62,6 @@ class CloneWorld(World):
         self._store.check_member(entity)
         if not entity.is_authority:
             raise refuse_write(f"{entity.type_name} {entity.id}", entity._roles())
-        if not self._holder.game._is_portable(type(message)):
+        if type(message) in self._holder.game._server_messages:
             raise NotAuthority(f"{message.type_name} has a handler that is not portable")
         self._holder.dispatch.add(message, entity)

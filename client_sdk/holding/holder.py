@@ -11,8 +11,8 @@ from client_sdk.holding.clone_world import CloneWorld
 from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
-from gameplay.engine.notasks import make_tasks
 from gameplay.engine.stages import Stage
+from gameplay.engine.tasks.runner import TaskRunner
 from netcore.closing import PeerFault
 from netcore.limits import Limits
 from netcore.messages import Kind, array_header, pack
@@ -51,7 +51,8 @@ class Holder:
         self.running_ticks = 0
         self.world = CloneWorld(self, store, world_name, blueprint.tunables())
         self.dispatch = Dispatch(game._listeners, guard, Limits.queued_messages)
-        self.tasks = make_tasks(store, self.world, guard)
+        self.tasks = TaskRunner(store, self.world, guard, blueprint.tasks)
+        self.dispatch.overhear = self.tasks.hear
         self.requests: dict[int, None] = {}
         self.releases: dict[int, None] = {}
         self._store = store
@@ -70,7 +71,11 @@ class Holder:
     def note_tick(self, server_tick: int) -> None:
         self._server_tick = server_tick
         if not self._held:
-            self.tick, self.running_ticks = server_tick, server_tick - self._paused_ticks
+            self._set_tick(server_tick)
+
+    def _set_tick(self, tick: int) -> None:
+        self.tick = tick
+        self.running_ticks = self.tasks.now_tick = tick - self._paused_ticks
 
     def open_mail(self, item: list[Any]) -> bool:
         """Act on one item of mail. False if it is not about authority."""
@@ -131,8 +136,7 @@ class Holder:
         """Simulate one tick of what is held, and send up what changed."""
         writes = []
         if self._held and self.tick < self._server_tick + _MOST_AHEAD_S * self.game.tick_hz:
-            self.tick = max(self.tick + 1, self._server_tick)
-            self.running_ticks = self.tick - self._paused_ticks
+            self._set_tick(max(self.tick + 1, self._server_tick))
             self._simulate()
             writes = self._writes()
         self._quiet_ticks += 1

@@ -19,14 +19,19 @@ class Dispatch:
         self, listeners: Mapping[type[Event | Message], list[Handler]], guard: Guard, most: int
     ) -> None:
         self.listeners = listeners
+        # Tasks, which may sleep on any event or message
+        self.overhear: Callable[[Event | Message, Entity | None], None] | None = None
         self._guard = guard
         self._most = most
         self._queue: deque[tuple[Event | Message, Entity | None]] = deque()
         self._left_this_tick = most
         self.forward: Callable[[Entity, Message], None] | None = None  # for a clone's messages
 
+    def is_heard(self, record: Event | Message) -> bool:
+        return type(record) in self.listeners or self.overhear is not None
+
     def require_listener(self, record: Event | Message, decorator: str) -> None:
-        if type(record) not in self.listeners:
+        if not self.is_heard(record):
             name = record.type_name
             raise DeclarationError(f"nothing handles {name}; add @game.{decorator}({name})")
 
@@ -69,8 +74,10 @@ class Dispatch:
         if is_elsewhere and entity and self.forward and isinstance(record, Message):
             self.forward(entity, record)
             return
-        for handler in self.listeners[type(record)]:
+        for handler in self.listeners.get(type(record), ()):
             if entity is None:
                 self._guard.call(handler, world, record)
             elif entity.alive:
                 self._guard.call(handler, world, entity, record)
+        if self.overhear is not None:
+            self.overhear(record, entity)

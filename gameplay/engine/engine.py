@@ -10,13 +10,13 @@ from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
 from gameplay.engine.jobs import Jobs, Workers
 from gameplay.engine.lending.lender import Lender
-from gameplay.engine.notasks import make_tasks
 from gameplay.engine.post import Post
 from gameplay.engine.roster import Roster
 from gameplay.engine.session import Session
 from gameplay.engine.spawning import Ids, Spawner
 from gameplay.engine.stages import NEXT_STAGES, Stage
 from gameplay.engine.systems import System
+from gameplay.engine.tasks.runner import TaskRunner
 from gameplay.engine.timers import Timers
 from gameplay.engine.tunables import Tunables
 from gameplay.engine.world import World
@@ -102,10 +102,15 @@ class Engine:
         self.timers = Timers(limits.timers)
         self.jobs = Jobs(around.workers, limits.jobs)
         self.world = World(self, name, seed, tunables)
-        self.tasks = make_tasks(store, self.world, guard)
+        self.tasks = TaskRunner(store, self.world, guard, blueprint.tasks)
         self.lender = Lender(self, limits)
         self.roster.willing = self.lender.borrowers
-        self.dispatch.forward = self.lender.forward
+        self.dispatch.forward, self.tasks.on_start_elsewhere = (
+            self.lender.forward,
+            self.lender.recall,
+        )
+        if self.tasks.lanes:
+            self.dispatch.overhear = self.lender.wake_sleepers
 
     def set_stage(self, stage: Stage) -> None:
         if not isinstance(stage, Stage):
@@ -160,6 +165,7 @@ class Engine:
         world, stopwatch, stage = self.world, self._around.stopwatch, self.stage
         self.tick += 1
         self.running_ticks += stage is Stage.RUNNING
+        self.tasks.now_tick = self.running_ticks
         self.dispatch.start_tick()
         passes = self.inputs.take()
         self.lender.take_uploads()
@@ -213,6 +219,8 @@ class Engine:
     def settle(self) -> None:
         """Apply despawns, and find what changed."""
         self.lender.forget_the_dying()
+        self.tasks.flush()
+        self.tasks.forget_dying()
         self.store.flush()
         self.shadows.publish()
         for table in self.store.tables:

@@ -2,6 +2,7 @@
 
 import enum
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from replication.naming import unknown
@@ -46,6 +47,7 @@ class Node:
     _rate_hz: float | None = None
     _is_portable = True
     _name = ""
+    _traits: Mapping[str, Any] = {}  # what a client needs to rebuild a node with behaviour
     _defaults: dict[str, object]
 
     # Reading a node from an entity gives an instance with these two set.

@@ -1,5 +1,6 @@
 """Deciding when entities change hands: the game's wishes, clients' requests, and the triggers."""
 
+import functools
 import hashlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from netcore.closing import PeerFault
 from netcore.limits import Limits
 from replication.authority.migration import Custody, Migration, Signal
 from replication.netobjects.entity import Entity
-from replication.synctree.records import Message
+from replication.synctree.records import Event, Message
 
 if TYPE_CHECKING:
     from gameplay.engine.engine import Engine
@@ -119,6 +120,14 @@ class Lender:
         lent.forwarded += 1
         item = "message", entity.id, lent.epoch, message.type_name, fields | dict.fromkeys(unseen)
         self._engine.post.notify(holder.session, *item)
+
+    def wake_sleepers(self, record: Event | Message, entity: Entity | None) -> None:
+        """Events are the server's, so a lent entity that sleeps on one comes home to hear it."""
+        tasks = self._engine.tasks
+        tasks.hear(record, entity)
+        if entity is None and self.ledger.lent:
+            for sleeper in tasks.sleepers_elsewhere(record):
+                self.recall(sleeper, functools.partial(tasks.hear, record, sleeper))
 
     def take_uploads(self) -> None:
         for borrower in self.borrowers.values():
