@@ -12,6 +12,7 @@ BENCHMARKS = {
     for run in (
         on_sockets.thousand,
         on_sockets.against_bare,
+        on_sockets.tasks,
         on_sockets.crowd,
         in_memory.scaling,
         in_memory.still,

@@ -44,12 +44,17 @@ def _held(what: str, found: dict[str, Any], target: str = "held") -> Result:
     return Result(what, f"{verdict}; {ticks}; {cpu}{saturated}", target, found["held"])
 
 
+def _traffic(found: dict[str, Any]) -> Result:
+    kb_per_s = found["bytes_per_s"] / 1000
+    return Result("its traffic to each client", f"{kb_per_s:.1f} kB/s", "8 or less", kb_per_s <= 8)
+
+
 def thousand(seconds: float) -> Iterator[Result]:
     """`roam` with 1,000 players and 10,000 creatures."""
     found = measure(plan_of("roam", 1000, 3 * seconds))
     yield _held("`roam`, 1,000 players", found)
-    kb_per_s, rss_mb = found["bytes_per_s"] / 1000, found["server_rss_mb"]
-    yield Result("its traffic to each client", f"{kb_per_s:.1f} kB/s", "8 or less", kb_per_s <= 8)
+    yield _traffic(found)
+    rss_mb = found["server_rss_mb"]
     yield Result("its memory", f"{rss_mb:.0f} MB", "500 or less", rss_mb <= 500)
 
 
@@ -74,6 +79,25 @@ def against_bare(seconds: float) -> Iterator[Result]:
         f"({ratios[0]:.2f} to {ratios[-1]:.2f} in {_ROUNDS} rounds)",
         "1.1 or less",
         ratio <= 1.1,
+    )
+
+
+def tasks(seconds: float) -> Iterator[Result]:
+    """`roam` with 1,000 players, in turns with and without a sleeping task on each creature."""
+    plans = [plan_of(game, 1000, seconds) for game in ("roam", "benchmarks.sleepers:game")]
+    # Every task starts in the first tick, so it takes a while for their wakes to even out.
+    plans = [dataclasses.replace(plan, warm_up_s=10) for plan in plans]
+    rounds = [[measure(plan) for plan in plans] for _ in range(_ROUNDS)]
+    key = "server_cpu_ms_per_tick"
+    shares = sorted(with_tasks[key] / plain[key] - 1 for plain, with_tasks in rounds)
+    share, found = statistics.median(shares), rounds[-1][1]
+    yield _held("`roam`, 1,000 players, with 10,000 tasks", found)
+    yield _traffic(found)
+    yield Result(
+        "what the tasks add to its CPU",
+        f"{share:.0%} ({shares[0]:.0%} to {shares[-1]:.0%} in {_ROUNDS} rounds)",
+        "under 10%",
+        share < 0.1,
     )
 
 

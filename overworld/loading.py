@@ -16,7 +16,7 @@ from overworld.failure import Failure, users_traceback
 from replication.naming import unknown
 from replication.synctree.fields import DeclarationError
 
-BUILT_IN_GAMES = ("crowd", "roam")
+BUILT_IN_GAMES = ("crowd", "herd", "roam")
 BUILT_IN_BOT = "wander"
 
 

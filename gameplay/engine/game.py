@@ -278,6 +278,16 @@ class Game:
 
         return register
 
+    def metric(self, function: F) -> F:
+        """Report `function(world)`, a number, under its name at the end of a simulated run."""
+        return self._hook("metric", function, "world")
+
+    def invariant(self, function: F) -> F:
+        """Fail a simulated run unless `function(world)` is true at its end, with every entity
+        back on the server and every message delivered.
+        """
+        return self._hook("invariant", function, "world")
+
     def _is_portable(self, record: type[Event | Message]) -> bool:
         is_handled = issubclass(record, Message) and record in self._listeners
         return is_handled and record not in self._server_messages

@@ -3,7 +3,7 @@
 import math
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -36,7 +36,7 @@ def _seconds(text: str, least: float = 1) -> typer.models.OptionInfo:
     return option
 
 
-_GAME = "A built-in game (roam, crowd), a .py file that defines `game`, or module:attribute."
+_GAME = "A built-in game (roam, crowd, herd), a .py file that defines `game`, or module:attribute."
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a tunable.")]
 LimitPairs = Annotated[
     list[str] | None, Option("--limit", metavar="KEY=VALUE", help="Set a limit.")
@@ -156,6 +156,27 @@ def loadtest(
         settings = remote_settings(worlds)
     plan = Plan(game, players, seconds, tuple(map(weighted, bot or ())), None, settings, ramp_s)
     raise typer.Exit(run_loadtest(plan, find_max=find_max, report=report, as_json=as_json))
+
+
+@app.command()
+def simulate(
+    game: Annotated[str, Argument(metavar="GAME", help=_GAME)],
+    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same run.")] = 0,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="Try this many, from --seed.")] = 1,
+    players: Annotated[int, Option(min=0, max=MAX_PLAYERS, metavar="N", help="How many.")] = 4,
+    seconds: Annotated[float, _seconds("How long to play, in virtual time.")] = 20,
+    faults: Annotated[
+        Literal["none", "mobile", "chaos"], Option(help="What the network does.")
+    ] = "none",
+    bot: Bots = None,
+    sets: Sets = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a game in virtual time under network faults, and check what must always hold."""
+    from overworld.cli.simulating import Request, run_simulate
+
+    request = Request(game, players, seconds, faults, bot or [], sets or [])
+    raise typer.Exit(run_simulate(request, range(seed, seed + seeds), as_json=as_json))
 
 
 @app.command()

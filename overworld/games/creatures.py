@@ -31,65 +31,64 @@ class Creatures(ow.Kit):
     1.5 to 5 m/s and turn now and then. In each tick, 1% change their health or their activity.
     """
 
+    def __init__(self, creature: type[Creature] = Creature) -> None:
+        self.creature = creature
+
     def install(self, game: ow.Game) -> None:
-        game.declare(entities=[Creature])
-        game.on_start(populate)
-        game.system(ow.Phase.DECIDE)(turn)
-        game.system(ow.Phase.PHYSICS)(move)
-        game.system(ow.Phase.LATE)(live)
+        game.declare(entities=[self.creature])
+        game.on_start(self.populate)
+        game.system(ow.Phase.DECIDE)(self.turn)
+        game.system(ow.Phase.PHYSICS)(self.move)
+        game.system(ow.Phase.LATE)(self.live)
 
+    def populate(self, world: ow.World) -> None:
+        count, rng = world.tunables.entities, world.rng
+        heading = rng.uniform(-math.pi, math.pi, count)
+        speed_m_s = rng.uniform(1.5, 5, count) * (rng.permutation(count) < count / 2)
+        world.spawn_many(
+            self.creature,
+            at=rng.uniform(0, world.size_m, (count, 2)),
+            transform={"heading": heading},
+            vitals={"health": rng.integers(0, 256, count), "activity": rng.integers(0, 256, count)},
+            velocity={"x_m_s": speed_m_s * np.cos(heading), "y_m_s": speed_m_s * np.sin(heading)},
+        )
 
-def populate(world: ow.World) -> None:
-    count, rng = world.tunables.entities, world.rng
-    heading = rng.uniform(-math.pi, math.pi, count)
-    speed_m_s = rng.uniform(1.5, 5, count) * (rng.permutation(count) < count / 2)
-    world.spawn_many(
-        Creature,
-        at=rng.uniform(0, world.size_m, (count, 2)),
-        transform={"heading": heading},
-        vitals={"health": rng.integers(0, 256, count), "activity": rng.integers(0, 256, count)},
-        velocity={"x_m_s": speed_m_s * np.cos(heading), "y_m_s": speed_m_s * np.sin(heading)},
-    )
+    def turn(self, world: ow.World, dt_s: float) -> None:
+        creatures = world.owned(self.creature)
+        x_m_s, y_m_s = creatures.velocity.x_m_s, creatures.velocity.y_m_s
+        turning = some_of(world, len(creatures), TURNS_PER_S * dt_s)
+        speed_m_s = np.hypot(x_m_s[turning], y_m_s[turning])
+        turning, speed_m_s = turning[speed_m_s > 0], speed_m_s[speed_m_s > 0]
+        heading = world.rng.uniform(-math.pi, math.pi, len(turning))
+        creatures.transform.heading[turning] = heading
+        x_m_s[turning], y_m_s[turning] = speed_m_s * np.cos(heading), speed_m_s * np.sin(heading)
+
+    def move(self, world: ow.World, dt_s: float) -> None:
+        creatures = world.owned(self.creature)
+        transform, x_m_s, y_m_s = (
+            creatures.transform,
+            creatures.velocity.x_m_s,
+            creatures.velocity.y_m_s,
+        )
+        for metres, m_s, size_m in zip(
+            (transform.x, transform.y), (x_m_s, y_m_s), world.size_m, strict=True
+        ):
+            metres += m_s * dt_s
+            if len(outside := np.flatnonzero((metres < 0) | (metres > size_m))):
+                m_s[outside] *= -1
+                transform.heading[outside] = np.arctan2(y_m_s[outside], x_m_s[outside])
+
+    def live(self, world: ow.World, dt_s: float) -> None:
+        creatures = world.owned(self.creature)
+        changing = some_of(world, len(creatures), CHANGING_PER_TICK)
+        is_health = world.rng.random(len(changing)) < 0.5
+        vitals = creatures.vitals
+        for column, rows in (
+            (vitals.health, changing[is_health]),
+            (vitals.activity, changing[~is_health]),
+        ):
+            column[rows] = (column[rows] + world.rng.integers(1, 256, len(rows))) % 256
 
 
 def some_of(world: ow.World, count: int, share: float) -> np.ndarray:
     return world.rng.choice(count, world.rng.binomial(count, share), replace=False, shuffle=False)
-
-
-def turn(world: ow.World, dt_s: float) -> None:
-    creatures = world.owned(Creature)
-    x_m_s, y_m_s = creatures.velocity.x_m_s, creatures.velocity.y_m_s
-    turning = some_of(world, len(creatures), TURNS_PER_S * dt_s)
-    speed_m_s = np.hypot(x_m_s[turning], y_m_s[turning])
-    turning, speed_m_s = turning[speed_m_s > 0], speed_m_s[speed_m_s > 0]
-    heading = world.rng.uniform(-math.pi, math.pi, len(turning))
-    creatures.transform.heading[turning] = heading
-    x_m_s[turning], y_m_s[turning] = speed_m_s * np.cos(heading), speed_m_s * np.sin(heading)
-
-
-def move(world: ow.World, dt_s: float) -> None:
-    creatures = world.owned(Creature)
-    transform, x_m_s, y_m_s = (
-        creatures.transform,
-        creatures.velocity.x_m_s,
-        creatures.velocity.y_m_s,
-    )
-    for metres, m_s, size_m in zip(
-        (transform.x, transform.y), (x_m_s, y_m_s), world.size_m, strict=True
-    ):
-        metres += m_s * dt_s
-        if len(outside := np.flatnonzero((metres < 0) | (metres > size_m))):
-            m_s[outside] *= -1
-            transform.heading[outside] = np.arctan2(y_m_s[outside], x_m_s[outside])
-
-
-def live(world: ow.World, dt_s: float) -> None:
-    creatures = world.owned(Creature)
-    changing = some_of(world, len(creatures), CHANGING_PER_TICK)
-    is_health = world.rng.random(len(changing)) < 0.5
-    vitals = creatures.vitals
-    for column, rows in (
-        (vitals.health, changing[is_health]),
-        (vitals.activity, changing[~is_health]),
-    ):
-        column[rows] = (column[rows] + world.rng.integers(1, 256, len(rows))) % 256

@@ -30,15 +30,8 @@ class Plan:
         return "://" in self.target
 
     def behaviours(self) -> list[int]:
-        """Which of `bots` each player runs. Any stretch of players has about the same mix."""
-        weights = [weight for _, weight in self.bots] or [1.0]
-        given = [0] * len(weights)
-        chosen = []
-        for _ in range(self.players):
-            index = min(range(len(weights)), key=lambda n: (given[n] + 0.5) / weights[n])
-            given[index] += 1
-            chosen.append(index)
-        return chosen
+        """Which of `bots` each player runs."""
+        return mix_of([weight for _, weight in self.bots], self.players)
 
     def share_cores(self) -> tuple[list[int], list[list[int]]]:
         """The server's core, and the cores of each bot process. An empty list means any."""
@@ -48,6 +41,18 @@ class Plan:
         if len(cores) < 2 or self.is_remote:
             return [], [[]] * processes
         return cores[-1:], [cores[:-1]] * processes
+
+
+def mix_of(weights: list[float], players: int) -> list[int]:
+    """An index into `weights` for each player. Any stretch of players has about the same mix."""
+    weights = weights or [1.0]
+    given = [0] * len(weights)
+    chosen = []
+    for _ in range(players):
+        index = min(range(len(weights)), key=lambda n: (given[n] + 0.5) / weights[n])
+        given[index] += 1
+        chosen.append(index)
+    return chosen
 
 
 def weighted(spec: str) -> tuple[str, float]:

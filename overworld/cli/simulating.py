@@ -1,0 +1,87 @@
+"""`overworld simulate`."""
+
+import contextlib
+import dataclasses
+import json
+import shlex
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from gameplay.engine.tunables import make_tunables
+from overworld.failure import FAILED, Failure, users_traceback
+from overworld.launching import start_logging
+from overworld.loading import load_behaviour, load_game
+from overworld.loadtest.plan import mix_of, weighted
+from overworld.settings import from_flags
+from overworld.trials.trial import Outcome, Trial
+
+_PROGRESS_EVERY = 50
+
+
+@dataclasses.dataclass(frozen=True)
+class Request:
+    game: str
+    players: int
+    seconds: float
+    faults: str
+    bots: list[str]
+    sets: list[str]
+
+    def command(self, seed: int) -> str:
+        words = ["overworld", "simulate", self.game, "--seed", str(seed)]
+        words += ["--players", str(self.players), "--seconds", f"{self.seconds:.15g}"]
+        words += ["--faults", self.faults]
+        for flag, values in ("--bot", self.bots), ("--set", self.sets):
+            words += [word for value in values for word in (flag, value)]
+        return shlex.join(words)
+
+
+def _outcomes(request: Request, seeds: range) -> Iterator[Outcome]:
+    game, mix = load_game(request.game), [weighted(spec) for spec in request.bots]
+    kinds = [load_behaviour(spec) for spec, _ in mix] or [None]
+    behaviours = [kinds[n] for n in mix_of([weight for _, weight in mix], request.players)]
+    tunables = {g.path[1]: g.value for g in from_flags({}, tunables=("--set", request.sets))}
+    try:
+        make_tunables(game._blueprint().tunables, tunables, game.name)
+    except ValueError as error:
+        raise Failure(f"--set: {error}") from None
+    for seed in seeds:
+        try:
+            trial = Trial(
+                game, seed=seed, faults=request.faults, behaviours=behaviours, tunables=tunables
+            )
+        except Exception as error:
+            raise Failure(
+                f"{game.name} failed to start:\n{users_traceback(error)}", FAILED
+            ) from None
+        yield trial.run(request.seconds)
+
+
+def run_simulate(request: Request, seeds: range, *, as_json: bool) -> int:
+    """Stops at the first seed with a violation."""
+    start_logging("warning")
+    totals = dict.fromkeys(("seeds", "ticks", "migrations", "resumes"), 0)
+    found: dict[str, Any] = {}
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        for outcome in _outcomes(request, seeds):
+            found = dataclasses.asdict(outcome)
+            totals = {name: total + found.get(name, 1) for name, total in totals.items()}
+            if outcome.violations:
+                break
+            if totals["seeds"] % _PROGRESS_EVERY == 0:
+                print(f"{totals['seeds']} of {len(seeds)} seeds, no violation", file=sys.stderr)
+    found |= totals
+    if found["violations"]:
+        found["repeat"] = request.command(found["seed"])
+        print(*found["violations"], sep="\n", file=sys.stderr)
+        print(f"Repeat it with: {found['repeat']}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(found, default=repr))
+    else:
+        for name in ("seed", "state_hash", *totals):
+            print(f"{name:12}{found[name]}")
+        for name, value in found["metrics"].items():
+            print(f"{name:11} {value}")
+        print(f"{len(found['violations']) or 'No'} violations")
+    return FAILED if found["violations"] else 0

@@ -1,0 +1,1 @@
+"""`overworld simulate`: a seeded run that injects faults, heals, and checks what must always hold."""

@@ -1,0 +1,154 @@
+"""One seeded run: play under faults, heal, and check."""
+
+import math
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from client_sdk.bots.swarm import Behaviour
+from client_sdk.bots.wander import Wander
+from client_sdk.errors import Disconnected
+from gameplay.engine.game import Game
+from gameplay.engine.stages import Stage
+from gameplay.engine.systems import name_of
+from netcore.limits import Limits
+from overworld.failure import users_traceback
+from overworld.simulation import SimulatedClient, Simulation
+from overworld.trials.checker import Checker
+from overworld.trials.faults import Weather
+from overworld.trials.hashing import state_hash
+from overworld.trials.virtual_bots import VirtualBots
+from replication.authority.migration import Migration
+
+_WATCHER_EVERY = 4  # of so many players, one takes no authority
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a run came to. `violations` is empty if all was well."""
+
+    seed: int
+    state_hash: str
+    ticks: int
+    migrations: int
+    resumes: int
+    violations: list[str]
+    metrics: dict[str, Any]
+
+
+@dataclass
+class _Player:
+    index: int
+    behaviour: Behaviour | None
+    weather: Weather
+    client: SimulatedClient | None = None
+    wander: Wander | None = None
+
+
+class Trial:
+    def __init__(
+        self,
+        game: Game,
+        *,
+        seed: int,
+        faults: str,
+        behaviours: Sequence[Behaviour | None],
+        tunables: Mapping[str, object],
+    ) -> None:
+        self._game = game
+        self._seed = seed
+        self._random = random.Random(seed)
+        self._players = [
+            _Player(index, behaviour, Weather(faults, self._random.getrandbits(64)))
+            for index, behaviour in enumerate(behaviours)
+        ]
+        limits = Limits(players=max(Limits.players, 2 * len(behaviours)))
+        self._simulation = Simulation(game, seed=seed, tunables=tunables, limits=limits)
+        self._engine = self._simulation._hosted.engine
+        self.checker = Checker(self._engine, limits)
+        self._bots = VirtualBots(self._report_error)
+        self._can_lend = any(c._migration is not Migration.SERVER for c in game._entities)
+
+    def run(self, seconds: float) -> Outcome:
+        simulation, world = self._simulation, self._simulation.world
+        try:
+            for _ in range(math.ceil(seconds * self._game.tick_hz - 1e-9)):
+                self._step()
+            self._bots.close()
+            self._heal_and_check()
+        except Exception as error:
+            self._report_error(error)
+        finally:
+            self._bots.close()
+        counters, metrics = simulation.counters, {}
+        for metric in self._game._hooks["metric"]:
+            try:
+                value = metric(world)
+                metrics[name_of(metric)] = value.item() if hasattr(value, "item") else value
+            except Exception as error:
+                self._report_error(error)
+        return Outcome(
+            self._seed,
+            state_hash(world),
+            world.tick,
+            counters.get("migrations", 0),
+            counters.get("resumes", 0),
+            self.checker.violations,
+            metrics,
+        )
+
+    def _clients(self) -> list[SimulatedClient]:
+        return [player.client for player in self._players if player.client is not None]
+
+    def _step(self) -> None:
+        now_s = self._engine.tick / self._game.tick_hz
+        for player in self._players:
+            self._direct(player, now_s)
+        self._bots.step(now_s)
+        self._simulation.step()
+        self.checker.after_step(self._clients())
+
+    def _direct(self, player: _Player, now_s: float) -> None:
+        if player.weather.advance(now_s) and player.client is not None:
+            player.client.close()  # this one quits, and someone else takes their place
+            player.client = None
+        if player.client is None:
+            is_willing = self._can_lend and player.index % _WATCHER_EVERY != _WATCHER_EVERY - 1
+            try:
+                player.client = self._simulation.join(
+                    f"bot-{player.index + 1}",
+                    link=player.weather.new_link(),
+                    takes_authority=is_willing,
+                )
+            except Disconnected:
+                return
+            if player.behaviour is not None:
+                self._bots.start(player.behaviour, player.client)
+            else:
+                player.wander = Wander(self._game._input, self._random.getrandbits(32))
+        if player.wander and player.client._mirror and now_s >= player.wander.turn_at_s:
+            player.client.set_input(**player.wander.turn(now_s))
+
+    def _heal_and_check(self) -> None:
+        simulation, world, checker = self._simulation, self._simulation.world, self.checker
+        for player in self._players:
+            player.weather.heal()
+        try:
+            simulation.assert_converged()
+        except AssertionError as error:
+            checker.report(str(error))
+        checker.after_healing(self._clients())
+        if refused := simulation.counters.get("writes_refused"):
+            checker.report(f"{refused} writes by honest clients were refused; the log says why")
+        if world.stage is Stage.STOPPING:
+            return
+        world.stage = Stage.PAUSED  # which brings every entity home, with the messages for it
+        for _ in range(2):
+            simulation.step()
+        for invariant in self._game._hooks["invariant"]:
+            if not invariant(world):
+                checker.report(f"the invariant {name_of(invariant)} does not hold")
+
+    def _report_error(self, error: Exception) -> None:
+        self.checker.report(f"an error was raised:\n{users_traceback(error)}")
