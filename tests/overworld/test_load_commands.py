@@ -212,7 +212,14 @@ def test_the_demo_draws_a_map_on_a_terminal_until_ctrl_c():
     ours, theirs = pty.openpty()
     variables = environment(TERM="xterm", COLUMNS="100", LINES="30", PYTHONUTF8="1")
     command = [*COMMAND, "demo", "--players", "5"]
-    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=variables) as demo:
+    with subprocess.Popen(
+        command,
+        stdout=theirs,
+        stderr=theirs,
+        env=variables,
+        # A test run that is a background job passes on an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as demo:
 
         def read_until(text):
             screen, deadline = b"", time.monotonic() + 200
