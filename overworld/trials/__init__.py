@@ -1,1 +1,1 @@
-"""`overworld simulate`: a seeded run that injects faults, heals, and checks what must always hold."""
+"""`overworld simulate`: seeded runs that inject faults, heal, and check what must hold."""

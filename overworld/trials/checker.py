@@ -80,7 +80,7 @@ class Checker:
         for table in self._engine.store.tables:
             authorities = table.cells[AUTHORITY_LANE, : table.count]
             if authorities[: table.owned].any() or not authorities[table.owned :].all():
-                yield f"the server's own {table.layout.name} rows are not those that are its to write"
+                yield f"the {table.layout.name} rows that the server writes are not its own"
         before, self._roles = self._roles, _roles(self._engine.store)
         for entity_id, (authority, epoch) in self._roles.items() - before.items():
             if entity_id in before and epoch <= before[entity_id][1]:
