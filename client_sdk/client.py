@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any, Self
 
 from client_sdk.core import ClientCore
-from client_sdk.dialing import dial, hang_up
+from client_sdk.dialing import Dialer
 from client_sdk.errors import Disconnected
 from client_sdk.mirror import compile_mirror
+from client_sdk.reconnect import Reconnect
 from client_sdk.uplink import Welcome
 from gameplay.engine.game import Game
 from netcore.clock import TickClock
@@ -26,6 +27,7 @@ class Client(ClientCore):
     def __init__(self, url: str, hello: Hello, game: Game | None, timeout_s: float) -> None:
         super().__init__(url, hello, game, time.perf_counter, raises=False)
         self._url = url
+        self._dialer = Dialer(self._uplink)
         self._timeout_s = timeout_s
         self._sleepers: list[asyncio.Future[None]] = []
         self._timer: asyncio.TimerHandle | None = None
@@ -39,7 +41,7 @@ class Client(ClientCore):
         compile_mirror()
         try:
             async with asyncio.timeout(self._timeout_s):
-                await dial(self._uplink.link)
+                await self._dialer.dial()
                 while not self._uplink.is_synced:
                     await self._next_news()
             self._check_callbacks()
@@ -56,7 +58,7 @@ class Client(ClientCore):
 
     async def close(self) -> None:
         """Leave the world. Leaving `async with` does this."""
-        await hang_up(self._uplink.link)
+        await self._dialer.hang_up()
 
     async def command(
         self, command: Command | str, fields: Mapping[str, object] | None = None
@@ -83,7 +85,7 @@ class Client(ClientCore):
     async def ticks(self) -> AsyncIterator[int]:
         """Yield the server's tick after each snapshot. A slow loop skips to the latest.
 
-        It ends when this client closes, and raises Disconnected if the link ends any other way.
+        It ends when this client closes, and raises Disconnected if the session ends otherwise.
         """
         seen = self._uplink.snapshots
         while await self._wait_until(lambda: self._uplink.snapshots != seen):  # noqa: B023
@@ -98,7 +100,7 @@ class Client(ClientCore):
     async def _wait_until(self, is_ready: Callable[[], bool]) -> bool:
         self.world  # noqa: B018 (raises if there is no world yet)
         while not is_ready():
-            closure = self._uplink.link.closure
+            closure = self._uplink.closure
             if closure is not None and closure.code == CloseCode.NORMAL and not closure.by_peer:
                 return False
             self._require_link()
@@ -110,7 +112,7 @@ class Client(ClientCore):
         await self._sleep()
 
     async def _sleep(self) -> None:
-        """Until the next snapshot, or the end of the link."""
+        """Until the next snapshot, or the end of the session."""
         future = asyncio.get_running_loop().create_future()
         self._sleepers.append(future)
         await future
@@ -129,7 +131,7 @@ class Client(ClientCore):
     def _on_timer(self) -> None:
         for _ in range(self._clock.take_due(time.perf_counter())):
             self._uplink.tick()
-        if self._uplink.link.closure is None:
+        if self._uplink.closure is None:
             delay_s = max(self._clock.due_at_s - time.perf_counter(), 0.001)
             self._timer = asyncio.get_running_loop().call_later(delay_s, self._on_timer)
 
@@ -154,10 +156,14 @@ def connect(
     world: str | None = None,
     game: Game | None = None,
     timeout_s: float = 15.0,
+    reconnect: Reconnect | None = None,
 ) -> Client:
     """A client of the server at `url`, for use as `async with ow.connect(url) as client`.
 
     It needs none of the game's code. With `game`, its entities and events are that game's own
-    classes, and a game that differs from the server's is refused.
+    classes, and a game that differs from the server's is refused. It resumes a lost link by itself,
+    as `reconnect` says.
     """
-    return Client(url, Hello(name, world or ""), game, timeout_s)
+    client = Client(url, Hello(name, world or ""), game, timeout_s)
+    client._uplink.reconnect = reconnect or Reconnect()
+    return client

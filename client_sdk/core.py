@@ -27,6 +27,7 @@ from replication.synctree.records import Command, Event
 log = logging.getLogger("overworld.client")
 
 MAX_QUEUED_EVENTS = 4096
+MAX_UNSENT_COMMANDS = 1024
 
 
 class ClientCore:
@@ -48,6 +49,7 @@ class ClientCore:
         uplink = self._uplink = Uplink(url, hello, now_s)
         uplink.on_welcome, uplink.on_snapshot = self._on_welcome, self._on_snapshot
         uplink.on_audit, uplink.on_closed = self._on_audit, self._on_closed
+        uplink.on_resumed = self._on_resumed
 
     @property
     def world(self) -> Mirror:
@@ -74,19 +76,24 @@ class ClientCore:
 
     @property
     def connected(self) -> bool:
-        """Whether it has joined, and its link is still up."""
-        return self._mirror is not None and self._uplink.link.closure is None
+        """Whether it has joined, and its link is up. It is false while it reconnects."""
+        return self._uplink.is_up
+
+    @property
+    def resumes(self) -> int:
+        """How many times it has got its session back after losing a link."""
+        return self._uplink.resumes
 
     @property
     def close_reason(self) -> str | None:
-        """Why the link ended, once it has."""
-        closure = self._uplink.link.closure
+        """Why the session ended, once it has. A lost link that may be resumed is no end."""
+        closure = self._uplink.closure
         return None if closure is None else Disconnected.of(closure).reason
 
     @property
     def bytes_received(self) -> int:
         """All that the server has sent, WebSocket framing included."""
-        return self._uplink.link.bytes_received
+        return self._uplink.bytes_received
 
     @property
     def round_trip_s(self) -> float | None:
@@ -155,14 +162,16 @@ class ClientCore:
             self._check_event(*listed)
 
     def _require_link(self) -> None:
-        if (closure := self._uplink.link.closure) is not None:
+        if (closure := self._uplink.closure) is not None:
             raise Disconnected.of(closure)
 
     def _send_command(self, command: Command | str, fields: Mapping[str, object] | None) -> Reply:
         self._require_link()
+        if len(self._uplink.backlog) >= MAX_UNSENT_COMMANDS:
+            raise CommandError(f"{MAX_UNSENT_COMMANDS} commands wait for a link", code="busy")
         store = self.world._store
         message, reply = self._replies.pack(store.schema, store, command, fields or {})
-        self._uplink.link.send(message)
+        self._uplink.send_command(message)
         return reply
 
     def _on_welcome(self, welcome: Welcome) -> None:
@@ -178,6 +187,9 @@ class ClientCore:
         self._decoder = Decoder(store)
         self._mirror = Mirror(store, welcome.world)
 
+    def _on_resumed(self, welcome: Welcome) -> None:
+        self._uplink.backlog = deque(self._replies.after(welcome.commands_received))
+
     def _on_snapshot(self, message: bytes) -> None:
         snapshot = read_snapshot(message)
         applied = self._decoder.apply(snapshot)
@@ -188,11 +200,13 @@ class ClientCore:
             self._decoder.finish()
 
     def _open_mail(self, mail: list[Any]) -> list[Event]:
-        if mail[0] != self._mail_received + 1:
+        if type(mail[0]) is not int or not 1 <= mail[0] <= self._mail_received + 1:
             raise PeerFault(f"mail {mail[0]!r} is out of order")
-        self._mail_received += len(mail) - 1
+        # After a resume, what was not acknowledged comes again, whether or not it had arrived.
+        fresh = mail[2 + self._mail_received - mail[0] :]
+        self._mail_received += len(fresh)
         store, events = self.world._store, []
-        for item in mail[1:]:
+        for item in fresh:
             match item:
                 case ["event", str(name), fields] if name in store.schema.events:
                     try:

@@ -1,37 +1,89 @@
-"""Opening and ending the TCP connection under a link."""
+"""Opening and ending the TCP connections under a session's links."""
 
 import asyncio
+import contextlib
 import os
+import time
+from random import Random
 
 from client_sdk.errors import Disconnected
+from client_sdk.uplink import Uplink
 from netcore.client_link import ClientLink
 from netcore.closing import CloseCode
+from netcore.faults import FaultyConnection, Link
 
 _GOODBYE_S = 2.0
 
 
-async def dial(link: ClientLink) -> None:
-    uri = link.uri
-    try:
-        await asyncio.get_running_loop().create_connection(
-            lambda: link, uri.host, uri.port, ssl=uri.secure or None
-        )
-    except OSError as error:
-        is_refused = isinstance(error, ConnectionRefusedError)
-        cause = os.strerror(error.errno) if is_refused and error.errno else str(error)
-        hint = " Is the server running?" if is_refused else ""
-        raise Disconnected(f"cannot reach {uri.host}:{uri.port}: {cause}.{hint}") from None
+class Dialer:
+    """Gives an uplink its sockets, behind `faults` if there are any."""
+
+    def __init__(self, uplink: Uplink, faults: Link | None = None) -> None:
+        self.faults = faults
+        self._uplink = uplink
+        self._attempt: asyncio.Task[None] | None = None
+        uplink.redial = self._redial
+
+    async def dial(self) -> None:
+        link = self._uplink.link
+        uri = link.uri
+        protocol = link if self.faults is None else _behind(self.faults, link)
+        try:
+            await asyncio.get_running_loop().create_connection(
+                lambda: protocol, uri.host, uri.port, ssl=uri.secure or None
+            )
+        except OSError as error:
+            is_refused = isinstance(error, ConnectionRefusedError)
+            cause = os.strerror(error.errno) if is_refused and error.errno else str(error)
+            hint = " Is the server running?" if is_refused else ""
+            raise Disconnected(f"cannot reach {uri.host}:{uri.port}: {cause}.{hint}") from None
+
+    def _redial(self, link: ClientLink) -> None:
+        self._attempt = asyncio.create_task(self._try(link))
+
+    async def _try(self, link: ClientLink) -> None:
+        try:
+            async with asyncio.timeout(self._uplink.reconnect.attempt_s):
+                if link.closure is None:
+                    await self.dial()
+        except (Disconnected, TimeoutError):
+            link.close(CloseCode.LINK_LOST, "the server could not be reached")
+
+    async def hang_up(self) -> None:
+        self._uplink.leave()
+        link = self._uplink.link
+        if self._attempt is not None:
+            self._attempt.cancel()
+        if not hasattr(link, "transport"):
+            return
+        try:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_GOODBYE_S):
+                    while not link.transport.is_closing():  # noqa: ASYNC110 (it has no event)
+                        await asyncio.sleep(0.01)
+        finally:
+            link.abort()
 
 
-async def hang_up(link: ClientLink) -> None:
-    link.close(CloseCode.NORMAL, "the client left")
-    if not hasattr(link, "transport"):
-        return
-    try:
-        async with asyncio.timeout(_GOODBYE_S):
-            while not link.transport.is_closing():  # noqa: ASYNC110 (a transport has no event)
-                await asyncio.sleep(0.01)
-    except TimeoutError:
-        pass
-    finally:
-        link.abort()
+def _behind(faults: Link, link: ClientLink) -> FaultyConnection:
+    connection = FaultyConnection(link, faults, Random(), time.perf_counter)
+    loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle | None = None
+    timer_at_s = 0.0
+
+    def pump() -> None:
+        nonlocal timer
+        timer = None
+        connection.pump()
+
+    def schedule() -> None:
+        nonlocal timer, timer_at_s
+        due_at_s = connection.due_at_s
+        if due_at_s is not None and (timer is None or due_at_s < timer_at_s):
+            if timer is not None:
+                timer.cancel()
+            timer_at_s = due_at_s
+            timer = loop.call_later(max(due_at_s - time.perf_counter(), 0.001), pump)
+
+    connection.on_waiting = schedule
+    return connection

@@ -18,6 +18,7 @@ class Reply:
 
     def __init__(self, name: str) -> None:
         self._name = name
+        self._message = b""  # the command, kept until it is answered in case its link is lost
         self._done = False
         self._value: Any = None
         self._error: Exception | None = None
@@ -38,6 +39,7 @@ class Reply:
 
     def _finish(self, value: object, error: Exception | None) -> None:
         self._done, self._value, self._error = True, value, error
+        self._message = b""
         if self._on_done is not None:
             self._on_done()
 
@@ -68,7 +70,12 @@ class Replies:
             raise CommandError(str(error), code="invalid") from None
         self._sent += 1
         reply = self._waiting[self._sent] = Reply(name)
-        return pack_message(Kind.COMMAND, [self._sent, name, command._to_plain()]), reply
+        reply._message = pack_message(Kind.COMMAND, [self._sent, name, command._to_plain()])
+        return reply._message, reply
+
+    def after(self, received: int) -> list[bytes]:
+        """The commands that a server lacks, if it has had this many."""
+        return [reply._message for number, reply in self._waiting.items() if number > received]
 
     def answer(self, number: int, value: object, error: CommandError | None) -> None:
         if number not in self._waiting:

@@ -3,9 +3,11 @@
 import functools
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from random import Random
 
 from client_sdk.controls import Controls
+from client_sdk.reconnect import Outage, Reconnect
 from netcore.client_link import ClientLink
 from netcore.clock import PeerClock
 from netcore.closing import CloseCode, Closure, PeerFault
@@ -15,7 +17,12 @@ from replication.netobjects.schema import Schema
 from replication.netobjects.wire import ACK, INPUT_HEAD, SNAPSHOT_HEAD, SYNCED
 from replication.synctree.fields import DeclarationError
 
-SILENCE_S = 10.0
+_WATCH_EVERY_S = 0.25
+_STALL_S = 1.0  # a longer gap between two watches means that the client itself stood still
+# Commands that waited for a link go out well within a server's default allowances.
+_BACKLOG_MESSAGES_PER_WATCH, _BACKLOG_BYTES_PER_WATCH = 40, 24_000
+# What a proxy or a busy server can do to an attempt, and may not do to the next
+_SETBACKS = (CloseCode.BAD_HANDSHAKE, CloseCode.HANDSHAKE_TIMEOUT, CloseCode.SERVER_FULL)
 _PING_EVERY_S = 4.0
 _FIRST_PINGS = 4  # these go out quickly, so that the clock is known soon after joining
 _FIRST_PINGS_EVERY_S = 0.25
@@ -35,6 +42,9 @@ class Welcome:
     game: str
     is_audited: bool
     schema: Schema
+    secret: bytes = field(repr=False)
+    resume_s: float
+    commands_received: int
 
     @classmethod
     def unpack(cls, body: bytes) -> "Welcome":
@@ -42,19 +52,37 @@ class Welcome:
         try:
             schema = _schema_from(pack(welcome["schema"]))
             return cls(
-                welcome["session"], welcome["world"], welcome["game"], welcome["audit"], schema
+                welcome["session"],
+                welcome["world"],
+                welcome["game"],
+                welcome["audit"],
+                schema,
+                welcome["secret"],
+                float(welcome["resume_s"]),
+                int(welcome["commands_received"]),
             )
         except (LookupError, TypeError, ValueError, AttributeError, DeclarationError) as error:
             raise PeerFault(f"the welcome is malformed: {error!r}") from None
 
 
 class Uplink:
-    """A session's client side, with no mirror. Whoever owns it calls `tick` at the game's rate."""
+    """A session's client side, with no mirror. Whoever owns it calls `tick` at the game's rate.
+
+    It outlives a lost link: it makes another, and hands that to `redial` to be connected.
+    """
 
     controls: Controls
 
     def __init__(self, url: str, hello: Hello, now_s: Callable[[], float]) -> None:
-        self.link = ClientLink(url, self, hello.pack())
+        self.link = ClientLink(url, self, hello.pack())  # always the latest
+        self.is_up = False  # the link has been welcomed, and has not ended
+        self.closure: Closure | None = None  # why the session ended, once it has
+        self.reconnect = Reconnect()
+        self.random: Random | None = None  # for the backoff; set one to have it repeat
+        self.redial: Callable[[ClientLink], None] | None = None
+        self.resumes = 0
+        self.losses: list[Closure] | None = None  # set a list to have lost links recorded
+        self.backlog: deque[bytes] = deque()  # commands that wait for a link, or for their turn
         self.welcome: Welcome | None = None
         self.is_synced = False
         self.snapshots = 0
@@ -66,52 +94,136 @@ class Uplink:
         self.on_snapshot: Callable[[bytes], None] | None = None
         self.on_audit: Callable[[bytes], None] | None = None
         self.on_closed: Callable[[Closure], None] | None = None
+        self.on_resumed: Callable[[Welcome], None] | None = None
+        self.on_tick: Callable[[], None] | None = None  # in each `tick` while the link is up
+        self.on_link_lost: Callable[[], None] | None = None  # whenever a link ends, and however
+        self._url, self._hello = url, hello
+        self._outage: Outage | None = None
+        self._loss: Closure | None = None
+        self._earlier_snapshots = self._earlier_bytes = 0  # on the links before this one
         self._now_s = now_s
         self._inputs_sent = self._inputs_applied = 0
         self._sent_at_s: deque[float] = deque(maxlen=_MOST_TIMED_INPUTS)
         self._pings = 0
         self._ping_at_s = 0.0
-        self._heard_s = now_s()
+        self._watched_s = self._watch_at_s = self._silent_s = 0.0
         self._bytes_heard = 0
 
+    @property
+    def bytes_received(self) -> int:
+        return self._earlier_bytes + self.link.bytes_received
+
     def tick(self) -> None:
-        """Send this tick's input, with the acknowledgement."""
-        if self.welcome is None or self.link.closure is not None:
+        """Send this tick's input, with the acknowledgement. With no link, work towards one."""
+        if not self.is_up:
+            self._seek_link()
             return
         now_s = self._now_s()
         self._inputs_sent += 1
         self._sent_at_s.append(now_s)
-        head = INPUT_HEAD.pack(_INPUT, self.snapshots & 0xFFFF, self._inputs_sent & 0xFFFF)
+        ack = (self.snapshots - self._earlier_snapshots) & 0xFFFF
+        head = INPUT_HEAD.pack(_INPUT, ack, self._inputs_sent & 0xFFFF)
         self.link.send(head + self.controls.packed)
-        if now_s >= self._ping_at_s:
-            self._keep_alive(now_s)
+        if self.on_tick is not None:
+            self.on_tick()
+        if now_s >= self._watch_at_s:
+            self._watch(now_s)
 
     def acknowledge(self) -> None:
-        """Send the acknowledgement alone."""
-        if self.welcome is not None:
-            self.link.send(ACK.pack(_INPUT, self.snapshots & 0xFFFF))
-
-    def _keep_alive(self, now_s: float) -> None:
-        if self.link.bytes_received != self._bytes_heard:
-            self._bytes_heard, self._heard_s = self.link.bytes_received, now_s
-        elif now_s - self._heard_s > SILENCE_S:
-            self.link.close(CloseCode.SILENT, f"the server sent nothing for {SILENCE_S:g} s")
-            self.link.abort()
+        """A tick with no input."""
+        if not self.is_up:
+            self._seek_link()
             return
-        self._pings += 1
-        every_s = _FIRST_PINGS_EVERY_S if self._pings < _FIRST_PINGS else _PING_EVERY_S
-        self._ping_at_s = now_s + every_s
-        self.link.send(PING.pack(Kind.PING, now_s))
+        self.link.send(ACK.pack(_INPUT, (self.snapshots - self._earlier_snapshots) & 0xFFFF))
+        if (now_s := self._now_s()) >= self._watch_at_s:
+            self._watch(now_s)
+
+    def send_command(self, message: bytes) -> None:
+        if self.is_up and not self.backlog:
+            self.link.send(message)
+        else:
+            self.backlog.append(message)
+
+    def leave(self) -> None:
+        closure = Closure(CloseCode.NORMAL, "the client left")
+        self.link.close(closure.code, closure.reason)
+        self._finish(closure)
+
+    def _watch(self, now_s: float) -> None:
+        passed_s, self._watched_s = now_s - self._watched_s, now_s
+        self._watch_at_s = now_s + _WATCH_EVERY_S
+        if self.link.bytes_received != self._bytes_heard:
+            self._bytes_heard, self._silent_s = self.link.bytes_received, 0.0
+        else:
+            self._silent_s += min(passed_s, _STALL_S)
+            if self._silent_s >= (most_s := self.reconnect.silence_s):
+                self.link.close(CloseCode.SILENT, f"the server sent nothing for {most_s:g} s")
+                self.link.abort()
+                return
+        if self.backlog:
+            self._send_backlog()
+        if now_s >= self._ping_at_s:
+            self._pings += 1
+            every_s = _FIRST_PINGS_EVERY_S if self._pings < _FIRST_PINGS else _PING_EVERY_S
+            self._ping_at_s = now_s + every_s
+            self.link.send(PING.pack(Kind.PING, now_s))
+
+    def _send_backlog(self) -> None:
+        messages, size = _BACKLOG_MESSAGES_PER_WATCH, _BACKLOG_BYTES_PER_WATCH
+        while self.backlog and messages and size > 0:
+            message = self.backlog.popleft()
+            messages, size = messages - 1, size - len(message)
+            self.link.send(message)
+
+    def _seek_link(self) -> None:
+        if (outage := self._outage) is None:
+            return
+        assert self._loss is not None
+        assert self.welcome is not None
+        assert self.redial is not None
+        now_s = self._now_s()
+        if now_s >= outage.give_up_at_s:
+            self._finish(replace(self._loss, reason=f"{self._loss.reason}, and no resume worked"))
+            self._drop_attempt()
+        elif now_s < outage.due_at_s:
+            return
+        elif self.link.closure is None:
+            self._drop_attempt()
+        else:
+            outage.begin_attempt(now_s)
+            self.link.abort()
+            self._earlier_bytes += self.link.bytes_received
+            hello = replace(self._hello, resume=self.welcome.secret)
+            self.link = ClientLink(self._url, self, hello.pack())
+            self.redial(self.link)
+
+    def _drop_attempt(self) -> None:
+        self.link.close(CloseCode.SILENT, "the server did not answer in time")
+        self.link.abort()
+
+    def _on_welcome(self, welcome: Welcome) -> None:
+        is_first, self.welcome = self.welcome is None, welcome
+        self.is_up, self._outage = True, None
+        self._watched_s, self._silent_s, self._bytes_heard = self._now_s(), 0.0, 0
+        if is_first:
+            self.controls = Controls(welcome.schema.input)
+            if self.on_welcome is not None:
+                self.on_welcome(welcome)
+            return
+        self.resumes += 1
+        self._earlier_snapshots = self.snapshots
+        self._inputs_sent = self._inputs_applied = 0
+        self._sent_at_s.clear()
+        if self.on_resumed is not None:
+            self.on_resumed(welcome)
+        self._send_backlog()
 
     def on_message(self, message: bytes) -> None:
         kind = message[0] if message else None
-        if kind == _SNAPSHOT and self.welcome is not None:
+        if kind == _SNAPSHOT and self.is_up:
             self._on_snapshot(message)
-        elif kind == Kind.WELCOME and self.welcome is None:
-            self.welcome = Welcome.unpack(message[1:])
-            self.controls = Controls(self.welcome.schema.input)
-            if self.on_welcome is not None:
-                self.on_welcome(self.welcome)
+        elif kind == Kind.WELCOME and not self.is_up:
+            self._on_welcome(Welcome.unpack(message[1:]))
         elif kind == Kind.PONG:
             sent_s, server_s = unpack_fixed(PONG, message, "a pong")
             self.clock.add(sent_s, server_s, self._now_s())
@@ -125,7 +237,7 @@ class Uplink:
             raise PeerFault("a snapshot is cut short")
         _, flags, number, tick, applied = SNAPSHOT_HEAD.unpack_from(message)
         self.snapshots += 1
-        if number != self.snapshots & 0xFFFF:
+        if number != (self.snapshots - self._earlier_snapshots) & 0xFFFF:
             raise PeerFault(f"snapshot {number} is out of order")
         self.server_tick += (tick - self.server_tick) & 0xFFFFFFFF
         if flags & SYNCED:
@@ -144,5 +256,23 @@ class Uplink:
                 latencies_s.append(now_s - sent_s)
 
     def on_close(self, closure: Closure) -> None:
-        if self.on_closed is not None:
-            self.on_closed(closure)
+        was_up, self.is_up, self.is_synced = self.is_up, False, False
+        if self.on_link_lost is not None:
+            self.on_link_lost()
+        if was_up and closure.is_loss and self.losses is not None:
+            self.losses.append(closure)
+        if self._outage is not None and (closure.is_loss or closure.code in _SETBACKS):
+            self._outage.back_off(self._now_s())
+        elif was_up and closure.is_loss and self.redial is not None and self.reconnect.give_up_s:
+            assert self.welcome is not None
+            self._loss, self.random = closure, self.random or Random()
+            self._outage = Outage(self.reconnect, self.random, self._now_s(), self.welcome.resume_s)
+        else:
+            self._finish(closure)
+
+    def _finish(self, closure: Closure) -> None:
+        if self.closure is None:
+            self.closure, self._outage = closure, None
+            self.backlog.clear()
+            if self.on_closed is not None:
+                self.on_closed(closure)

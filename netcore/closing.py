@@ -29,6 +29,11 @@ class CloseCode(enum.IntEnum):
     SILENT = 4008
     KICKED = 4009
     BAD_HANDSHAKE = 4010
+    REPLACED = 4011
+    SESSION_GONE = 4012
+
+
+_LOSSES = (CloseCode.LINK_LOST, CloseCode.SILENT, CloseCode.REPLACED)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,11 @@ class Closure:
     code: int
     reason: str
     by_peer: bool = False
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether the network is to blame, so that the session can go on over another link."""
+        return self.code in _LOSSES
 
     @property
     def label(self) -> str:

@@ -2,13 +2,14 @@
 
 import struct
 import unicodedata
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 
 from netcore.closing import CloseCode, PeerFault
 from netcore.messages import PROTOCOL_VERSION, Kind, pack, unpack
 
 MAX_NAME_CHARS = 32
 MAX_WORLD_CHARS = 64
+SECRET_BYTES = 16
 _HEAD = struct.Struct("<BH")
 
 
@@ -19,11 +20,12 @@ class Hello:
     name: str = "guest"
     world: str = ""
     audit: bool = False
+    resume: bytes = field(default=b"", repr=False)  # the secret of the session to go on with
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            if type(getattr(self, field.name)) is not field.type:
-                raise ValueError(f"{field.name} must be a {type(field.default).__name__}")
+        for key in fields(self):
+            if type(getattr(self, key.name)) is not key.type:
+                raise ValueError(f"{key.name} must be a {type(key.default).__name__}")
         if not 1 <= len(self.name) <= MAX_NAME_CHARS:
             raise ValueError(f"a name has 1 to {MAX_NAME_CHARS} characters, not {len(self.name)}")
         if any(unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") for char in self.name):

@@ -22,11 +22,12 @@ class Limits:
     bytes_per_s: int = 131_072
     burst_s: float = 3.0
     keepalive_s: float = 4.0
-    silence_s: float = 10.0
+    silence_s: float = 5.0
     close_s: float = 2.0
     write_buffer_bytes: int = 8_388_608
 
     # One session
+    resume_s: float = 60.0
     unacked_bytes: int = 32_768
     unacked_s: float = 10.0
     queued_inputs: int = 32

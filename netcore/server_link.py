@@ -189,7 +189,9 @@ class ServerLink(Link):
         elif now_s - self._heard_s > limits.silence_s:
             self.close(CloseCode.SILENT, f"nothing was heard for {limits.silence_s:g} s")
         elif self._awaited_pong is None:
-            if now_s - self._pinged_s >= limits.keepalive_s:
+            # A quiet peer is asked early, so that it has time to answer before it counts as silent.
+            is_quiet = now_s - self._heard_s >= limits.silence_s / 2
+            if is_quiet or now_s - self._pinged_s >= limits.keepalive_s:
                 self._ping(now_s)
         elif now_s - self._pinged_s > (most_s := limits.keepalive_s + limits.unacked_s):
             self.close(CloseCode.NOT_READING, f"the client answered no ping for {most_s:g} s")

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from client_sdk.client import Client, connect
     from client_sdk.errors import Disconnected
     from client_sdk.mirror import Mirror
+    from client_sdk.reconnect import Reconnect
     from client_sdk.replies import Reply
     from gameplay.engine.errors import CommandError, LimitExceeded
     from gameplay.engine.game import Game, Kit
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from gameplay.engine.stages import Phase, Stage
     from gameplay.engine.tunables import Tunables
     from gameplay.engine.world import World
+    from netcore.faults import Link
     from netcore.limits import Limits
     from overworld.server.server import Server, serve
     from overworld.simulation import SimulatedClient, Simulation
@@ -44,15 +46,17 @@ if TYPE_CHECKING:
 __all__ = [
     "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
     "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Float", "Game", "Input", "Int",
-    "Job", "Kit", "LimitExceeded", "Limits", "Message", "Mirror", "Node", "NotAuthority", "Pairs",
-    "Phase", "Ref", "Reply", "Selection", "Server", "Session", "SimulatedClient", "Simulation",
-    "Stage", "Text", "Transform", "Tunables", "Visibility", "World", "connect", "serve",
+    "Job", "Kit", "LimitExceeded", "Limits", "Link", "Message", "Mirror", "Node", "NotAuthority",
+    "Pairs", "Phase", "Reconnect", "Ref", "Reply", "Selection", "Server", "Session",
+    "SimulatedClient", "Simulation", "Stage", "Text", "Transform", "Tunables", "Visibility",
+    "World", "connect", "serve",
 ]  # fmt: skip
 
 _HOMES = {
     "client_sdk.client": "Client connect",
     "client_sdk.errors": "Disconnected",
     "client_sdk.mirror": "Mirror",
+    "client_sdk.reconnect": "Reconnect",
     "client_sdk.replies": "Reply",
     "gameplay.engine.errors": "CommandError LimitExceeded",
     "gameplay.engine.game": "Game Kit",
@@ -61,6 +65,7 @@ _HOMES = {
     "gameplay.engine.stages": "Phase Stage",
     "gameplay.engine.tunables": "Tunables",
     "gameplay.engine.world": "World",
+    "netcore.faults": "Link",
     "netcore.limits": "Limits",
     "overworld.server.server": "Server serve",
     "overworld.simulation": "SimulatedClient Simulation",

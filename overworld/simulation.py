@@ -3,15 +3,21 @@
 import contextlib
 import math
 from collections.abc import Iterator, Mapping
+from random import Random
 from typing import cast
 
 from client_sdk.core import ClientCore
+from client_sdk.reconnect import Reconnect
 from client_sdk.replies import Reply
+from client_sdk.uplink import Welcome
 from gameplay.engine.game import Game
 from gameplay.engine.session import Session
+from gameplay.engine.stages import Stage
 from gameplay.engine.tunables import make_tunables
 from gameplay.engine.world import World
+from netcore.client_link import ClientLink
 from netcore.closing import CloseCode
+from netcore.faults import FaultyConnection, Link
 from netcore.handshake import Hello
 from netcore.limits import Limits
 from netcore.memory import MemoryNetwork
@@ -27,19 +33,42 @@ _MOST_SETTLING_S = 120.0
 class SimulatedClient(ClientCore):
     """A client in a Simulation. It has what `ow.Client` has, with nothing to await."""
 
-    def __init__(self, simulation: "Simulation", name: str, game: Game | None) -> None:
+    def __init__(self, simulation: "Simulation", name: str, game: Game | None, link: Link) -> None:
         super().__init__("ws://simulation", Hello(name), game, simulation._now, raises=True)
         self._guard.on_error = simulation._note_error
-        self._network = simulation._network
-        link = simulation._host.new_link()
-        self._peer = cast(Peer, link.receiver)
-        self._network.connect(self._uplink.link, link)
+        self._simulation = simulation
+        self._link = link
+        simulation._joins += 1
+        self._random = Random(f"{simulation._host.seed} client {simulation._joins}")
+        self._uplink.random, self._uplink.redial = self._random, self._dial
+        self._dial(self._uplink.link)
+
+    def _dial(self, near: ClientLink) -> None:
+        simulation = self._simulation
+        if self._link.is_cut:
+            if self._mirror is None:
+                near.close(CloseCode.LINK_LOST, "cannot reach the server: the link is cut")
+            return
+        far = simulation._host.new_link()
+        self._peer = cast(Peer, far.receiver)
+        connection = FaultyConnection(near, self._link, self._random, simulation._now)
+        simulation._connections.append(connection)
+        simulation._network.connect(connection, far)
+
+    def _on_welcome(self, welcome: Welcome) -> None:
+        self._session = self._peer.session
+        super()._on_welcome(welcome)
+
+    @property
+    def link(self) -> Link:
+        """Its network, to slow down, cut or restore."""
+        return self._link
 
     @property
     def session(self) -> Session:
         """The server's session for this client."""
         self.world  # noqa: B018 (raises if there is no world yet)
-        return self._peer.session
+        return self._session
 
     def command(self, command: Command | str, fields: Mapping[str, object] | None = None) -> Reply:
         """Send a command. Its reply is done after the next step."""
@@ -47,8 +76,8 @@ class SimulatedClient(ClientCore):
 
     def close(self) -> None:
         """Leave the world. The game sees it in the next step."""
-        self._uplink.link.close(CloseCode.NORMAL, "the client left")
-        self._network.deliver()
+        self._uplink.leave()
+        self._simulation._network.deliver()
 
     def __repr__(self) -> str:
         return f"<SimulatedClient {self.name!r}>"
@@ -69,7 +98,8 @@ class Simulation:
         tunables: Mapping[str, object] | None = None,
         limits: Limits | None = None,
     ) -> None:
-        self._steps = 0
+        self._steps = self._joins = 0
+        self._connections: list[FaultyConnection] = []
         self._watched_s = 0.0
         self._game = game
         self._network = MemoryNetwork()
@@ -98,18 +128,29 @@ class Simulation:
         """The server's counters, as on `ow.Server`."""
         return dict(sorted((+self._host.counters).items()))
 
-    def join(self, name: str = "guest", *, schema_only: bool = False) -> SimulatedClient:
+    def join(
+        self,
+        name: str = "guest",
+        *,
+        schema_only: bool = False,
+        link: Link | None = None,
+        reconnect: Reconnect | None = None,
+    ) -> SimulatedClient:
         """Join a client. `on_join` runs at once, and the client's mirror fills in the next step.
 
         With `schema_only`, it has none of the game's classes, like a client of `ow.connect`.
-        Raises Disconnected if the server refuses it.
+        Raises Disconnected if the server refuses it. Over a `link` with any delay, this returns
+        before the server has heard of the client, and the join takes some steps.
         """
-        client = SimulatedClient(self, name, None if schema_only else self._game)
+        if not isinstance(link, Link | None):
+            raise TypeError(f"link takes an ow.Link, not {link!r}")
+        client = SimulatedClient(self, name, None if schema_only else self._game, link or Link())
+        client._uplink.reconnect = reconnect or Reconnect()
         with self._raising():
             self._network.deliver()
             self._hosted.admit(len(self._hosted.joining))
             self._network.deliver()
-            if client._uplink.link.closure is None:
+            if client._uplink.closure is None:
                 self._clients.append(client)
         client._require_link()
         return client
@@ -134,25 +175,52 @@ class Simulation:
     def assert_converged(self) -> None:
         """Hold the world still until all that waits has been sent. Then raise AssertionError
         unless each client holds exactly what it should, going by the server's columns.
+
+        It waits for joins, resumes and what is in flight, and skips a client whose link is cut.
         """
-        laggard: SimulatedClient | None = None
-        for _ in range(math.ceil(_MOST_SETTLING_S * self._game.tick_hz)):
-            self._advance(simulate=False)
-            # A view is costly to work out, so while one client is known to wait, look at no other.
-            if laggard and laggard.connected and self._expected_by(laggard).waiting:
-                continue
-            playing = [client for client in self._clients if client._peer.state is State.PLAYING]
-            expected = {client: self._expected_by(client) for client in playing}
-            laggard = max(playing, key=lambda client: len(expected[client].waiting), default=None)
-            if laggard is None or not expected[laggard].waiting:
-                break
-        else:
-            raise AssertionError(f"{laggard!r} still lacks changes after {_MOST_SETTLING_S:g} s")
+        playing = self._settle()
         for client in self._faulted:
             raise AssertionError(f"{client!r} hung up: {client.close_reason}")
         for client in playing:
-            if found := view_difference(expected[client].view, held_view(client.world._store, [])):
+            if found := view_difference(playing[client].view, held_view(client.world._store, [])):
                 raise AssertionError(f"{client!r} has not converged: {found}")
+
+    def _settle(self) -> dict[SimulatedClient, Expected]:
+        laggard: SimulatedClient | None = None
+        # For each client, the link and the snapshot that completed what it should hold
+        last_needed: dict[SimulatedClient, tuple[Peer, int]] = {}
+        for _ in range(math.ceil(_MOST_SETTLING_S * self._game.tick_hz)):
+            counted = self._host.counters.total(), len(self._hosted.playing)
+            self._advance(simulate=False)
+            if counted != (self._host.counters.total(), len(self._hosted.playing)):
+                last_needed.clear()  # someone came or went, and a hook may have changed the world
+            # A view is costly to work out, so while one client is known to wait, look at no other.
+            if laggard and self._is_in_step(laggard) and self._expected_by(laggard).waiting:
+                continue
+            reachable = [client for client in self._clients if not client.link.is_cut]
+            if (laggard := next(filter(self._is_between_links, reachable), None)) is not None:
+                continue
+            playing = {c: self._expected_by(c) for c in reachable if self._is_in_step(c)}
+            for client, expected in playing.items():
+                uplink, session = client._uplink, client._peer.session
+                sent = self._hosted.engine.seats.records["sent_snapshots"].item(session._seat)
+                has_arrived = uplink.snapshots - uplink._earlier_snapshots
+                peer, needed = last_needed.setdefault(client, (client._peer, sent))
+                if expected.waiting or session._outbox or peer is not client._peer:
+                    del last_needed[client]
+                    laggard = client
+                elif has_arrived < needed:
+                    laggard = laggard or client
+            if laggard is None:
+                return playing
+        raise AssertionError(f"{laggard!r} still lacks changes after {_MOST_SETTLING_S:g} s")
+
+    def _is_in_step(self, client: SimulatedClient) -> bool:
+        return client.connected and not client.link.is_cut and client._peer.state is State.PLAYING
+
+    def _is_between_links(self, client: SimulatedClient) -> bool:
+        is_loading = client._peer in self._hosted.joining and self.world.stage is Stage.LOADING
+        return not is_loading and not (self._is_in_step(client) and client._uplink.is_synced)
 
     def _expected_by(self, client: SimulatedClient) -> Expected:
         return self._hosted.expected_by(client._peer)
@@ -167,6 +235,10 @@ class Simulation:
 
     def _tick(self, *, simulate: bool) -> None:
         self._steps += 1
+        for connection in self._connections:
+            connection.pump()
+        self._connections = [each for each in self._connections if not each.is_spent]
+        self._network.deliver()
         for client in self._clients:
             if simulate:
                 client._uplink.tick()
@@ -182,9 +254,9 @@ class Simulation:
 
     def _forget_closed(self) -> None:
         for client in list(self._clients):
-            if (closure := client._uplink.link.closure) is not None:
+            if (closure := client._uplink.closure) is not None:
                 self._clients.remove(client)
-                if not closure.by_peer and closure.code != CloseCode.NORMAL:
+                if not (closure.by_peer or closure.is_loss or closure.code == CloseCode.NORMAL):
                     self._faulted.append(client)
 
     def _note_error(self, error: Exception) -> None:

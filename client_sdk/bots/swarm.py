@@ -14,14 +14,15 @@ from client_sdk.bots.histogram import Histogram
 from client_sdk.bots.sample import BotSample
 from client_sdk.bots.wander import Wander
 from client_sdk.client import Client
-from client_sdk.dialing import dial, hang_up
+from client_sdk.dialing import Dialer
 from client_sdk.errors import Disconnected
 from client_sdk.uplink import Uplink
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
 from gameplay.engine.systems import name_of
 from netcore.clock import TickClock
-from netcore.closing import CloseCode
+from netcore.closing import CloseCode, Closure
+from netcore.faults import Link
 from netcore.handshake import Hello
 
 Behaviour = Callable[[Client], Awaitable[object]]
@@ -47,18 +48,24 @@ class Role:
 class _Bot:
     index: int
     uplink: Uplink
+    dialer: Dialer
     client: Client | None
     wander: Wander | None
     read: tuple[float, ...] = ()  # its time, snapshots, bytes and tick at the last sample
     was_audited: bool = False
+    resumes: int = 0  # at the last sample
 
     def reading(self, now_s: float) -> tuple[float, ...]:
         uplink = self.uplink
-        return now_s, uplink.snapshots, uplink.link.bytes_received, uplink.server_tick
+        return now_s, uplink.snapshots, uplink.bytes_received, uplink.server_tick
 
 
 class Swarm:
-    def __init__(self, url: str, roles: Sequence[Role], game: Game | None) -> None:
+    def __init__(
+        self, url: str, roles: Sequence[Role], game: Game | None, faults: Link | None = None
+    ) -> None:
+        self._faults = faults
+        self._losses: list[Closure] = []
         self._url = url
         self._roles = roles
         self._game = game
@@ -81,7 +88,7 @@ class Swarm:
     async def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*(hang_up(bot.uplink.link) for bot in self._bots.values()))
+        await asyncio.gather(*(bot.dialer.hang_up() for bot in self._bots.values()))
 
     def take_sample(self, sample: BotSample, process: int) -> BotSample:
         """Fill an empty sample with what has happened since the last one."""
@@ -93,11 +100,18 @@ class Swarm:
             ]
             if bot.client is not None:
                 self._collect_counts(bot, bot.client._counters)
-            if (closure := bot.uplink.link.closure) is not None:
+            self._counts["resumes"] += bot.uplink.resumes - bot.resumes
+            bot.resumes = bot.uplink.resumes
+            if (closure := bot.uplink.closure) is not None:
                 del self._bots[bot.index]
-                has_left = closure.code == CloseCode.NORMAL and not closure.by_peer
-                self._counts["left" if has_left else "dropped"] += 1
-                self._problems[Disconnected.of(closure).reason] += not has_left
+                if closure.code == CloseCode.NORMAL and not closure.by_peer:
+                    self._counts["left"] += 1
+                elif not closure.is_loss and closure.code != CloseCode.SESSION_GONE:
+                    self._losses.append(closure)  # the others were counted when the link was lost
+        # A lost link is a drop even if it is resumed, since a real player would have felt it.
+        self._counts["dropped"] += len(self._losses)
+        self._problems.update(Disconnected.of(closure).reason for closure in self._losses)
+        self._losses.clear()
         before_busy, self._busy = self._busy, (time.process_time(), now_s)
         sample.busy[process] = [new - old for new, old in zip(self._busy, before_busy, strict=True)]
         sample.counts, sample.problems = +self._counts, +self._problems
@@ -122,9 +136,11 @@ class Swarm:
         is_light = role.behaviour is None and not role.is_verified
         client = None if is_light else Client(self._url, hello, self._game, JOIN_TIMEOUT_S)
         uplink = client._uplink if client else Uplink(self._url, hello, time.perf_counter)
+        dialer = client._dialer if client else Dialer(uplink)
+        dialer.faults = self._faults
         try:
             async with self._gate:
-                await (client.__aenter__() if client else _join(uplink))
+                await (client.__aenter__() if client else _join(uplink, dialer))
         except Disconnected as refusal:
             self._counts["refused"] += 1
             self._problems[refusal.reason] += 1
@@ -132,9 +148,9 @@ class Swarm:
         assert uplink.welcome is not None
         schema = uplink.welcome.schema
         wander = Wander(schema.input, role.index) if role.behaviour is None else None
-        bot = self._bots[role.index] = _Bot(role.index, uplink, client, wander)
+        bot = self._bots[role.index] = _Bot(role.index, uplink, dialer, client, wander)
         bot.read = bot.reading(time.perf_counter())
-        uplink.input_latencies_s = self._input_latencies_s
+        uplink.input_latencies_s, uplink.losses = self._input_latencies_s, self._losses
         self._counts["joined"] += 1
         if wander is not None:
             self._shifts[role.index % _SHIFTS].append(bot)
@@ -172,16 +188,16 @@ class Swarm:
             await asyncio.sleep(max(clock.due_at_s - time.perf_counter(), 0.001))
 
 
-async def _join(uplink: Uplink) -> None:
+async def _join(uplink: Uplink, dialer: Dialer) -> None:
     answered = asyncio.Event()
     uplink.on_welcome = lambda _: answered.set()
     uplink.on_closed = lambda _: answered.set()
     try:
         async with asyncio.timeout(JOIN_TIMEOUT_S):
-            await dial(uplink.link)
+            await dialer.dial()
             await answered.wait()
     except TimeoutError:
-        await hang_up(uplink.link)
+        await dialer.hang_up()
         raise Disconnected(f"no answer within {JOIN_TIMEOUT_S:g} s") from None
-    if uplink.link.closure is not None:
-        raise Disconnected.of(uplink.link.closure)
+    if uplink.closure is not None:
+        raise Disconnected.of(uplink.closure)

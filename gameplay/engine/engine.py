@@ -130,6 +130,18 @@ class Engine:
             reason = "the game failed while this player joined; the server's log says why"
             self.roster.drop(session, CloseCode.SERVER_ERROR, reason)
 
+    def suspend(self, session: Session) -> None:
+        """Its link is lost, or is about to be replaced."""
+        self.post.take_back(session)
+        self.roster.suspend(session)
+        self._call_hooks("suspend", session)
+
+    def resume(self, session: Session) -> None:
+        """A suspended session has a new link, which has been sent its welcome."""
+        session._suspended, session._is_resyncing = False, True
+        self.replicator.link(session._seat)
+        self._call_hooks("resume", session)
+
     def leave(self, session: Session) -> None:
         try:
             self._call_hooks("leave", session)
@@ -211,8 +223,9 @@ class Engine:
         self.replicator.update_scopes()
         stopwatch.lap("scope")
         for seat in self.seats.pace(self.shadows.pulse):
-            reason = f"the client acknowledged nothing for {limits.unacked_s:g} s"
-            self.roster.drop(self.roster.by_seat[seat], CloseCode.NOT_READING, reason)
+            if not (session := self.roster.by_seat[seat]).suspended:
+                reason = f"the client acknowledged nothing for {limits.unacked_s:g} s"
+                self.roster.drop(session, CloseCode.NOT_READING, reason)
         self.post.sort()
         frames = self.replicator.write(self.tick, self.post.collect())
         self.shadows.end_snapshot()

@@ -26,6 +26,7 @@ Handler = Callable[..., Any]
 
 MAX_TICK_HZ = 240
 MAX_SIZE_M = 1e7
+_HOOKS = ("start", "join", "suspend", "resume", "leave", "stop")
 
 
 class Kit:
@@ -125,7 +126,7 @@ class Game:
         self._events: list[type[Event]] = []
         self._tunables: list[type[Tunables]] = []
         self._systems: list[System] = []
-        self._hooks: dict[str, list[Handler]] = {"start": [], "join": [], "leave": [], "stop": []}
+        self._hooks: dict[str, list[Handler]] = {name: [] for name in _HOOKS}
         self._commands: dict[type[Command], Handler] = {}
         self._listeners: dict[type[Event | Message], list[Handler]] = {}
         self._kits: list[Kit] = []
@@ -207,6 +208,14 @@ class Game:
     def on_join(self, function: F) -> F:
         """Call `function(world, session)` when a player joins."""
         return self._hook("join", function, "world", "session")
+
+    def on_suspend(self, function: F) -> F:
+        """Call `function(world, session)` when a player's link is lost. They may yet resume."""
+        return self._hook("suspend", function, "world", "session")
+
+    def on_resume(self, function: F) -> F:
+        """Call `function(world, session)` when a suspended player is back."""
+        return self._hook("resume", function, "world", "session")
 
     def on_leave(self, function: F) -> F:
         """Call `function(world, session)` when a player leaves, before their avatar goes."""

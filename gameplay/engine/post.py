@@ -14,7 +14,7 @@ from netcore.messages import array_header, pack
 from replication.netobjects.entity import Entity, ground_point
 from replication.netobjects.replicator import Replicator
 from replication.netobjects.scene import Place
-from replication.netobjects.structs import ALIVE, NO_SEAT, NO_SLOT
+from replication.netobjects.structs import ALIVE, IN_STEP, NO_SEAT, NO_SLOT
 from replication.synctree.records import Event
 
 
@@ -134,8 +134,28 @@ class Post:
         session._outbox_bytes += len(packed)
         self._with_mail[session] = None
         if session._outbox_bytes > self._limits.outbox_bytes:
-            reason = f"over {self._limits.outbox_bytes} bytes of events wait for this client"
-            self._roster.drop(session, CloseCode.NOT_READING, reason)
+            self._overflow(session)
+
+    def _overflow(self, session: Session) -> None:
+        reason = f"over {self._limits.outbox_bytes} bytes of events wait for this client"
+        self._roster.drop(session, CloseCode.NOT_READING, reason)
+
+    def take_back(self, session: Session) -> None:
+        """Put what its link has not acknowledged back in the outbox, under the same numbers."""
+        self._forget_acknowledged(session)
+        items = [item for _, sent in session._unacked_mail for item in sent]
+        session._unacked_mail.clear()
+        session._outbox[:0] = items
+        session._outbox_bytes += sum(map(len, items))
+        session._mail_sent -= len(items)
+        self._with_mail[session] = None
+        if session._outbox_bytes > self._limits.outbox_bytes:
+            self._overflow(session)
+
+    def _forget_acknowledged(self, session: Session) -> None:
+        acked = self._roster.seats.records["acked_snapshots"].item(session._seat)
+        while session._unacked_mail and session._unacked_mail[0][0] <= acked:
+            session._unacked_mail.popleft()
 
     def collect(self) -> dict[int, bytes]:
         """Empty the outbox of each session that is in this snapshot. By seat."""
@@ -145,11 +165,19 @@ class Post:
         for session in list(self._with_mail):
             if session.active and not is_served[session._seat]:
                 continue
+            if session._is_resyncing and session.active:
+                # Mail from the gap refers to entities that only the whole resync is sure to bring.
+                if records["resync"][session._seat] != IN_STEP:
+                    continue
+                session._is_resyncing = False
             del self._with_mail[session]
             if outbox := session._outbox:
                 head = array_header(1 + len(outbox))
                 mail[session._seat] = b"".join([head, pack(session._mail_sent + 1), *outbox])
                 session._mail_sent += len(outbox)
                 session._outbox_bytes = 0
-                outbox.clear()
+                session._outbox = []
+                self._forget_acknowledged(session)
+                number = records["sent_snapshots"].item(session._seat) + 1
+                session._unacked_mail.append((number, outbox))
         return mail

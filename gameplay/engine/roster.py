@@ -12,7 +12,7 @@ from replication.netobjects.entity import Entity
 from replication.netobjects.inputs import Inputs
 from replication.netobjects.seats import Seats
 from replication.netobjects.store import Keeper, Store
-from replication.netobjects.structs import NO_SEAT
+from replication.netobjects.structs import NO_SEAT, UNACKED_RING
 from replication.synctree.table import Table
 
 
@@ -48,10 +48,19 @@ class Roster(Keeper):
         session._active = False
         session._commands.clear()
         session._outbox.clear()
+        session._unacked_mail.clear()
         del self.by_id[session.id], self.by_seat[session._seat]
         self.new_avatars.pop(session, None)
         self.dropped.pop(session, None)
         self.seats.give_back(session._seat)
+
+    def suspend(self, session: Session) -> None:
+        """Make its input neutral, and send it nothing. Its scope goes on, for the events in it."""
+        session._suspended = True
+        record = self.seats.records[session._seat]
+        record["inputs_taken"] = record["inputs_received"]
+        record["sent_snapshots"] += UNACKED_RING  # so far behind that every snapshot skips it
+        self.inputs.reset(session._seat)
 
     def drop(self, session: Session, code: int, reason: str) -> None:
         if session.active:

@@ -25,7 +25,7 @@ class Session:
     __slots__ = (
         *("_active", "_avatar", "_budget", "_commands", "_commands_received", "_mail_sent"),
         *("_outbox", "_outbox_bytes", "_roster", "_round_trip", "_seat", "_team", "_view_m"),
-        *("_wants_avatar", "data", "id", "name"),
+        *("_is_resyncing", "_suspended", "_unacked_mail", "_wants_avatar", "data", "id", "name"),
     )
 
     def __init__(self, roster: "Roster", session_id: int, seat: int, name: str) -> None:
@@ -45,11 +45,19 @@ class Session:
         self._outbox: list[bytes] = []
         self._outbox_bytes = 0
         self._mail_sent = 0
+        self._unacked_mail: deque[tuple[int, list[bytes]]] = deque()  # by snapshot number
+        self._suspended = False
+        self._is_resyncing = False  # after a resume
 
     @property
     def active(self) -> bool:
         """False once the player has left."""
         return self._active
+
+    @property
+    def suspended(self) -> bool:
+        """True from the loss of its link until it resumes. Its input is neutral meanwhile."""
+        return self._suspended
 
     @property
     def avatar(self) -> Any:

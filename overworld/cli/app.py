@@ -2,6 +2,7 @@
 
 import math
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from overworld.failure import Failure
 
 MAX_PLAYERS = 100_000
 MAX_SECONDS = 7 * 24 * 3600
+MAX_DELAY_MS = 2000
 
 app = typer.Typer(
     help="Host a multiplayer game, fill it with bots, and find out how much load it holds.",
@@ -32,6 +34,13 @@ def _a_number(value: float | None) -> float | None:
 def _seconds(text: str, least: float = 1) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = Option(
         min=least, max=MAX_SECONDS, metavar="S", callback=_a_number, help=text
+    )
+    return option
+
+
+def _milliseconds(text: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = Option(
+        min=0, max=MAX_DELAY_MS, metavar="MS", callback=_a_number, help=text
     )
     return option
 
@@ -58,6 +67,8 @@ Bots = Annotated[
     ),
 ]
 Ramp = Annotated[float, _seconds("Spread the joins over this long.", 0)]
+Latency = Annotated[float, _milliseconds("Delay each bot's link by this much, each way.")]
+Jitter = Annotated[float, _milliseconds("Delay each message by up to this much more.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
 
 
@@ -103,6 +114,8 @@ def bots(
     ] = None,
     worlds: Worlds = None,
     ramp_s: Ramp = 0,
+    latency_ms: Latency = 0,
+    jitter_ms: Jitter = 0,
     as_json: AsJson = False,
 ) -> None:
     """Join a running server with headless bots."""
@@ -114,6 +127,7 @@ def bots(
         raise Failure(f"{url!r} is not a server's address; one looks like ws://127.0.0.1:7777")
     mix = tuple(map(weighted, bot or ()))
     plan = Plan(url, count, seconds, mix, game, remote_settings(worlds), ramp_s, warm_up_s=0)
+    plan = replace(plan, latency_ms=latency_ms, jitter_ms=jitter_ms)
     raise typer.Exit(run_bots(plan, as_json=as_json))
 
 
@@ -125,6 +139,8 @@ def loadtest(
     bot: Bots = None,
     worlds: Worlds = None,
     ramp_s: Ramp = 0,
+    latency_ms: Latency = 0,
+    jitter_ms: Jitter = 0,
     sets: Sets = None,
     config: Config = None,
     seed: Seed = None,
@@ -155,6 +171,7 @@ def loadtest(
     else:
         settings = remote_settings(worlds)
     plan = Plan(game, players, seconds, tuple(map(weighted, bot or ())), None, settings, ramp_s)
+    plan = replace(plan, latency_ms=latency_ms, jitter_ms=jitter_ms)
     raise typer.Exit(run_loadtest(plan, find_max=find_max, report=report, as_json=as_json))
 
 

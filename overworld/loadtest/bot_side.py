@@ -6,6 +6,7 @@ from client_sdk.bots.sample import BotSample
 from client_sdk.bots.swarm import Role, Swarm
 from client_sdk.mirror import compile_mirror
 from netcore.eventloop import allow_sockets
+from netcore.faults import Link
 from overworld.loading import load_behaviour, load_game
 from overworld.loadtest.child import Parent, pin_to
 from overworld.loadtest.plan import Plan
@@ -36,7 +37,8 @@ async def drive_bots(
     parent.answer("ready")
     if (url := await parent.request()) is None:
         return
-    swarm = Swarm(url, roles, game)
+    faults = Link(latency_ms=plan.latency_ms, jitter_ms=plan.jitter_ms)
+    swarm = Swarm(url, roles, game, faults if plan.latency_ms or plan.jitter_ms else None)
     swarm.start()
     try:
         while await parent.request():

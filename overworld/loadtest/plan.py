@@ -24,6 +24,8 @@ class Plan:
     warm_up_s: float = 2.0
     verified_bots: int = VERIFIED_BOTS
     with_map: bool = False
+    latency_ms: float = 0.0  # added to each bot's link, each way
+    jitter_ms: float = 0.0
 
     @property
     def is_remote(self) -> bool:

@@ -105,6 +105,7 @@ def bot_figures(run: Run) -> dict[str, Any]:
         "joined": counts["joined"],
         "refused": counts["refused"],
         "dropped": counts["dropped"],
+        "resumes": counts["resumes"],
         "snapshots_per_s": bots.per_s(SNAPSHOTS),
         "bytes_per_s": bots.per_s(BYTES),
         "input_latency_ms_p50": bots.input_latency.percentile_ms(50),

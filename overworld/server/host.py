@@ -21,8 +21,9 @@ from netcore.closing import CloseCode, PeerFault
 from netcore.handshake import MAX_WORLD_CHARS
 from netcore.limits import Limits
 from netcore.server_link import Listener, Page, ServerLink
-from overworld.server.hosted_world import HostedWorld
+from overworld.server.hosted_world import NO_SESSION, HostedWorld
 from overworld.server.peer import Peer
+from overworld.server.stay import Stay
 from replication.naming import unknown
 
 DEFAULT_WORLD = "default"
@@ -58,7 +59,8 @@ class Host:
         self.listener = Listener(link_limits, now_s, self._page_for)
         self.worlds: dict[str, HostedWorld] = {}
         self.is_draining = False
-        self._players: set[Peer] = set()
+        self.secrets: dict[bytes, Stay] = {}
+        self.places: set[Peer | Stay] = set()  # sessions, and peers that wait for a new one
         self._epoch_s = now_s()
         self._opened = 0
         self._around = Surroundings(
@@ -73,7 +75,7 @@ class Host:
 
     @property
     def players(self) -> int:
-        return len(self._players)
+        return len(self.places)
 
     def open_world(self, name: str, tunables: Tunables) -> HostedWorld:
         if not _WORLD_NAME.fullmatch(name):
@@ -116,14 +118,19 @@ class Host:
         """Queue a peer that has said hello for its world, or refuse it."""
         if self.is_draining:
             raise PeerFault("the server is shutting down", CloseCode.GOING_AWAY)
+        if secret := peer.hello.resume:
+            if (stay := self.secrets.get(secret)) is None or not stay.accepts(secret):
+                raise PeerFault(NO_SESSION, CloseCode.SESSION_GONE)
+            stay.peer.world.resuming[peer] = stay
+            return stay.peer.world
         name = peer.hello.world or unquote(peer.link.path.strip("/")) or next(iter(self.worlds))
         world = self.worlds.get(name)
         if world is None or world.has_stopped:
             raise PeerFault(self._no_such_world(name), CloseCode.UNKNOWN_WORLD)
-        if len(self._players) >= self.limits.players:
+        if len(self.places) >= self.limits.players:
             reason = f"the server is full: it takes {self.limits.players} players"
             raise PeerFault(reason, CloseCode.SERVER_FULL)
-        self._players.add(peer)
+        self.places.add(peer)
         world.joining[peer] = None
         return world
 
@@ -133,7 +140,7 @@ class Host:
         return unknown("This server", "world", name, self._running())
 
     def forget(self, peer: Peer) -> None:
-        self._players.discard(peer)
+        self.places.discard(peer)
 
     def watch(self) -> None:
         """Call this every WATCH_EVERY_S."""

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from gameplay.engine.engine import Engine
 from gameplay.engine.stages import Stage
 from netcore.clock import TickClock
-from netcore.closing import CloseCode
+from netcore.closing import CloseCode, Closure
 from netcore.framing import FrameBatch
 from netcore.messages import Kind, pack_message
 from overworld.server.peer import Peer, State
+from overworld.server.stay import Signal, Standing, Stay
 from replication.netobjects.audit import Expected, digest, expected_view
 from replication.netobjects.input_kernels import BAD_ACK, CLAMPED, MALFORMED, OUT_OF_ORDER
 from replication.netobjects.structs import IN_STEP
@@ -17,6 +18,7 @@ from replication.netobjects.structs import IN_STEP
 if TYPE_CHECKING:
     from overworld.server.host import Host
 
+NO_SESSION = "the session has ended, or this is not its secret"
 _AUDIT_EVERY_S = 2.0
 _INPUT_FAULTS = {
     MALFORMED: "an input does not match the game's input fields",
@@ -32,22 +34,77 @@ class HostedWorld:
         self.engine = engine
         self.batch = FrameBatch()
         self.joining: dict[Peer, None] = {}
-        self.playing: dict[int, Peer] = {}  # by seat
+        self.resuming: dict[Peer, Stay] = {}
+        self.playing: dict[int, Peer] = {}  # by seat; a suspended session's has a closed link
         self.has_stopped = False
         self._host = host
-        self._parting: deque[Peer] = deque()
+        self._parting: deque[Stay] = deque()
+        self._lost: deque[Peer] = deque()
+        self._suspended: dict[Stay, float] = {}  # since when, the oldest first
         self._audited: dict[int, Peer] = {}
 
-    def part(self, peer: Peer) -> None:
+    def part(self, peer: Peer, closure: Closure) -> None:
         if peer in self.joining:
             del self.joining[peer]
-        else:
-            self._parting.append(peer)
+        elif peer in self.resuming:
+            del self.resuming[peer]
+        elif closure.is_loss:
+            self._lost.append(peer)
+        elif peer.stay.peer is peer:
+            self._end(peer.stay, Signal.ENDED)
+
+    def _end(self, stay: Stay, signal: Signal) -> None:
+        if stay.standing is not Standing.GONE:
+            stay.signal(signal)
+            self._suspended.pop(stay, None)
+            self._host.places.discard(stay)
+            self._parting.append(stay)
+
+    def _suspend_and_expire(self) -> None:
+        while self._lost:
+            peer = self._lost.popleft()
+            if peer.stay.peer is peer and peer.stay.standing is Standing.PLAYING:
+                self._suspend(peer.stay)
+        oldest_kept_s = self._host.now_s() - self._host.limits.resume_s
+        while self._suspended:
+            stay, since_s = next(iter(self._suspended.items()))
+            if since_s >= oldest_kept_s:
+                break
+            self._host.counters["resumes_expired"] += 1
+            self._end(stay, Signal.TIMED_OUT)
+
+    def _suspend(self, stay: Stay) -> None:
+        stay.signal(Signal.LINK_LOST)
+        self._suspended[stay] = self._host.now_s()
+        self._host.counters["suspends"] += 1
+        self.engine.suspend(stay.session)
+
+    def _resume(self) -> bool:
+        """After the steps, so that no command runs between the old link's scope and the new."""
+        waiting = list(self.resuming.items())[: self._host.limits.joins_per_tick]
+        for peer, stay in waiting:
+            if not stay.accepts(peer.hello.resume):
+                peer.link.close(CloseCode.SESSION_GONE, NO_SESSION)
+                continue
+            if stay.standing is Standing.PLAYING:
+                stay.peer.link.close(CloseCode.REPLACED, "the session went on over another link")
+                self._suspend(stay)
+            if (closure := self.engine.roster.dropped.get(stay.session)) is not None:
+                peer.link.close(closure.code, closure.reason)
+                continue
+            del self.resuming[peer], self._suspended[stay]
+            stay.signal(Signal.RESUMED)
+            stay.spend(peer.hello.resume)
+            self._welcome(peer, stay)
+            self._host.counters["resumes"] += 1
+            self.engine.resume(stay.session)
+        return bool(waiting)
 
     def tick(self, steps: int = 1) -> None:
         """Run the steps that are due, and send one snapshot. With none, only replicate."""
         engine, stopwatch = self.engine, self._host.stopwatch
         self._receive()
+        self._suspend_and_expire()
         stopwatch.lap("receive")
         self.admit(self._host.limits.joins_per_tick)
         stopwatch.lap("joins and leaves")
@@ -58,7 +115,8 @@ class HostedWorld:
             engine.step()
         self._host.counters["inputs_dropped"] += engine.inputs.dropped
         engine.inputs.dropped = 0
-        if self._see_off() or engine.tick == first_tick:
+        any_resumed = bool(self.resuming) and self._resume()
+        if self._see_off() or any_resumed or engine.tick == first_tick:
             engine.settle()
             stopwatch.lap("joins and leaves")
 
@@ -93,25 +151,37 @@ class HostedWorld:
             most -= 1
             peer = next(iter(self.joining))
             del self.joining[peer]
-            session = peer.session = engine.seat(peer.hello.name)
-            peer.state, session._round_trip = State.PLAYING, peer.link.round_trip
-            self.playing[session._seat] = peer
-            if is_audited := peer.hello.audit and self._can_audit_another():
-                self._audited[session._seat] = peer
-            welcome = {
-                "session": session.id,
-                "world": engine.world.name,
-                "game": engine.game.name,
-                "audit": is_audited,
-                "schema_hash": engine.store.schema.hash,
-                "schema": engine.store.schema.description,
-            }
-            peer.link.send(pack_message(Kind.WELCOME, welcome))
-            peer.link.admit(self.batch, session._seat)
+            session = engine.seat(peer.hello.name)
+            stay = Stay(session, peer, self._host.secrets)
+            self._host.places.discard(peer)
+            self._host.places.add(stay)
+            self._welcome(peer, stay)
             self._host.counters["joins"] += 1
             engine.greet(session)
             if session in engine.roster.dropped:  # refused, so it must see nothing of the world
                 self._close_dropped()
+
+    def _welcome(self, peer: Peer, stay: Stay) -> None:
+        engine, session = self.engine, stay.session
+        peer.stay, peer.session, stay.peer = stay, session, peer
+        peer.state, session._round_trip = State.PLAYING, peer.link.round_trip
+        self.playing[session._seat] = peer
+        self._audited.pop(session._seat, None)
+        if is_audited := peer.hello.audit and self._can_audit_another():
+            self._audited[session._seat] = peer
+        welcome = {
+            "session": session.id,
+            "world": engine.world.name,
+            "game": engine.game.name,
+            "audit": is_audited,
+            "secret": stay.secret,
+            "resume_s": self._host.limits.resume_s,
+            "commands_received": session._commands_received,
+            "schema_hash": engine.store.schema.hash,
+            "schema": engine.store.schema.description,
+        }
+        peer.link.send(pack_message(Kind.WELCOME, welcome))
+        peer.link.admit(self.batch, session._seat)
 
     def _can_audit_another(self) -> bool:
         audited = sum(len(world._audited) for world in self._host.worlds.values())
@@ -119,7 +189,9 @@ class HostedWorld:
 
     def _close_dropped(self) -> None:
         for session, closure in list(self.engine.roster.dropped.items()):
-            self.playing[session._seat].link.close(closure.code, closure.reason)
+            peer = self.playing[session._seat]
+            peer.link.close(closure.code, closure.reason)
+            self._end(peer.stay, Signal.ENDED)  # even if it had no link left to close
 
     def _see_off(self) -> bool:
         any_left = bool(self._parting)
@@ -154,8 +226,10 @@ class HostedWorld:
         try:
             self.tick()
         finally:
-            for peer in [*self.joining, *self.playing.values()]:
+            for peer in [*self.joining, *self.resuming, *self.playing.values()]:
                 peer.link.close(CloseCode.GOING_AWAY, reason)
+            for peer in self.playing.values():
+                self._end(peer.stay, Signal.ENDED)
         self.batch.clear()
         self._see_off()
         self.engine.stop()

@@ -13,10 +13,11 @@ from netcore.server_link import ServerLink
 if TYPE_CHECKING:
     from overworld.server.host import Host
     from overworld.server.hosted_world import HostedWorld
+    from overworld.server.stay import Stay
 
 log = logging.getLogger("overworld")
 
-_ORDINARY_ENDS = (CloseCode.NORMAL, CloseCode.GOING_AWAY, CloseCode.KICKED)
+_ORDINARY_ENDS = (CloseCode.NORMAL, CloseCode.GOING_AWAY, CloseCode.KICKED, CloseCode.REPLACED)
 
 
 class State(enum.Enum):
@@ -39,6 +40,7 @@ class Peer:
     hello: Hello
     world: "HostedWorld"
     session: Session
+    stay: "Stay"
 
     def __init__(self, host: "Host") -> None:
         self.state = State.GREETING
@@ -69,9 +71,9 @@ class Peer:
         state, self.state = self.state, State.GONE
         self._host.forget(self)
         if state is not State.GREETING:
-            self.world.part(self)
+            self.world.part(self, closure)
         if closure.by_peer:
-            is_lost = closure.code == CloseCode.LINK_LOST
+            is_lost = closure.is_loss
             self._host.counters["closed_link_lost" if is_lost else "closed_by_client"] += 1
             return
         self._host.counters[f"closed_{closure.label}"] += 1

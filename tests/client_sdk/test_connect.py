@@ -8,7 +8,6 @@ import pytest
 from socket_arena import Rock, Walker, closes, make_game, on_both_loops, serving, session_of, until
 
 import overworld as ow
-from client_sdk import uplink
 
 
 async def refusal(url, **options):
@@ -111,8 +110,9 @@ async def test_a_kick_reaches_everything_that_waits():
 
 
 @on_both_loops
-async def test_a_command_in_flight_fails_when_the_link_is_lost():
-    async with serving() as server, ow.connect(server.url) as client:
+async def test_a_command_in_flight_fails_when_a_lost_link_is_not_resumed():
+    never = ow.Reconnect(give_up_s=0)
+    async with serving() as server, ow.connect(server.url, reconnect=never) as client:
         [link] = server._host.listener.links
         link.abort()
         with pytest.raises(ow.Disconnected, match="connection was lost") as raised:
@@ -120,10 +120,9 @@ async def test_a_command_in_flight_fails_when_the_link_is_lost():
         assert raised.value.code == 1006
 
 
-async def test_a_client_gives_up_on_a_server_that_falls_silent(monkeypatch):
-    monkeypatch.setattr(uplink, "SILENCE_S", 0.2)
-    monkeypatch.setattr(uplink, "_PING_EVERY_S", 0.1)
-    async with serving(close_s=0.1) as server, ow.connect(server.url) as client:
+async def test_a_client_gives_up_on_a_server_that_falls_silent():
+    hasty = ow.Reconnect(silence_s=0.2, give_up_s=0)
+    async with serving(close_s=0.1) as server, ow.connect(server.url, reconnect=hasty) as client:
         client._uplink.link.transport.pause_reading()
         assert await until(lambda: client.close_reason) == "the server sent nothing for 0.2 s"
 

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 
 SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
 CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
-    on_enter on_event on_leave round_trip_s session_id set_input take_events tick world"""
+    on_enter on_event on_leave resumes round_trip_s session_id set_input take_events tick world"""
 PROMISED = {
     "Angle": "",
     "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER",
@@ -34,7 +34,7 @@ PROMISED = {
     "Event": "type_name",
     "Float": "",
     "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
-        on_start on_stop size_m system tick_hz use view_m""",
+        on_resume on_start on_stop on_suspend size_m system tick_hz use view_m""",
     "Input": "type_name",
     "Int": "",
     "Job": "done result",
@@ -43,21 +43,23 @@ PROMISED = {
     "Limits": """audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
         entities events_per_tick handshake_bytes handshake_s jobs joins_per_tick keepalive_s
         message_bytes messages_per_s outbox_bytes pending_links players queued_commands
-        queued_inputs queued_messages silence_s timers unacked_bytes unacked_s worlds
+        queued_inputs queued_messages resume_s silence_s timers unacked_bytes unacked_s worlds
         write_buffer_bytes""",
+    "Link": "bytes_per_s cut is_cut jitter_ms latency_ms restore stall_ms stalls_per_s",
     "Message": "type_name",
     "Mirror": SCENE,
     "Node": "",
     "NotAuthority": "",
     "Pairs": "distance_m first second",
     "Phase": "DECIDE INPUT LATE PHYSICS POST_PHYSICS PRE_PHYSICS SENSE",
+    "Reconnect": "attempt_s backoff_s give_up_s silence_s",
     "Ref": "",
     "Reply": "done result",
     "Selection": "ids input node",
     "Server": "counters open_world stop url wait_stopped world worlds",
-    "Session": """active avatar budget_bytes_per_s data id input kick name round_trip_s team view_m
-        viewpoint""",
-    "SimulatedClient": f"{CLIENT} session",
+    "Session": """active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
+        team view_m viewpoint""",
+    "SimulatedClient": f"{CLIENT} link session",
     "Simulation": "assert_converged counters join run step stop world",
     "Stage": "LOADING PAUSED RUNNING STOPPING",
     "Text": "",

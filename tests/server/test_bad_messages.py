@@ -66,8 +66,8 @@ async def test_a_fault_ends_that_link_alone_with_a_reason_and_a_count(fault):
 
 
 @on_both_loops
-async def test_a_link_lost_inside_a_frame_is_counted_and_its_session_ends():
-    async with serving_an_honest_player() as server, raw.player(server.url) as client:
+async def test_a_link_lost_inside_a_frame_is_counted_and_its_session_expires():
+    async with serving_an_honest_player(resume_s=0.1) as server, raw.player(server.url) as client:
         client.transport.write(raw.frame(bytes(50))[:20])
         client.transport.close()
         await until(lambda: session_of(server, "raw") is None)

@@ -1,0 +1,72 @@
+"""A session as the server keeps it: its lifecycle, its current link, and its secrets."""
+
+import enum
+import secrets
+from typing import TYPE_CHECKING
+
+from gameplay.engine.session import Session
+from netcore.handshake import SECRET_BYTES
+
+if TYPE_CHECKING:
+    from overworld.server.peer import Peer
+
+
+class Standing(enum.Enum):
+    PLAYING = enum.auto()
+    SUSPENDED = enum.auto()
+    GONE = enum.auto()
+
+
+class Signal(enum.Enum):
+    LINK_LOST = enum.auto()  # silence, a broken connection, or a resume that overtook the link
+    RESUMED = enum.auto()
+    TIMED_OUT = enum.auto()
+    ENDED = enum.auto()  # a clean close, a kick, a fault, or the end of the world
+
+
+NEXT = {
+    (Standing.PLAYING, Signal.LINK_LOST): Standing.SUSPENDED,
+    (Standing.PLAYING, Signal.ENDED): Standing.GONE,
+    (Standing.SUSPENDED, Signal.RESUMED): Standing.PLAYING,
+    (Standing.SUSPENDED, Signal.TIMED_OUT): Standing.GONE,
+    (Standing.SUSPENDED, Signal.ENDED): Standing.GONE,
+}
+
+
+class Stay:
+    """`index` is the server's map from each secret to its stay, which this keeps up to date."""
+
+    def __init__(self, session: Session, peer: "Peer", index: dict[bytes, "Stay"]) -> None:
+        self.session = session
+        self.peer = peer  # the latest, even once its link is closed
+        self.standing = Standing.PLAYING
+        self._index = index
+        self._spent = b""
+        self.secret = self._draw()
+
+    def signal(self, signal: Signal) -> None:
+        self.standing = NEXT[self.standing, signal]
+        if self.standing is Standing.GONE:
+            self._index.pop(self._spent, None)
+            del self._index[self.secret]
+
+    def accepts(self, secret: bytes) -> bool:
+        """A spent secret is good until the client shows that it got the welcome with the next."""
+        if self._index.get(secret) is not self:
+            return False
+        seat = self.session._roster.seats.records[self.session._seat]
+        if secret == self._spent and seat["acked_snapshots"]:
+            del self._index[secret]
+            return False
+        return True
+
+    def spend(self, secret: bytes) -> None:
+        # A second use is given the same successor, so it does not matter which welcome arrives.
+        if secret == self.secret:
+            self._index.pop(self._spent, None)
+            self._spent, self.secret = secret, self._draw()
+
+    def _draw(self) -> bytes:
+        secret = secrets.token_bytes(SECRET_BYTES)
+        self._index[secret] = self
+        return secret
