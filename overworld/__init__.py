@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from client_sdk.client import Client, connect
     from client_sdk.errors import Disconnected
     from client_sdk.mirror import Mirror
+    from client_sdk.reconnect import Reconnect
     from client_sdk.replies import Reply
     from gameplay.engine.errors import CommandError, LimitExceeded
     from gameplay.engine.game import Game, Kit
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from gameplay.engine.tasks.task import Task
     from gameplay.engine.tunables import Tunables
     from gameplay.engine.world import World
+    from netcore.faults import Link
     from netcore.limits import Limits
     from overworld.server.server import Server, serve
     from overworld.simulation import SimulatedClient, Simulation
@@ -50,18 +52,18 @@ if TYPE_CHECKING:
 __all__ = [
     "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
     "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game",
-    "GoTo", "Input", "Int", "Job", "Kit", "LimitExceeded", "Limits", "Message", "Migration",
-    "Mirror", "Node", "NotAuthority",
-    "Pairs", "Parallel", "Phase", "Ref", "Repeat", "Reply", "Selection",
-    "Sequence", "Server", "Session", "SimulatedClient", "Simulation", "Sleep", "Stage", "Task",
-    "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander", "World", "connect",
-    "serve",
+    "GoTo", "Input", "Int", "Job", "Kit", "LimitExceeded", "Limits", "Link", "Message", "Migration",
+    "Mirror", "Node", "NotAuthority", "Pairs", "Parallel", "Phase", "Reconnect", "Ref", "Repeat",
+    "Reply", "Selection", "Sequence", "Server", "Session", "SimulatedClient", "Simulation", "Sleep",
+    "Stage", "Task", "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander",
+    "World", "connect", "serve",
 ]  # fmt: skip
 
 _HOMES = {
     "client_sdk.client": "Client connect",
     "client_sdk.errors": "Disconnected",
     "client_sdk.mirror": "Mirror",
+    "client_sdk.reconnect": "Reconnect",
     "client_sdk.replies": "Reply",
     "gameplay.engine.errors": "CommandError LimitExceeded",
     "gameplay.engine.game": "Game Kit",
@@ -75,6 +77,7 @@ _HOMES = {
     "gameplay.engine.tasks.task": "Task",
     "gameplay.engine.tunables": "Tunables",
     "gameplay.engine.world": "World",
+    "netcore.faults": "Link",
     "netcore.limits": "Limits",
     "overworld.server.server": "Server serve",
     "overworld.simulation": "SimulatedClient Simulation",

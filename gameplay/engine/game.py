@@ -223,6 +223,14 @@ class Game:
         """Call `function(world, session)` when a player joins."""
         return self._hook("join", function, "world", "session")
 
+    def on_suspend(self, function: F) -> F:
+        """Call `function(world, session)` when a player's link is lost. They may yet resume."""
+        return self._hook("suspend", function, "world", "session")
+
+    def on_resume(self, function: F) -> F:
+        """Call `function(world, session)` when a suspended player is back."""
+        return self._hook("resume", function, "world", "session")
+
     def on_leave(self, function: F) -> F:
         """Call `function(world, session)` when a player leaves, before their avatar goes."""
         return self._hook("leave", function, "world", "session")
