@@ -23,8 +23,21 @@ class Changes:
         self._lanes = table.layout.game_lanes
         self._values = slice(self._lanes[0].index if self._lanes else 0, len(table.layout.lanes))
         self._ranges = {lane: lane_record(lane.field)[2:4] for lane in writable_lanes(table.layout)}
+        # By id, the packed values that it may not write, as they were granted
+        self._fixed: dict[int, dict[int, Any]] = {}
 
-    def note_as_sent(self, rows: int | slice) -> None:
+    def note_granted(self, row: int) -> None:
+        table = self._table
+        self._note_as_sent(row)
+        fixed = (
+            lane for lane in self._lanes if lane.field.is_variable and lane not in self._ranges
+        )
+        self._fixed[table.ids.item(row)] = {f.index: table.objects[f.index][row] for f in fixed}
+
+    def forget(self, entity_id: int) -> None:
+        del self._fixed[entity_id]
+
+    def _note_as_sent(self, rows: int | slice) -> None:
         cells = self._table.cells
         cells[uploaded_lines(self._table), rows] = cells[self._values, rows][: len(self._lanes)]
 
@@ -36,9 +49,7 @@ class Changes:
         for line in np.flatnonzero(is_changed.any(axis=1)).tolist():
             lane, rows = self._lanes[line], np.flatnonzero(is_changed[line])
             if lane not in self._ranges:
-                table.cells[lane.index, rows] = sent[line, rows]
-                problem = f"{lane.label} is written only by the server, and this is a client"
-                self._guard.report("a portable system or task", NotAuthority(problem))
+                self._undo(lane, rows, sent[line])
                 continue
             if lane.field.is_variable:
                 values = table.objects[lane.index][rows].tolist()
@@ -47,8 +58,16 @@ class Changes:
             for entity_id, value in zip(table.ids[rows].tolist(), values, strict=True):
                 found[entity_id][lane.index] = value
         if found:
-            self.note_as_sent(slice(0, table.owned))
+            self._note_as_sent(slice(0, table.owned))
         return found
+
+    def _undo(self, lane: Lane, rows: Array, sent: Array) -> None:
+        table = self._table
+        table.cells[lane.index, rows] = sent[rows]
+        for row in rows.tolist() if lane.field.is_variable else ():
+            table.objects[lane.index][row] = self._fixed[table.ids.item(row)][lane.index]
+        problem = f"{lane.label} is written only by the server, and this is a client"
+        self._guard.report("a portable system or task", NotAuthority(problem))
 
     def _mend(self, lane: Lane, rows: Array, sent: Array) -> Array:
         """Treat bad values as the server would its own, or it would take them for cheating."""

@@ -11,11 +11,13 @@ from client_sdk.holding.clone_world import CloneWorld
 from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
+from gameplay.engine.lending.forwarding import handled_messages
 from gameplay.engine.stages import Stage
 from gameplay.engine.tasks.runner import TaskRunner
 from netcore.closing import PeerFault
 from netcore.limits import Limits
 from netcore.messages import Kind, array_header, pack
+from replication.authority.migration import MOST_AHEAD_S
 from replication.netobjects.decoder import Decoder
 from replication.netobjects.entity import Entity
 from replication.netobjects.handover import fall_back, load_state
@@ -24,7 +26,6 @@ from replication.synctree.table import StaleColumn
 
 _HEARTBEAT_S = 0.1
 _UPLOAD_BYTES = 16_384  # a longer one is cut between entities
-_MOST_AHEAD_S = 1.0  # of the server's last snapshot; by then the server has taken over
 
 
 @dataclass
@@ -61,7 +62,7 @@ class Holder:
         self._send = send
         self._systems = [s for s in blueprint.systems if s.portable and Stage.RUNNING in s.stages]
         self._changes = [Changes(table, guard) for table in store.tables]
-        self._messages = {cls.__name__: cls for cls in game._listeners if game._is_portable(cls)}
+        self._messages = handled_messages(game)
         self._held: dict[int, _Held] = {}
         self._accepted: list[int] = []
         self._server_tick = 0
@@ -113,13 +114,14 @@ class Holder:
         self._store.set_owned(entity, True)
         self._held[entity_id] = _Held(entity, epoch)
         load_state(entity, state)
-        self._changes[table.layout.index].note_as_sent(entity._find_row())
+        self._changes[table.layout.index].note_granted(entity._find_row())
         self.tasks.promote(entity)
 
     def _demote(self, entity_id: int) -> None:
         if (held := self._held.pop(entity_id, None)) is None:
             return
         self.dispatch.discard(held.entity)  # the server has them still, for the next authority
+        self._changes[held.entity._table.layout.index].forget(entity_id)
         objects = self._decoder.set_aside.pop(entity_id)
         if held.entity._is_readable():
             self._store.set_owned(held.entity, False)
@@ -135,7 +137,9 @@ class Holder:
     def step(self) -> None:
         """Simulate one tick of what is held, and send up what changed."""
         writes = []
-        if self._held and self.tick < self._server_tick + _MOST_AHEAD_S * self.game.tick_hz:
+        if self._held:
+            if self.tick >= self._server_tick + MOST_AHEAD_S * self.game.tick_hz:
+                return  # with no heartbeat either, so that the server takes over what stands still
             self._set_tick(max(self.tick + 1, self._server_tick))
             self._simulate()
             writes = self._writes()

@@ -105,12 +105,10 @@ class Engine:
         self.tasks = TaskRunner(store, self.world, guard, blueprint.tasks)
         self.lender = Lender(self, limits)
         self.roster.willing = self.lender.borrowers
-        self.dispatch.forward, self.tasks.on_start_elsewhere = (
-            self.lender.forward,
-            self.lender.recall,
-        )
+        self.dispatch.forward = self.lender.forwarding.forward
+        self.tasks.on_start_elsewhere = self.lender.ledger.recall
         if self.tasks.lanes:
-            self.dispatch.overhear = self.lender.wake_sleepers
+            self.dispatch.overhear = self.lender.forwarding.wake_sleepers
 
     def set_stage(self, stage: Stage) -> None:
         if not isinstance(stage, Stage):

@@ -159,6 +159,7 @@ class World(Scene):
         self._engine.tasks.flush()
         self._engine.shadows.mend(entity._table)
         record = self._engine.spawner.record_of(entity)
+        self._engine.lender.forwarding.add_to_record(entity, record)
         self.despawn(entity)
         self._engine.tasks.forget(entity.id)
         return record
@@ -166,7 +167,9 @@ class World(Scene):
     def restore(self, record: Mapping[str, Any]) -> Any:
         """Bring a stored entity back under its id, so that handles and Refs find it again."""
         self._engine.lender.forget_the_dying()  # a loan must not pass to the new row
+        messages = self._engine.lender.forwarding.messages_in(record)
         entity = self._engine.spawner.restore(record)
+        self._engine.dispatch.put_back(entity, messages)
         self._engine.shadows.note_returned(entity.id)
         return entity
 

@@ -2,6 +2,8 @@
 
 import enum
 
+MOST_AHEAD_S = 1.0  # how far a holder simulates past the server's latest snapshot
+
 
 class Migration(enum.Enum):
     """To whom the server lends the entities of a type."""

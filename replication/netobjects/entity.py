@@ -150,7 +150,8 @@ class Entity(Referent):
 
     @visibility.setter
     def visibility(self, rule: Visibility) -> None:
-        self._writable_row()
+        if self._store.is_mirror or self._store.is_sealed:  # it is the server's, lent or not
+            self._writable_row()
         self._store.set_visibility(self._table, self._slot, rule)
 
     def node(self, node_class: type[N]) -> N:

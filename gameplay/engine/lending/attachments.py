@@ -13,6 +13,9 @@ class Attachments:
     def __bool__(self) -> bool:
         return bool(self._parents)
 
+    def parent_of(self, entity: Entity) -> Entity | None:
+        return self._parents.get(entity.id)
+
     def root_of(self, entity: Entity) -> Entity:
         while (parent := self._parents.get(entity.id)) is not None:
             entity = parent

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from gameplay.engine.lending.ledger import Ledger
 from gameplay.engine.lending.loans import Borrower, Lent
 from gameplay.engine.lending.uploads import Refused, Uploads
-from netcore.closing import PeerFault
+from netcore.closing import CloseCode, PeerFault
+from netcore.limits import Limits
 from netcore.messages import unpack
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 STRIKES = 3
 STRIKES_WITHIN_S = 10.0
 BARRED_S = 60.0
+WRITES_SAVED_UP_S = 5.0  # more than an honest holder can have on its way
+_WRITES_SLACK = 1.25
 
 
 def read_upload(body: bytes) -> list[Any]:
@@ -32,14 +35,41 @@ def read_upload(body: bytes) -> list[Any]:
 
 
 class Intake:
-    def __init__(self, engine: "Engine", ledger: Ledger) -> None:
+    def __init__(self, engine: "Engine", ledger: Ledger, limits: Limits) -> None:
         self.uploads = Uploads(engine, ledger)
         self.refused: list[Lent] = []
         # Told the entity's id, the session's id and the epoch of each write that is accepted.
         self.on_write: Callable[[int, int, int], None] | None = None
         self._engine = engine
+        self._ledger = ledger
+        self._most_held = limits.held_entities
 
-    def take_writes(self, borrower: Borrower, writes: list[Any]) -> None:
+    def receive(self, borrower: Borrower, body: bytes) -> None:
+        """A write costs far more than its few bytes, so writes have an allowance of their own."""
+        engine, upload = self._engine, read_upload(body)
+        cost_ticks = len(upload[0]) / (self._most_held * _WRITES_SLACK)
+        borrower.writes_spent_until = max(borrower.writes_spent_until, engine.tick) + cost_ticks
+        if borrower.writes_spent_until > engine.tick + WRITES_SAVED_UP_S * engine.game.tick_hz:
+            reason = f"the client sent more than {self._most_held} writes a tick"
+            raise PeerFault(reason, CloseCode.FLOOD)
+        borrower.uploads.append(upload)
+
+    def take(self, borrower: Borrower) -> None:
+        engine, ledger = self._engine, self._ledger
+        uploads, borrower.uploads = borrower.uploads, []
+        borrower.heard_tick = engine.tick
+        for writes, accepted, requests, releases in uploads:
+            self._take_writes(borrower, writes)
+            borrower.accepted.update((n, None) for n in accepted if n in borrower.offers)
+            room = self._most_held - len(borrower.requests)
+            borrower.requests.update(dict.fromkeys(requests[:room]))
+            if len(requests) > room:
+                engine.counters["authority_requests_denied"] += len(requests) - room
+            for loan in map(ledger.loans.get, releases):
+                if loan is not None and loan.holder is borrower:
+                    ledger.recalls[loan] = None
+
+    def _take_writes(self, borrower: Borrower, writes: list[Any]) -> None:
         engine = self._engine
         for entity_id, epoch, applied, sent in writes:
             lent = self.uploads.find_current(borrower, entity_id, epoch)

@@ -1,8 +1,10 @@
 """Carrying out the steps of the migration state machine. Roles change only here, between ticks."""
 
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from gameplay.engine.lending.loans import Borrower, Lent, Loan
+from netcore.messages import pack
 from replication.authority.migration import NEXT, Custody, Signal
 from replication.authority.roles import AUTHORITY_LANE, EPOCH_LANE, SERVER
 from replication.netobjects.entity import Entity
@@ -33,6 +35,30 @@ class Ledger:
         is_shown = not rule.hidden and rule.team in (None, session.team)
         return is_shown or session.id in (entity.controller_id, entity.authority_id)
 
+    def recall(self, entity: Entity, then: Callable[[], None] | None = None) -> None:
+        """Take an entity back at the end of this tick, and then do something with it."""
+        if (loan := self.loans.get(entity.id)) is not None:
+            self.recalls[loan] = None
+            if then is not None:
+                loan.on_return.append(lambda: then() if entity.alive else None)
+
+    def bring_home(self, loan: Loan) -> None:
+        if loan.custody is not Custody.HOME:
+            self.step(loan, Signal.RECALL)
+
+    def take_all_from(self, borrower: Borrower) -> None:
+        for loan in list(borrower.offers.values()):
+            self.step(loan, Signal.WITHDRAW)
+        for loan in list(borrower.loans):
+            self.bring_home(loan)
+
+    def forget_the_past(self, borrowers: Iterable[Borrower]) -> None:
+        now = self._engine.tick
+        self.settled_until = {i: tick for i, tick in self.settled_until.items() if tick > now}
+        for borrower in borrowers:
+            if debts := borrower.travel_debts:
+                borrower.travel_debts = {i: tick for i, tick in debts.items() if tick > now}
+
     def offer(self, loan: Loan, to: Borrower) -> None:
         if loan.offeree is not None:
             self.step(loan, Signal.WITHDRAW)
@@ -49,15 +75,16 @@ class Ledger:
         holder = {Signal.ACCEPT: loan.offeree, Signal.RECALL: None}.get(signal, loan.holder)
         if loan.offeree is not None:
             del loan.offeree.offers[loan.offer_number]
+            loan.offeree.accepted.pop(loan.offer_number, None)
             loan.offeree.load -= len(loan.members)
             loan.offeree = None
-        if commits:
-            self._commit(loan, holder)
-        if loan.custody is Custody.HOME:
+        if loan.custody is Custody.HOME:  # before the game's hooks, which may come back here
             for member in loan.members:
                 del self.loans[member.id]
-            while loan.on_return:
-                self._engine.guard.call(loan.on_return.pop(0))
+        if commits:
+            self._commit(loan, holder)
+        while loan.custody is Custody.HOME and loan.on_return:
+            self._engine.guard.call(loan.on_return.pop(0))
 
     def _commit(self, loan: Loan, holder: Borrower | None) -> None:
         engine, former = self._engine, loan.holder
@@ -70,13 +97,13 @@ class Ledger:
             holder.loans[loan] = None
             holder.load += len(loan.members)
         loan.holder = holder
-        self.settled_until[loan.members[0].id] = engine.tick + round(
-            COOLDOWN_S * engine.game.tick_hz
-        )
+        cooldown_ticks = round(COOLDOWN_S * engine.game.tick_hz)
+        self.settled_until[loan.members[0].id] = engine.tick + cooldown_ticks
         living = [member for member in loan.members if member.alive]
         for member in loan.members:
             if (lent := self.lent.pop(member.id, None)) is not None and former is not None:
                 engine.post.notify(former.session, "revoke", member.id, lent.epoch)
+                former.travel_debts[member.id] = lent.travel_spent_until
                 # What these did to the holder's copy is lost with the epoch, so none is doubled.
                 engine.dispatch.put_back(lent.entity, lent.messages)
         for member in living:
@@ -99,8 +126,10 @@ class Ledger:
 
     def _grant(self, entity: Entity, loan: Loan, holder: Borrower, *, was_home: bool) -> None:
         engine, epoch = self._engine, entity.epoch
-        self.lent[entity.id] = Lent(entity, loan, epoch, engine.tick, 0.0)
+        spent_until = max(engine.tick, holder.travel_debts.pop(entity.id, 0.0))
+        self.lent[entity.id] = Lent(entity, loan, epoch, spent_until)
         state = state_of(entity, lambda entity_id: self.may_know(holder, entity_id))
+        holder.granted_bytes += len(pack(state))
         paused_ticks = engine.tick - engine.running_ticks
         engine.post.notify(holder.session, "grant", entity.id, epoch, paused_ticks, state)
         if was_home:

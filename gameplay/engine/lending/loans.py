@@ -18,7 +18,13 @@ class Borrower:
     session: Session
     loans: dict["Loan", None] = field(default_factory=dict)
     offers: dict[int, "Loan"] = field(default_factory=dict)  # by their numbers
+    accepted: dict[int, None] = field(default_factory=dict)  # the offers that wait for a commit
+    requests: dict[int, None] = field(default_factory=dict)  # the ids that it has asked for
     uploads: list[Any] = field(default_factory=list)  # bounded by its link's allowance of bytes
+    writes_spent_until: float = 0.0  # the tick up to which its allowance of writes is used
+    # By id, `Lent.travel_spent_until` of those that it gave back, so that a new epoch gains nothing
+    travel_debts: dict[int, float] = field(default_factory=dict)
+    granted_bytes: int = 0  # about how much is in its outbox, with this tick's grants
     load: int = 0  # the entities that it holds or is offered
     is_linked: bool = True
     heard_tick: int = 0
@@ -46,8 +52,7 @@ class Lent:
     entity: Entity
     loan: Loan
     epoch: int
-    checked_tick: int
-    travel_m: float  # how far it may move before more time must pass
+    travel_spent_until: float  # the tick by which it could have moved as far as it has
     is_refused: bool = False  # the rest of this epoch builds on a write that did not count
     applied: int = 0  # how many forwarded messages its holder has confirmed
     messages: deque[Message] = field(default_factory=deque)  # and the ones after those

@@ -24,7 +24,6 @@ class Ranging:
         schema = engine.store.schema
         policies = [cls._migration for cls in schema.classes]
         self._is_nearest = np.array([p is Migration.NEAREST for p in policies], np.bool_)
-        self._is_pinned = np.array([p is Migration.PINNED for p in policies], np.bool_)
         self._is_placed = np.array([layout.is_placed for layout in schema.layouts], np.bool_)
 
     def _distances_m(self, slots: Array) -> Array:
@@ -44,13 +43,13 @@ class Ranging:
         is_far = self._distances_m(slots) > seats["view_m"] * engine.replicator.rules.leave_ratio
         is_hidden = slots["hidden"] | ((slots["team"] != 0) & (slots["team"] != seats["team"]))
         is_hidden &= slots["seat"] != slots["holder"]
-        found = (is_far | is_hidden) & ~self._is_pinned[slots["type"]]
+        found = is_far | is_hidden
         return zip(slots["id"][found].tolist(), is_hidden[found].tolist(), strict=True)
 
     def nearer_takers(self, seats_with_room: list[int]) -> Iterator[tuple[int, int]]:
         """(id, seat) for each entity that one of these seats should have, the nearest first."""
         engine, store = self._engine, self._engine.store
-        if not self._is_nearest.any():
+        if not (seats_with_room and self._is_nearest.any()):
             return iter(())
         takers, distances_m = np.empty(store.slots_used, np.int64), np.empty(store.slots_used)
         seats = np.array(seats_with_room, np.int64)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gameplay.engine.lending.ledger import Ledger
 from gameplay.engine.lending.loans import Borrower, Lent
 from gameplay.engine.systems import name_of
+from replication.authority.migration import MOST_AHEAD_S
 from replication.netobjects.handover import writable_lanes
 from replication.synctree.fields import Angle, Bool, Enum, Float, Ref
 from replication.synctree.layout import Lane, TypeLayout
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from gameplay.engine.engine import Engine
 
 _SPEED_SLACK = 1.05  # for a client whose clock runs a little fast
-_AHEAD_TICKS = 4  # how far a holder may be ahead of the server's clock
 _SAVED_UP_S = 2.0  # how much travel it can save up, which is what catches up after a stall
 
 
@@ -81,16 +81,17 @@ class Uploads:
         if not lent.applied <= applied <= lent.forwarded:
             raise Refused("it confirms messages that were not sent")
         changes = self._read(borrower, table.layout, sent)
-        if table.layout.max_speed_m_s is not None:
-            self._check_speed(lent, changes, table.layout.max_speed_m_s)
-        has_tasks = engine.tasks.concerns(table, changes)
-        if has_tasks and not engine.tasks.accepts(entity, changes):
+        travel_spent_until = self._check_speed(lent, changes)
+        if not engine.tasks.accepts(entity, changes):
             raise Refused("its tasks are malformed")
         for validator in engine.game._validators.get(type(entity), ()):
             values = {lane.path: self._natural(lane, cell) for lane, cell in changes.items()}
             if engine.guard.call(validator, engine.world, entity, values) is not True:
                 raise Refused(f"{name_of(validator)} did not allow it")
+        if self._ledger.lent.get(entity.id) is not lent or not entity.alive:
+            return  # a validator has taken it out of the world
 
+        lent.travel_spent_until = travel_spent_until
         for lane, value in changes.items():
             if lane.field.is_variable:
                 table.set_object(lane, entity._find_row(), value)
@@ -99,7 +100,7 @@ class Uploads:
         while lent.applied < applied:
             lent.applied += 1
             lent.messages.popleft()
-        if has_tasks:
+        if engine.tasks.concerns(table, changes):
             engine.tasks.refresh(entity)
             if engine.tasks.keeps_home(entity):
                 self._ledger.recalls[lent.loan] = None
@@ -120,8 +121,11 @@ class Uploads:
             changes[rule.lane] = value
         return changes
 
-    def _check_speed(self, lent: Lent, changes: dict[Lane, Any], max_speed_m_s: float) -> None:
+    def _check_speed(self, lent: Lent, changes: dict[Lane, Any]) -> float:
+        """The entity's `travel_spent_until`, should these changes count."""
         table, row, engine = lent.entity._table, lent.entity._find_row(), self._engine
+        if (max_speed_m_s := table.layout.max_speed_m_s) is None:
+            return lent.travel_spent_until
         lanes, tick_hz = table.layout.roots["transform"].lanes, engine.game.tick_hz
         axes = lanes["x"], lanes["y"], lanes["z"]
         moved_m = math.hypot(
@@ -129,11 +133,12 @@ class Uploads:
         )
         step_m = getattr(axes[0].field, "step", 0.0)  # rounding can lengthen a path by this a tick
         per_tick_m = _SPEED_SLACK * max_speed_m_s / tick_hz + step_m
-        earned_m = lent.travel_m + per_tick_m * (engine.tick - lent.checked_tick)
-        lent.travel_m = min(earned_m, per_tick_m * tick_hz * _SAVED_UP_S) - moved_m
-        lent.checked_tick = engine.tick
-        if lent.travel_m < -per_tick_m * _AHEAD_TICKS:
+        spent_until = max(lent.travel_spent_until, engine.tick - _SAVED_UP_S * tick_hz)
+        spent_until += moved_m / per_tick_m
+        # When the server stalls, a holder goes on without it, and all of that arrives at once.
+        if spent_until > engine.tick + MOST_AHEAD_S * tick_hz + 1:
             raise Refused(f"it moved faster than {max_speed_m_s:g} m/s")
+        return spent_until
 
     def _natural(self, lane: Lane, cell: Any) -> Any:
         if isinstance(lane.field, Ref):
