@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[2]
 
 SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
 CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
-    on_enter on_event on_leave resumes round_trip_s session_id set_input take_events tick world"""
+    on_enter on_event on_leave release_authority request_authority
+    resumes round_trip_s session_id set_input take_events tick world"""
 PROMISED = {
     "Angle": "",
     "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER",
@@ -34,7 +35,8 @@ PROMISED = {
     "Event": "type_name",
     "Float": "",
     "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
-        on_resume on_start on_stop on_suspend size_m system tick_hz use view_m""",
+        on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
+        on_authority_request validator""",
     "Input": "type_name",
     "Int": "",
     "Job": "done result",
@@ -44,9 +46,10 @@ PROMISED = {
         entities events_per_tick handshake_bytes handshake_s jobs joins_per_tick keepalive_s
         message_bytes messages_per_s outbox_bytes pending_links players queued_commands
         queued_inputs queued_messages resume_s silence_s timers unacked_bytes unacked_s worlds
-        write_buffer_bytes""",
+        write_buffer_bytes authority_silence_s held_entities upload_bytes_per_s""",
     "Link": "bytes_per_s cut is_cut jitter_ms latency_ms restore stall_ms stalls_per_s",
     "Message": "type_name",
+    "Migration": "NEAREST ON_REQUEST PINNED SERVER",
     "Mirror": SCENE,
     "Node": "",
     "NotAuthority": "",
@@ -58,7 +61,7 @@ PROMISED = {
     "Selection": "ids input node",
     "Server": "counters open_world stop url wait_stopped world worlds",
     "Session": """active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
-        team view_m viewpoint""",
+        takes_authority team view_m viewpoint""",
     "SimulatedClient": f"{CLIENT} link session",
     "Simulation": "assert_converged counters join run step stop world",
     "Stage": "LOADING PAUSED RUNNING STOPPING",
@@ -67,7 +70,8 @@ PROMISED = {
     "Tunables": "type_name",
     "Visibility": "always hidden team",
     "World": f"""{SCENE} cancel_timer despawn emit having owned resource restore rng seed send
-        sessions set_timer spawn spawn_many stage store submit tick time_s tunables""",
+        sessions set_timer spawn spawn_many stage store submit tick time_s tunables
+        attach detach hand_over""",
     "connect": "",
     "serve": "",
 }

@@ -100,9 +100,9 @@ class Offers:
             loan, to = ledger.loans.get(entity_id), by_seat[seat]
             is_busy = entity_id in ledger.settled_until or (loan and loan.offeree)
             if not is_busy and self._has_room(to, 1):
-                root = self._engine.store.get(entity_id)
-                if root is not None and self._sees_targets(to, root):
-                    offers += self._try_offer(root, to)
+                entity = self._engine.store.get(entity_id)
+                if entity is not None and self._sees_targets(to, entity):
+                    offers += self._try_offer(entity, to)
             if offers == MAX_OFFERS_PER_REVIEW:
                 break
 
