@@ -132,7 +132,8 @@ class Selection(Generic[E]):
 
     def _column(self, lane: Lane) -> Array:
         rows = self._find_rows()
-        if isinstance(rows, slice) and rows.stop <= self._table.owned and is_plain(lane.field):
+        writable = -1 if self._store.is_sealed else self._table.owned
+        if isinstance(rows, slice) and rows.stop <= writable and is_plain(lane.field):
             return self._table.lend_column(lane, rows)
         return Column.of(_Cells(self, lane, len(self)))
 
@@ -144,7 +145,7 @@ class Selection(Generic[E]):
                 entity._write_lane(lane, values)
                 return
             rows = rows.reshape(1)
-        if len(rows) and rows.max() >= table.owned:
+        if len(rows) and (rows.max() >= table.owned or self._store.is_sealed):
             self._store.handle(table, int(rows.max()))._writable_row()  # raises, naming the clone
         if self._may_repeat and np.ndim(values) and len(np.unique(rows)) != len(rows):
             raise ValueError(

@@ -121,6 +121,8 @@ class Int(Bounded[int]):
         self.low, self.high = int(low), int(high)
 
     def check(self, value: object, label: str) -> int:
+        if type(value) is int and self.low <= value <= self.high:
+            return value
         number = _finite(value, label)
         if number != int(number):
             raise _wrong_type(label, "a whole number", value)

@@ -17,6 +17,9 @@ ROOT = Path(__file__).parents[2]
 SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
 CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
     on_enter on_event on_leave round_trip_s session_id set_input take_events tick world"""
+TASK = """abort channel children fail fields finish is_authority move_from move_to on_demote on_end
+    on_promote on_resume on_start on_suspend parent priority result status type_name
+    update_authority update_clone woken_by"""
 PROMISED = {
     "Angle": "",
     "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER",
@@ -32,9 +35,12 @@ PROMISED = {
     "EntityGone": "",
     "Enum": "",
     "Event": "type_name",
+    "Flee": f"{TASK} beyond_m has_target speed_m_s target x y",
     "Float": "",
+    "Follow": f"{TASK} speed_m_s target within_m",
     "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_start on_stop size_m system tick_hz use view_m""",
+    "GoTo": f"{TASK} has_target speed_m_s target within_m x y",
     "Input": "type_name",
     "Int": "",
     "Job": "done result",
@@ -50,20 +56,28 @@ PROMISED = {
     "Node": "",
     "NotAuthority": "",
     "Pairs": "distance_m first second",
+    "Parallel": f"{TASK} race",
     "Phase": "DECIDE INPUT LATE PHYSICS POST_PHYSICS PRE_PHYSICS SENSE",
     "Ref": "",
+    "Repeat": f"{TASK} rounds times",
     "Reply": "done result",
     "Selection": "ids input node",
+    "Sequence": TASK,
     "Server": "counters open_world stop url wait_stopped world worlds",
     "Session": """active avatar budget_bytes_per_s data id input kick name round_trip_s team view_m
         viewpoint""",
     "SimulatedClient": f"{CLIENT} session",
     "Simulation": "assert_converged counters join run step stop world",
+    "Sleep": "",
     "Stage": "LOADING PAUSED RUNNING STOPPING",
+    "Task": TASK,
+    "Tasks": "current find start",
     "Text": "",
     "Transform": "heading x y z",
     "Tunables": "type_name",
     "Visibility": "always hidden team",
+    "Wait": f"{TASK} has_begun seconds",
+    "Wander": f"{TASK} pause_s radius_m speed_m_s x y",
     "World": f"""{SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables""",
     "connect": "",

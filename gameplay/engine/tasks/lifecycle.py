@@ -73,10 +73,11 @@ class Lifecycle:
                 self.hook(task, "on_end")
         finally:
             task._goal = None
+            self._runner.dirty[forest] = None
             if task._parent is None:
                 forest.remove(task)
                 self.arbitrate(forest)
-            elif task._parent._status < DONE:
+            elif PENDING < task._parent._status < DONE:
                 task._parent._wake = AT_ONCE
 
     def hook(self, task: Task, name: str) -> None:
@@ -140,11 +141,14 @@ class Lifecycle:
                 self.end(child, ABORTED)
                 forest.remove(child)
                 cause = child
-        task._woken_by, task._wake, task._events, task._awaits_arrival = cause, NEVER, (), False
+        task._woken_by, task._wake, task._events, task._awaits_arrival = cause, AT_ONCE, (), False
         try:
             outcome = task.update_authority(entity, runner.world)
             if task._status >= DONE or task._forest is None:
                 return
+            # It stayed due until now, in case its own update stored the entity.
+            task._wake = NEVER
+            runner.dirty[forest] = None
             if isinstance(outcome, Sleep):
                 if (seconds := outcome._seconds) is not None:
                     task._wake = runner.now_tick + (round(seconds * self._tick_hz) or 1)

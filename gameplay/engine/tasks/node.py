@@ -53,21 +53,20 @@ class Tasks(Node):
     @overload
     def find(self, task_type: str) -> Any: ...
     def find(self, task_type: type[Task] | str) -> Any:
-        """The first task of this class or name that has not ended, at any depth, or None."""
+        """A task of this class or name, at any depth: running, else suspended, else pending."""
         forest = self._forest()
         if not isinstance(task_type, str):
             if not (isinstance(task_type, type) and issubclass(task_type, Task)):
                 raise TypeError(f"find takes a subclass of ow.Task or its name, not {task_type!r}")
             if not forest.runner.has_code:
                 task_type = task_type.__name__
-        for task in forest.walk():
-            if task._status < DONE and (
-                task.type_name == task_type
-                if isinstance(task_type, str)
-                else isinstance(task, task_type)
-            ):
-                return task
-        return None
+        classes = () if isinstance(task_type, str) else task_type
+        found = [
+            task
+            for task in forest.walk()
+            if (task.type_name == task_type or isinstance(task, classes)) and task._status < DONE
+        ]
+        return min(found, key=lambda task: task._status or DONE, default=None)
 
     def current(self, channel: str = "primary") -> Any:
         """The task that has a channel, or None."""

@@ -101,7 +101,7 @@ class TaskRunner:
             for entity_id, is_lost in carry_out(self.store, lanes, dt_s):
                 if (forest := self._to_run(entity_id)) and (task := forest.mover()):
                     assert task._goal is not None
-                    if forest.summary is not None and forest.summary[2:] != task._goal:
+                    if forest.summary is not None and forest.summary[2] != task._goal:
                         continue  # a task that woke just now gave it another goal
                     task._goal = None
                     if task._awaits_arrival:

@@ -8,6 +8,7 @@ from replication.synctree.records import Event, Message
 
 MAX_SLEEP_S = 1e9
 MAX_EVENTS = 8
+_NUMBERS = (float, int, numbers.Real)  # the last is slow to check
 
 Heard = type[Event] | type[Message]
 
@@ -30,9 +31,7 @@ class Sleep:
         arrival: bool = False,
     ) -> None:
         if seconds is not None:
-            given: object = seconds
-            is_number = isinstance(given, float | int) or isinstance(given, numbers.Real)
-            if not is_number or not 0 <= seconds < math.inf:
+            if not isinstance(seconds, _NUMBERS) or not 0 <= seconds < math.inf:
                 raise ValueError(f"seconds must be a number, 0 or more, not {seconds!r}")
             if seconds > MAX_SLEEP_S:
                 seconds = MAX_SLEEP_S

@@ -7,7 +7,7 @@ import msgpack
 from gameplay.engine.tasks.forest import Forest
 from gameplay.engine.tasks.goals import NO_GOAL
 from gameplay.engine.tasks.lanes import MAX_TREE_BYTES, event_bit
-from gameplay.engine.tasks.task import NEVER, RUNNING, Task
+from gameplay.engine.tasks.task import DONE, NEVER, RUNNING, Task
 
 CHANNEL, PRIORITY, EVENTS, ARRIVAL, RESULT, CHILDREN, UNDER = range(7)  # keys of a task's extras
 
@@ -33,7 +33,8 @@ class Writer:
         counts, tops = forest.counts, forest.tops
         shown: list[Any] = [counts[0]]
         for root in forest.roots:
-            (hidden if root._serial & 1 else shown).append(self._entry(root, root in tops))
+            if root._status < DONE:
+                (hidden if root._serial & 1 else shown).append(self._entry(root, root in tops))
         first = self._pack(shown) if counts[0] or len(shown) > 1 else None
         second = self._pack([counts[1], goals, *hidden]) if counts[1] or goals or hidden else None
         if len(first or b"") > MAX_TREE_BYTES or len(second or b"") > MAX_TREE_BYTES:
@@ -54,11 +55,11 @@ class Writer:
         columns = table.columns
         columns[lanes.wake_tick][row] = self._wake
         mover = forest.mover() if goals else None
-        summary = (self._events, self._needs_server, *((mover and mover._goal) or NO_GOAL))
+        summary = (self._events, self._needs_server, (mover and mover._goal) or NO_GOAL)
         if summary != forest.summary:
             forest.summary = summary
             indices = (lanes.events, lanes.needs_server, *lanes.intent)
-            for index, value in zip(indices, summary, strict=True):
+            for index, value in zip(indices, (*summary[:2], *summary[2]), strict=True):
                 columns[index][row] = value
         if forest.may_hold_refs:
             used = forest.refs_in_use()
