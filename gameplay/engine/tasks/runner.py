@@ -92,7 +92,7 @@ class TaskRunner:
             for entity_id in table.ids[np.flatnonzero((wakes > 0) & (wakes <= now_tick))].tolist():
                 if (forest := self._to_run(entity_id)) is not None:
                     advance(forest)
-        self.flush()
+                    self.flush()  # while the forest is still in the processor's cache
 
     def move(self, dt_s: float) -> None:
         """Carry out intents, and wake the tasks whose moves have ended."""
