@@ -92,7 +92,7 @@ class TaskRunner:
             for entity_id in table.ids[np.flatnonzero((wakes > 0) & (wakes <= now_tick))].tolist():
                 if (forest := self._to_run(entity_id)) is not None:
                     advance(forest)
-        self.flush()
+                    self.flush()  # while the forest is still in the processor's cache
 
     def move(self, dt_s: float) -> None:
         """Carry out intents, and wake the tasks whose moves have ended."""
@@ -101,7 +101,7 @@ class TaskRunner:
             for entity_id, is_lost in carry_out(self.store, lanes, dt_s):
                 if (forest := self._to_run(entity_id)) and (task := forest.mover()):
                     assert task._goal is not None
-                    if forest.summary is not None and forest.summary[2:] != task._goal:
+                    if forest.summary is not None and forest.summary[2] != task._goal:
                         continue  # a task that woke just now gave it another goal
                     task._goal = None
                     if task._awaits_arrival:
