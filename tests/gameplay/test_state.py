@@ -45,10 +45,11 @@ def test_worlds_of_one_game_share_neither_state_nor_resources():
     assert (second.state.round, second.resource(list)) == (1, [])
 
 
-def test_state_cannot_be_despawned_through_a_guessed_id():
+def test_what_holds_the_state_cannot_be_found_by_id_or_despawned():
     world = ow.Simulation(small_game(state=Match)).world
+    assert world.get(1) is None
     with pytest.raises(ValueError, match=r"world\.state"):
-        world.despawn(world.get(1))
+        world.despawn(world.all("$state"))
 
 
 def test_a_game_without_state_says_how_to_get_some():
