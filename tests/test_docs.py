@@ -27,7 +27,7 @@ def pages_with(language):
 
 
 @pages_with("python")
-def test_the_python_on_a_page_runs(page, monkeypatch, tmp_path):
+def test_the_python_on_a_page_runs(page, monkeypatch, tmp_path, request):
     monkeypatch.chdir(tmp_path)
     program = types.ModuleType("page")
     monkeypatch.setitem(sys.modules, "page", program)
@@ -37,8 +37,8 @@ def test_the_python_on_a_page_runs(page, monkeypatch, tmp_path):
         if named := re.match(r"# (\w+)\.py\n", block):
             monkeypatch.setitem(sys.modules, named[1], program)
     for name, test in list(vars(program).items()):
-        if name.startswith("test_") and not inspect.signature(test).parameters:
-            test()
+        if name.startswith("test_"):
+            test(*map(request.getfixturevalue, inspect.signature(test).parameters))
 
 
 @pages_with("sh")

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import logging
 import shlex
 import sys
 from collections.abc import Iterator
@@ -61,6 +62,7 @@ def _outcomes(request: Request, seeds: range) -> Iterator[Outcome]:
 def run_simulate(request: Request, seeds: range, *, as_json: bool) -> int:
     """Stops at the first seed with a violation."""
     start_logging("warning")
+    logging.getLogger("overworld.links").setLevel(logging.ERROR)  # losing them is the point
     totals = dict.fromkeys(("seeds", "ticks", "migrations", "resumes"), 0)
     found: dict[str, Any] = {}
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -11,7 +11,7 @@ import overworld as ow
 from overworld.games.walkers import Move, Player, Walkers
 
 ANIMALS_IN_A_HERD = 10
-STARTLED_WITHIN_M = 6
+STARTLED_WITHIN_M = 10
 
 
 class Tunables(ow.Tunables):
@@ -129,7 +129,7 @@ def startle(world: ow.World, dt_s: float) -> None:
 def take_fright(world: ow.World, animal: Animal, message: Startle) -> None:
     animal.body.frights += 1
     if message.by is not None and animal.tasks.find(ow.Flee) is None:
-        animal.tasks.start(ow.Flee(message.by, speed_m_s=6, beyond_m=15))
+        animal.tasks.start(ow.Flee(message.by, speed_m_s=6, beyond_m=20))
 
 
 @game.system(ow.Phase.LATE, every_s=1)

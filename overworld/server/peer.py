@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from overworld.server.hosted_world import HostedWorld
     from overworld.server.stay import Stay
 
-log = logging.getLogger("overworld")
+log = logging.getLogger("overworld.links")
 
 _ORDINARY_ENDS = (CloseCode.NORMAL, CloseCode.GOING_AWAY, CloseCode.KICKED, CloseCode.REPLACED)
 
