@@ -138,6 +138,8 @@ def publish_dirty(
         shadow, changed = slot.shadow, dirty[row] & ~kind.server_mask
         dirty[row] = 0
         for node_index in range(kind.nodes):
+            if not changed >> node_index:
+                break
             if not changed >> node_index & 1:
                 continue
             node = plan.nodes[kind.first_node + node_index]
@@ -165,8 +167,8 @@ def publish_dirty(
                 if lane.kind >= REF:
                     notes[noted, 0], notes[noted, 1] = row, index
                     noted += 1
-        if kind.has_refs:
-            slot.has_refs = _has_refs(plan, kind, pool, shadow)
+                if lane.kind == REF:
+                    slot.has_refs = _has_refs(plan, kind, pool, shadow)
     return True, noted
 
 

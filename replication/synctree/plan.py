@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from replication.jit import Array
-from replication.synctree.fields import Ref
 from replication.synctree.layout import TypeLayout
 from replication.synctree.nodes import Audience
 from replication.synctree.quantising import LANE, lane_record, quantise_value
@@ -22,7 +21,6 @@ TYPE = np.dtype(
         ("public_mask", "i8"),
         ("controller_mask", "i8"),
         ("server_mask", "i8"),
-        ("has_refs", "i8"),
         ("priority", "f8"),
     ]
 )
@@ -58,7 +56,6 @@ def make_plan(layouts: Sequence[TypeLayout], priorities: Sequence[float], tick_h
                 layout.public_mask,
                 layout.mask_of(Audience.CONTROLLER),
                 layout.mask_of(Audience.SERVER),
-                any(isinstance(lane.field, Ref) for lane in layout.lanes),
                 priority,
             )
         )
