@@ -45,7 +45,8 @@ def test_the_page_lists_every_kind_and_close_code(member):
 
 def test_the_welcome_has_the_documented_keys_and_hash():
     welcome = RawClient(ow.Simulation(zoo.make_game())).welcome
-    assert set(welcome) == {"session", "world", "game", "audit", "schema", "schema_hash"}
+    resuming = {"secret", "resume_s", "commands_received"}
+    assert set(welcome) == {"session", "world", "game", "audit", "schema", "schema_hash", *resuming}
     assert set(welcome["schema"]) == {"size_m", "tick_hz", "types", "events", "commands", "input"}
     digest = hashlib.sha256(msgpack.packb(welcome["schema"])).hexdigest()
     assert welcome["schema_hash"] == digest[:16]
