@@ -76,7 +76,7 @@ async def test_a_handshake_that_never_ends_is_cut_off_at_any_stage():
 
 @on_both_loops
 async def test_a_full_server_refuses_until_someone_leaves():
-    async with serving_an_honest_player(players=2) as server:
+    async with serving_an_honest_player(players=2, resume_s=0.1) as server:
         async with raw.player(server.url), raw.websocket(server.url) as client:
             await client.send(raw.hello())
             assert await raw.farewell(client) == (4003, "the server is full: it takes 2 players")
