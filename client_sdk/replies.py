@@ -57,6 +57,8 @@ class Replies:
             raise TypeError(
                 f"command takes a name or an instance of an ow.Command, not {command!r}"
             )
+        if not isinstance(fields, Mapping):
+            raise TypeError(f"a command's fields are a dict of names and values, not {fields!r}")
         if fields and not isinstance(command, str):
             raise TypeError(f"{command!r} has its fields already; give them only with a name")
         name = command if isinstance(command, str) else command.type_name

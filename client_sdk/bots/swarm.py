@@ -9,6 +9,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from client_sdk.bots.histogram import Histogram
 from client_sdk.bots.sample import BotSample
@@ -84,6 +85,7 @@ class Swarm:
         self._busy = (time.process_time(), time.perf_counter())
 
     def start(self) -> None:
+        asyncio.get_running_loop().set_exception_handler(self._on_stray_error)
         self._tasks += [asyncio.create_task(self._play(role)) for role in self._roles]
 
     async def stop(self) -> None:
@@ -133,7 +135,12 @@ class Swarm:
 
     async def _play(self, role: Role) -> None:
         await asyncio.sleep(role.join_after_s)
-        hello = Hello(f"bot-{role.index + 1}", role.world, role.is_verified, role.takes_authority)
+        hello = Hello(
+            f"bot-{role.index + 1}",
+            role.world,
+            role.is_verified,
+            takes_authority=role.takes_authority,
+        )
         is_light = role.behaviour is None and not (role.is_verified or role.takes_authority)
         client = None if is_light else Client(self._url, hello, self._game, JOIN_TIMEOUT_S)
         uplink = client._uplink if client else Uplink(self._url, hello, time.perf_counter)
@@ -169,6 +176,14 @@ class Swarm:
             pass  # counted as dropped in the next sample
         except Exception as error:
             self._guard.report(name_of(behaviour), error)
+
+    def _on_stray_error(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        """A task or callback that a bot started has raised, and nothing was waiting for it."""
+        error = context.get("exception")
+        if not isinstance(error, Exception):
+            loop.default_exception_handler(context)
+        elif not isinstance(error, Disconnected):
+            self._guard.report("a task", error)
 
     def _note_reply(self, name: str, latency_s: float, is_ok: bool) -> None:
         self._command_latencies_s[name].append(latency_s)

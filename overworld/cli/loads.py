@@ -39,6 +39,8 @@ def run_bots(plan: Plan, *, as_json: bool) -> int:
 def run_loadtest(plan: Plan, *, find_max: bool, report: Path | None, as_json: bool) -> int:
     if report is not None and (report.is_dir() or not os.access(report.parent, os.W_OK)):
         raise Failure(f"cannot write the report to {report}: it needs a writable folder and a name")
+    if report is not None and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
+        raise Failure(f"{report} exists and is not an HTML file, so the report will not replace it")
     with Progress() as progress:
         if find_max:
             run, found = _find_max(plan, progress)

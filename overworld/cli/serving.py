@@ -4,17 +4,24 @@ import asyncio
 import contextlib
 import json
 import logging
+import os
 import signal
 import sys
+import traceback
+from collections.abc import Callable
+from types import FrameType
 from typing import TextIO
 
 from gameplay.engine.game import Game
 from netcore import eventloop
+from overworld.failure import FAILED
 from overworld.launching import launched, start_logging
 from overworld.loading import load_game
 from overworld.settings import Settings
 
 log = logging.getLogger("overworld")
+
+_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None:
@@ -25,6 +32,22 @@ def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None
         eventloop.run(_serve(game, settings, stdout, as_json))
 
 
+def _on_signals(drain: Callable[[], object]) -> None:
+    """The first signal drains. Another exits at once, since the game's code may be stuck."""
+
+    def exit_now(_number: int, frame: FrameType | None) -> None:
+        log.error("Stopped without draining, here:\n%s", "".join(traceback.format_stack(frame, 5)))
+        os._exit(FAILED)
+
+    def begin_to_drain(_number: int, _frame: FrameType | None) -> None:
+        for number in _SIGNALS:
+            signal.signal(number, exit_now)
+        drain()
+
+    for number in _SIGNALS:
+        signal.signal(number, begin_to_drain)
+
+
 async def _serve(game: Game, settings: Settings, stdout: TextIO, as_json: bool) -> None:
     limits = settings.make_limits()
     try:
@@ -33,9 +56,7 @@ async def _serve(game: Game, settings: Settings, stdout: TextIO, as_json: bool) 
         log.warning("%s", error)
     async with launched(game, settings, limits) as server:
         loop, signalled = asyncio.get_running_loop(), asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            with contextlib.suppress(NotImplementedError):  # Windows raises KeyboardInterrupt
-                loop.add_signal_handler(number, signalled.set)
+        _on_signals(lambda: loop.call_soon_threadsafe(signalled.set))
         worlds, seed = list(server.worlds), server.world.seed
         ready = {"url": server.url, "game": game.name, "worlds": worlds, "seed": seed}
         many = f", {len(worlds)} worlds" if len(worlds) > 1 else ""

@@ -13,7 +13,8 @@ from netcore import eventloop
 from overworld.failure import FAILED, Failure
 from overworld.launching import start_logging
 
-_ANSWER_S = 300.0  # the first answer may wait for the kernels to compile
+_START_S = 300.0  # the first answer may wait for the kernels to compile
+_ANSWER_S = 60.0
 _EXIT_S = 10.0
 
 
@@ -44,7 +45,6 @@ def pin_to(cores: list[int]) -> None:
 
 
 def _main(pipe: Any, log_level: str, work: Work, arguments: tuple[object, ...]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     os.dup2(2, 1)  # what a game or a bot prints must not land in the parent's JSON
     start_logging(log_level)
     parent = Parent(pipe)
@@ -62,7 +62,13 @@ class Child:
         self._name = name
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_main, args=(theirs, log_level, work, arguments))
-        self._process.start()
+        # Ctrl-C is for the parent to act on, and the child inherits this.
+        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, interrupt)
+        self._patience_s = _START_S
         theirs.close()
 
     def __enter__(self) -> "Child":
@@ -70,8 +76,9 @@ class Child:
 
     def __exit__(self, *_exception: object) -> None:
         self._pipe.close()
-        self._process.join(_EXIT_S)
-        if self._process.is_alive():
+        try:
+            self._process.join(_EXIT_S)
+        finally:  # a second Ctrl-C must not leave it behind
             self._process.kill()
             self._process.join()
 
@@ -81,9 +88,13 @@ class Child:
 
     def answer(self) -> Any:
         try:
-            if not self._pipe.poll(_ANSWER_S):
-                raise Failure(f"{self._name} did not answer for {_ANSWER_S:g} s", FAILED)
-            value = self._pipe.recv()
+            if not self._pipe.poll(self._patience_s):
+                raise Failure(
+                    f"{self._name} did not answer for {self._patience_s:g} s. Look for a loop that "
+                    "never ends in the game, or one that never awaits in a bot.",
+                    FAILED,
+                )
+            value, self._patience_s = self._pipe.recv(), _ANSWER_S
         except (EOFError, OSError):
             self._process.join(_EXIT_S)
             status = self._process.exitcode

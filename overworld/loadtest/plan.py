@@ -47,12 +47,17 @@ class Plan:
 
 
 def mix_of(weights: list[float], players: int) -> list[int]:
-    """An index into `weights` for each player. Any stretch of players has about the same mix."""
+    """An index into `weights` for each player. Any stretch of players has about the same mix.
+
+    Each gets one player before any gets two, so that no bot goes untried for being rare.
+    """
     weights = weights or [1.0]
+    if 0 < players < len(weights):
+        raise Failure(f"{len(weights)} kinds of bot need at least {len(weights)} players")
     given = [0] * len(weights)
     chosen = []
     for _ in range(players):
-        index = min(range(len(weights)), key=lambda n: (given[n] + 0.5) / weights[n])
+        index = min(range(len(weights)), key=lambda n: given[n] and (given[n] + 0.5) / weights[n])
         given[index] += 1
         chosen.append(index)
     return chosen

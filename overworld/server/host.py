@@ -46,6 +46,10 @@ class Host:
     ) -> None:
         if not isinstance(game, Game):
             raise TypeError(f"expected an ow.Game, not {game!r}")
+        if not isinstance(limits, Limits):
+            raise TypeError(
+                f"limits takes an ow.Limits, as in ow.Limits(players=8), not {limits!r}"
+            )
         self.game = game
         self.seed = seed
         self.limits = limits

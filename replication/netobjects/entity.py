@@ -16,7 +16,12 @@ from replication.authority.roles import (
 from replication.naming import unknown
 from replication.netobjects.structs import ALIVE
 from replication.netobjects.visibility import Visibility
-from replication.synctree.declaring import assign, collect
+from replication.synctree.declaring import (
+    assign,
+    collect,
+    refuse_bare_annotations,
+    refuse_options_in_body,
+)
 from replication.synctree.fields import DeclarationError, Enum, Field, Ref, Referent
 from replication.synctree.layout import Lane, NodeLayout
 from replication.synctree.nodes import Audience, Node
@@ -76,6 +81,9 @@ class Entity(Referent):
                 "Put the field in an ow.Node, and that node here."
             )
         cls._roots = collect(cls, Node, "node", RESERVED)
+        options = ("migration", "priority", "visibility")
+        refuse_options_in_body(cls, *(name for name in options if name not in cls._roots))
+        refuse_bare_annotations(cls)
         if priority is not None:
             if not isinstance(priority, int | float) or not 0.01 <= priority <= 100:
                 raise DeclarationError(f"{cls.__name__}: priority is from 0.01 to 100")

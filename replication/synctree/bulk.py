@@ -52,7 +52,12 @@ def _check_numbers(field: Field[Any], cells: Array, label: str) -> None:
     if isinstance(field, Bool):
         if cells.dtype.kind != "b" and not np.isin(cells, (0, 1)).all():
             raise TypeError(f"{label} takes True and False")
-    elif cells.dtype.kind == "f" and not isinstance(field, Float | Angle):
+    elif not isinstance(field, Float | Angle):
+        check_whole(cells, label)
+
+
+def check_whole(cells: Array, label: str) -> None:
+    if cells.dtype.kind == "f":
         is_whole = (cells == np.floor(cells)) & (np.abs(cells) < 2**63)
         if not is_whole.all():
             raise TypeError(f"{label} takes whole numbers; round these first")

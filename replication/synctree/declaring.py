@@ -38,6 +38,25 @@ def collect(cls: type, kind: type[M], noun: str, reserved: frozenset[str]) -> di
     return {name: members[name] for name in sorted(members) if isinstance(members[name], kind)}
 
 
+def refuse_options_in_body(cls: type, *options: str) -> None:
+    """An option that is written as an attribute would be ignored, even one that hides a secret."""
+    for name in options:
+        if name in vars(cls):
+            raise DeclarationError(
+                f"{cls.__name__}.{name} has no effect in the class's body. It is a class keyword: "
+                f"class {cls.__name__}({cls.__bases__[0].__name__}, {name}=...)"
+            )
+
+
+def refuse_bare_annotations(cls: type) -> None:
+    for name in vars(cls).get("__annotations__", {}):
+        if not name.startswith("_") and not hasattr(cls, name):
+            raise DeclarationError(
+                f"{cls.__name__}.{name} has a type and no field. Declare one, as in "
+                f"`{name} = ow.Text()` or `{name} = ow.Int(0, 100)`."
+            )
+
+
 def assign(holder: object, name: str, value: object, label: str, noun: str, known: Any) -> None:
     """Set a declared member or a property. Anything else is a misspelling, and would be lost."""
     if not hasattr(getattr(type(holder), name, None), "__set__"):

@@ -94,7 +94,7 @@ class TypeLayout:
             raise TypeError(f"{self.name} has no position; give it `transform = ow.Transform()`")
 
     def _add(self, node: Node, path: str, parent: NodeLayout | None) -> NodeLayout:
-        label = f"{self.name}.{path}"
+        label = f"{'world' if self.name.startswith('$') else self.name}.{path}"
         inherited = parent.audience if parent else Audience.EVERYONE
         audience = node._audience or inherited
         if _NARROWNESS(audience) < _NARROWNESS(inherited):

@@ -6,7 +6,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from replication.naming import unknown
-from replication.synctree.declaring import assign, collect
+from replication.synctree.declaring import (
+    assign,
+    collect,
+    refuse_bare_annotations,
+    refuse_options_in_body,
+)
 from replication.synctree.fields import Angle, DeclarationError, Field, Float
 
 _RESERVED = frozenset({"audience", "portable", "rate_hz"})
@@ -65,6 +70,8 @@ class Node:
             setattr(cls, name, value)
         cls._fields = collect(cls, Field, "field", _RESERVED)
         cls._children = collect(cls, Node, "node", _RESERVED)
+        refuse_options_in_body(cls, *sorted(_RESERVED))
+        refuse_bare_annotations(cls)
 
     def __init__(
         self,

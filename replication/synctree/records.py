@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from replication.naming import unknown
-from replication.synctree.declaring import collect
+from replication.synctree.declaring import collect, refuse_bare_annotations
 from replication.synctree.fields import (
     Bounded,
     DeclarationError,
@@ -26,6 +26,7 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         cls._fields = collect(cls, Field, "field", frozenset({"type_name"}))
+        refuse_bare_annotations(cls)
         cls._refs = tuple(name for name, field in cls._fields.items() if isinstance(field, Ref))
 
     def __init__(self, /, **values: object) -> None:

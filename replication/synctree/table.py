@@ -6,9 +6,10 @@ import numpy as np
 
 from netcore.messages import pack
 from replication.jit import Array
-from replication.synctree.fields import Angle, Bool, Float
+from replication.synctree.fields import Angle, Bool, Float, Int
 from replication.synctree.layout import Lane, TypeLayout
 from replication.synctree.quantising import clone_cell, quantise_value, to_cell
+from replication.synctree.whole_view import WholeView
 
 # `cells` has one line per lane, then one more per lane for what was last seen in it (on a clone,
 # the quantised value that deltas add to), in a mirror one more per lane for what was last
@@ -155,7 +156,9 @@ class Table:
         """A writable view, good until `recall_columns`."""
         key = (lane.index, rows.start, rows.stop)
         if (view := self._lent.get(key)) is None:
-            view = self._lent[key] = self.columns[lane.index][rows]
+            view = self.columns[lane.index][rows]
+            view = WholeView.of(view, lane.label) if isinstance(lane.field, Int) else view
+            self._lent[key] = view
             self._has_lent = True
         return view
 

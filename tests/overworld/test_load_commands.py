@@ -165,6 +165,20 @@ def test_a_bot_that_raises_fails_the_run_with_one_traceback(folder):
     assert done.stderr.count("Player.transform has no field 'ex'") == 1
 
 
+def test_a_rare_bot_is_tried_and_an_error_in_its_own_task_fails_the_run(folder):
+    (folder / "pinger.py").write_text(
+        "import asyncio\nasync def fail(): 1 / 0\nasync def bot(_): asyncio.create_task(fail())\n"
+    )
+    arguments = ("--players", 3, "--seconds", 1, "--bot", "pinger.py", "--bot", "wander:99")
+    found, _ = figures_of("loadtest", "calm.py", *arguments, cwd=folder)
+    assert (found["bot_errors"], found["held"]) == (1, False)
+
+
+def test_a_report_never_replaces_a_file_of_another_kind(folder):
+    done = overworld("loadtest", "calm.py", "--report", "calm.py", cwd=folder)
+    assert (done.returncode, (folder / "calm.py").read_text()) == (2, GAME)
+
+
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [

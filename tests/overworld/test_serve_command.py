@@ -71,6 +71,17 @@ async def test_sigterm_drains_every_world_and_tells_clients_why(tmp_path):
     assert "stopped blue" in log
 
 
+def test_a_second_signal_ends_a_server_whose_game_is_stuck(tmp_path):
+    stuck = "def stuck(world, dt_s):\n    print(flush=True)\n    while True: pass\n"
+    (tmp_path / "stuck.py").write_text(f"{GAME}{stuck}game.system(ow.Phase.LATE, every_s=1)(stuck)")
+    with serving(tmp_path / "stuck.py") as server:
+        server.stdout.readline()
+        server.send_signal(signal.SIGINT)
+        server.send_signal(signal.SIGTERM)
+        assert server.wait(60) == 1
+        assert "in stuck" in server.stderr.read()
+
+
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from gameplay.engine.tasks.goals import AWAY, TOWARD, Goal, goal_for
 from gameplay.engine.tasks.sleep import Sleep
 from replication.naming import unknown
-from replication.synctree.declaring import collect
+from replication.synctree.declaring import collect, refuse_options_in_body
 from replication.synctree.fields import DeclarationError, Enum, Field, Int, Ref, field_from
 from replication.synctree.frozen import freeze
 
@@ -65,8 +65,8 @@ class Task:
         options = {"priority": priority, "channel": channel, "portable": portable}
         for name, value in (options | {"hidden": hidden, "resumes": resumes}).items():
             kind = {"priority": int, "channel": str}.get(name, bool)
-            if name in ("priority", "channel") and name in vars(cls):
-                raise DeclarationError(f"write class {cls.__name__}(ow.Task, {name}=...)")
+            if not isinstance(vars(cls).get(name), Field):
+                refuse_options_in_body(cls, name)
             if value is not None:
                 if type(value) is not kind:
                     raise DeclarationError(f"{cls.__name__}: {name} cannot be {value!r}")
