@@ -1,163 +1,80 @@
-"""A game with an entity type for each policy of migration, and ways to upload by hand."""
+"""A small game with tasks."""
 
 import overworld as ow
-from netcore.messages import Kind, pack_message
-
-SPEED_M_S = 10
 
 
-class Body(ow.Node):
-    pace_m_s = ow.Float(0, 100)
-    bites = ow.Int(0, 1_000_000)
-    log = ow.Data(8192, default=[])
-    friend = ow.Ref()
+class Diary(list):
+    """What the hooks of one world's tasks did."""
 
 
-class Memory(ow.Node, audience=ow.Audience.NEXT_AUTHORITY):
-    bones = ow.Int(0, 1000)
-
-
-class Secret(ow.Node, audience=ow.Audience.SERVER):
-    word = ow.Text()
-
-
-class Leash(ow.Node, audience=ow.Audience.CONTROLLER):
-    word = ow.Text()
-
-
-class Papers(ow.Node, portable=False):
-    price = ow.Int(0, 1000)
-    owner = ow.Text()
-
-
-class Player(ow.Entity):
+class Dog(ow.Entity, visibility=ow.Visibility(always=True)):
     transform = ow.Transform()
-
-
-class Dog(ow.Entity, migration=ow.Migration.NEAREST):
-    transform = ow.Transform(max_speed_m_s=SPEED_M_S)
-    body = Body()
-    memory = Memory()
-    secret = Secret()
-    leash = Leash()
-    papers = Papers()
     tasks = ow.Tasks()
 
 
-class Cart(Dog, migration=ow.Migration.ON_REQUEST):
+class Ball(ow.Entity):
+    transform = ow.Transform()
+
+
+class Whistle(ow.Event):
     pass
 
 
-class Drone(Dog, migration=ow.Migration.PINNED):
-    pass
-
-
-class Statue(Dog, migration=ow.Migration.SERVER):
-    pass
-
-
-class Bite(ow.Message):
-    number = ow.Int(0, 1_000_000)
-    by = ow.Ref()
-
-
-class Brand(ow.Message):
-    """Its handler is not portable."""
-
-    number = ow.Int(0, 1_000_000)
-
-
-class Whistle(ow.Message):
-    """It has no handler, and only wakes tasks."""
-
-
-class Thunder(ow.Event):
+class Pat(ow.Message):
     pass
 
 
 class Dig(ow.Task, priority=10, portable=True):
-    holes = ow.Int(0, 60_000)
+    holes = ow.Int(0, 1000)
+    most = ow.Int(0, 1000, default=1000)
+    mood = ow.Enum("calm", "keen")
+    toy = ow.Ref()
+    dust = 0
 
     def update_authority(self, dog, world):
+        if self.holes == self.most:
+            return self.finish(self.holes)
         self.holes += 1
         return ow.Sleep(seconds=0.5)
 
+    def update_clone(self, dog, world):
+        self.dust += 1
 
-class Listen(ow.Task, portable=True):
-    heard = ow.Int(0, 1000)
+    def on_start(self, dog, world):
+        world.resource(Diary).append("start")
 
+    def on_suspend(self, dog, world):
+        world.resource(Diary).append("suspend")
+
+    def on_resume(self, dog, world):
+        world.resource(Diary).append("resume")
+
+    def on_end(self, dog, world):
+        world.resource(Diary).append(self.status)
+
+
+class Nap(Dig, resumes=False):
+    pass
+
+
+class Plot(Dig, hidden=True):
+    pass
+
+
+class Listen(ow.Task):
     def update_authority(self, dog, world):
-        self.heard += self.woken_by is not None
-        return ow.Sleep(event=(Whistle, Thunder))
+        world.resource(Diary).append(self.woken_by)
+        return ow.Sleep(seconds=10, event=(Whistle, Pat))
 
 
-class Breed(ow.Task, priority=20):
+class Trip(ow.Task):
     def update_authority(self, dog, world):
-        world.spawn(Statue, at=(1, 1))
+        raise RuntimeError("tripped")
 
 
-def note(world, dog, message):
-    dog.body.bites += 1
-    dog.body.log = [*dog.body.log, message.number]
-
-
-def make_game(**options):
-    game = ow.Game(
-        "kennel",
-        entities=[Player, Dog, Cart, Drone, Statue],
-        events=[Thunder],
-        tasks=[Dig, Listen, Breed],
-        **options,
-    )
-    game.on_message(Bite, portable=True)(note)
-    game.on_message(Brand)(note)
-
-    @game.system(ow.Phase.PHYSICS, portable=True)
-    def trot(world, dt_s):
-        for dogs in world.having(Body):
-            dogs.transform.x += dogs.body.pace_m_s * dt_s
-
-    return game
-
-
-def join(sim, name="ann", at=(500, 500), *, takes_authority=True, **faults):
-    """A player, whose link has its faults from the moment that it is in."""
-    client = sim.join(name, takes_authority=takes_authority, link=ow.Link())
-    for fault, value in faults.items():
-        setattr(client.link, fault, value)
-    sim.world.spawn(Player, at=at, controller=client.session)
-    return client
-
-
-def lent_dog(game=None, *, latency_ms=0, limits=None, **nodes):
-    """A simulation, a client, and the server's handle to a dog that the client holds."""
-    sim = ow.Simulation(game or make_game(), limits=limits)
-    ann = join(sim, latency_ms=latency_ms)
-    dog = sim.world.spawn(Dog, at=(510, 500), **nodes)
-    sim.run(1)
-    assert holds(ann, dog)
-    return sim, ann, dog
-
-
-def holds(client, entity):
-    """Whether both ends agree that the client is the entity's authority."""
-    copy = client.world.get(entity.id)
-    return entity.authority_id == client.session_id and copy is not None and copy.is_authority
-
-
-def write(entity, fields, *, epoch=None, applied=0):
-    """One write of an upload, from steps by path."""
-    lanes = {lane.path: lane.index for lane in entity._table.layout.lanes}
-    sent = {lanes.get(path, path): value for path, value in fields.items()}
-    return [entity.id, entity.epoch if epoch is None else epoch, applied, sent]
-
-
-def upload(client, *writes, accepted=(), requests=(), releases=()):
-    client._uplink.link.send(pack_message(Kind.UPLOAD, [writes, accepted, requests, releases]))
-
-
-def overhear(client):
-    """A growing record of every byte of the snapshots that a client gets."""
-    heard, on_snapshot = bytearray(), client._uplink.on_snapshot
-    client._uplink.on_snapshot = lambda message: (heard.extend(message), on_snapshot(message))
-    return heard
+def kennel(*tasks, seed=0):
+    """A simulation, and a dog in it."""
+    tasks = [Dig, Nap, Plot, Listen, Trip, *tasks]
+    game = ow.Game("kennel", entities=[Dog, Ball], events=[Whistle], tasks=tasks)
+    sim = ow.Simulation(game, seed=seed)
+    return sim, sim.world.spawn(Dog, at=(500, 500))

@@ -2,7 +2,7 @@ import random
 
 import msgpack
 import pytest
-from kennel import Cart, Dig, Dog, holds, join, lent_dog, make_game, upload, write
+from lent_dogs import Cart, Dig, Dog, holds, join, lent_dog, make_game, upload, write
 
 import overworld as ow
 from netcore.messages import Kind, pack

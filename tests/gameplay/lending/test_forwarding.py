@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from kennel import Bite, Brand, Drone, holds, join, lent_dog, make_game, upload, write
+from lent_dogs import Bite, Brand, Drone, holds, join, lent_dog, make_game, upload, write
 
 import overworld as ow
 

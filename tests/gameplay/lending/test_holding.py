@@ -1,7 +1,7 @@
 import itertools
 
 import pytest
-from kennel import (
+from lent_dogs import (
     SPEED_M_S,
     Bite,
     Breed,

@@ -1,5 +1,5 @@
 import pytest
-from kennel import Cart, Dog, Drone, Statue, holds, join, lent_dog, make_game
+from lent_dogs import Cart, Dog, Drone, Statue, holds, join, lent_dog, make_game
 
 import overworld as ow
 

@@ -1,5 +1,5 @@
 import pytest
-from kennel import Dog, Player, holds, join, lent_dog, make_game
+from lent_dogs import Dog, Player, holds, join, lent_dog, make_game
 
 import overworld as ow
 
