@@ -137,6 +137,7 @@ class Holder:
     def step(self) -> None:
         """Simulate one tick of what is held, and send up what changed."""
         writes = []
+        self._release_the_blind()
         if self._held:
             if self.tick >= self._server_tick + MOST_AHEAD_S * self.game.tick_hz:
                 return  # with no heartbeat either, so that the server takes over what stands still
@@ -147,6 +148,18 @@ class Holder:
         is_due = self._held and self._quiet_ticks >= _HEARTBEAT_S * self.game.tick_hz
         if writes or is_due or self._accepted or self.requests or self.releases:
             self._upload(writes)
+
+    def _release_the_blind(self) -> None:
+        """Only the server knows whether a task's target that left this scope is really gone."""
+        for lanes in self.tasks.lanes.values() if self._held else ():
+            table = lanes.table
+            targets = table.cells[lanes.refs, : table.owned]
+            numbers, rows = np.nonzero(targets)
+            if len(rows):
+                is_unseen = ~self._store.are_alive(targets[numbers, rows])
+                for entity_id in table.ids[rows[is_unseen]].tolist():
+                    self._demote(entity_id)
+                    self.releases[entity_id] = None
 
     def _simulate(self) -> None:
         world, dispatch, tick_hz = self.world, self.dispatch, self.game.tick_hz

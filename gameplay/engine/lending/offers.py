@@ -100,22 +100,20 @@ class Offers:
             loan, to = ledger.loans.get(entity_id), by_seat[seat]
             is_busy = entity_id in ledger.settled_until or (loan and loan.offeree)
             if not is_busy and self._has_room(to, 1):
-                entity = self._engine.store.get(entity_id)
-                if entity is not None and self._sees_targets(to, entity):
-                    offers += self._try_offer(entity, to)
+                offers += self._try_offer(self._engine.store.get(entity_id), to)
             if offers == MAX_OFFERS_PER_REVIEW:
                 break
 
-    def _sees_targets(self, borrower: Borrower, root: Entity) -> bool:
+    def _sees_targets(self, to: Borrower, member: Entity, group: list[Entity]) -> bool:
         """A task would take a target that is out of its holder's scope for one that is gone."""
         engine = self._engine
-        for member in self._attachments.group_of(root):
-            if (lanes := engine.tasks.lanes.get(member._table.layout.index)) is not None:
-                for target_id in lanes.table.cells[lanes.refs, member._find_row()].tolist():
-                    exists = target_id and engine.store.get(target_id) is not None
-                    if exists and engine.commands.seen_by(borrower.session, target_id) is None:
-                        return False
-        return True
+        if (lanes := engine.tasks.lanes.get(member._table.layout.index)) is None:
+            return True
+        ids = filter(None, lanes.table.cells[lanes.refs, member._find_row()].tolist())
+        return all(
+            target is None or target in group or engine.commands.seen_by(to.session, target.id)
+            for target in map(engine.store.get, ids)
+        )
 
     def _has_room(self, borrower: Borrower, count: int) -> bool:
         is_ready = borrower.is_linked and self._engine.tick >= borrower.rests_until
@@ -128,15 +126,16 @@ class Offers:
             and member._migration is not Migration.SERVER
             and (is_pinned or self._ledger.may_know(to, member.id))
             and not self._engine.tasks.keeps_home(member)
+            and self._sees_targets(to, member, members)
             for member in members
         )
 
     def _can_take(self, to: Borrower, members: list[Entity]) -> bool:
         return self._has_room(to, len(members)) and self._can_go(to, members)
 
-    def _try_offer(self, root: Entity, to: Borrower) -> bool:
+    def _try_offer(self, root: Entity | None, to: Borrower) -> bool:
         ledger = self._ledger
-        if not root.alive or self._attachments.root_of(root) is not root:
+        if root is None or not root.alive or self._attachments.root_of(root) is not root:
             return False
         loan = ledger.loans.get(root.id) or Loan(self._attachments.group_of(root))
         if to is loan.holder and loan.offeree is not None:

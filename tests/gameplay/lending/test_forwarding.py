@@ -72,3 +72,15 @@ def test_messages_apply_once_and_in_order_through_every_change_of_epoch(seed):
     sim.run(0.2)
     assert drone.body.log == list(range(400))
     assert drone.epoch > 8
+
+
+def test_messages_to_a_holder_that_is_skipped_for_not_keeping_up_apply_once():
+    limits = ow.Limits(unacked_bytes=100)
+    sim, ann, dog = lent_dog(make_game(budget_bytes_per_s=100), limits=limits, latency_ms=150)
+    snapshots = ann._uplink.snapshots
+    for number in range(100):
+        sim.world.send(dog, Bite(number=number))
+        sim.step()
+    assert ann._uplink.snapshots < snapshots + 60
+    sim.run(2)
+    assert (dog.body.log, holds(ann, dog), dog.epoch) == (list(range(100)), True, 1)

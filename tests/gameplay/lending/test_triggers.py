@@ -157,3 +157,18 @@ def test_a_client_is_not_lent_an_entity_whose_target_it_cannot_see():
     dog.tasks.start(ow.Follow(sim.world.spawn(Player, at=(900, 500))))
     sim.run(2)
     assert dog.tasks.find(ow.Follow)
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_the_server_decides_whether_a_target_that_left_the_holders_scope_is_gone(is_gone):
+    sim, ann, dog = lent_dog(latency_ms=50)
+    target = sim.world.spawn(Player, at=(520, 500))
+    dog.tasks.start(ow.Follow(target))
+    sim.run(3)
+    assert holds(ann, dog)
+    target.transform.x = 900
+    if is_gone:
+        sim.world.despawn(target)
+    sim.run(1)
+    assert dog.is_authority
+    assert (dog.tasks.find(ow.Follow) is None) == is_gone
