@@ -21,6 +21,7 @@ from overworld.trials.hashing import state_hash
 from overworld.trials.virtual_bots import VirtualBots
 from replication.authority.migration import Migration
 
+_HEALING_S = 2.0  # of ticks, so that the server gives up on the holders that have gone
 _WATCHER_EVERY = 4  # of so many players, one takes no authority
 
 
@@ -134,6 +135,9 @@ class Trial:
         simulation, world, checker = self._simulation, self._simulation.world, self.checker
         for player in self._players:
             player.weather.heal()
+        for _ in range(math.ceil(_HEALING_S * self._game.tick_hz)):
+            simulation.step()
+            checker.after_step(self._clients())
         try:
             simulation.assert_converged()
         except AssertionError as error:

@@ -1,7 +1,7 @@
-"""The runner's side of a change of authority, with the one row's ownership flipped by hand."""
+"""What a change of authority does to tasks."""
 
 import pytest
-from kennel import Ball, Dig, Listen, Plot, kennel
+from kennel import Ball, Dig, Listen, kennel
 
 import overworld as ow
 
@@ -16,44 +16,30 @@ class Carry(Dig):
         self.roles += ("demote",)
 
 
-def copy_lanes(source, target):
-    for lane in source._table.layout.game_lanes:
-        if lane.field.is_variable:
-            target._table.set_object(lane, 0, source._read_lane(lane))
-        else:
-            target._table.cells[lane.index, 0] = source._table.cells[lane.index, 0]
+def test_tasks_go_on_in_place_when_their_entity_changes_hands():
+    class Stray(ow.Entity, migration=ow.Migration.PINNED):
+        transform = ow.Transform(max_speed_m_s=5)
+        tasks = ow.Tasks()
 
-
-def test_tasks_go_on_in_place_from_copied_lanes():
-    sim, dog = kennel(Carry)
-    ann = sim.join("ann")
+    sim = ow.Simulation(ow.Game("strays", entities=[Stray], tasks=[Carry]))
+    dog, ann = sim.world.spawn(Stray, at=(500, 500)), sim.join("ann", takes_authority=True)
+    ann.session.viewpoint = dog
     carry = dog.tasks.start(Carry())
-    dog.tasks.start(ow.Parallel(Plot(), ow.GoTo((510, 500), speed_m_s=5)), channel="movement")
+    dog.tasks.start(ow.GoTo((510, 500), speed_m_s=50))
     sim.run(seconds=1)
-    held = ann.world.get(dog.id)
-    server, client, clone = dog._store.tasks, held._store.tasks, held.tasks.find(Carry)
+    assert dog.transform.x == pytest.approx(505)
+    clone = ann.world.get(dog.id).tasks.find(Carry)
 
-    dog._table.owned, held._table.owned = 0, 1
-    server.demote(dog)
-    copy_lanes(dog, held)
-    client.promote(held)
-    for tick in range(21, 41):
-        client.step(tick)
-        client.move(0.05)
-    client.flush()
-    changes = {lane: held._read_lane(lane) for lane in held._table.layout.game_lanes}
-    assert server.accepts(dog, changes)
-    copy_lanes(held, dog)
-    server.refresh(dog)
-    assert (clone.holes, clone.is_authority, clone.roles) == (4, True, ("promote",))
-    assert (carry.holes, carry.dust, dog.tasks.find(Plot).dust) == (4, 1, 0)
-    with pytest.raises(ow.NotAuthority):
-        dog.tasks.start(Dig())
+    sim.world.hand_over(dog, ann.session)
+    sim.run(seconds=2)
+    assert (clone.holes, clone.is_authority, clone.roles) == (6, True, ("promote",))
+    assert (carry.holes, carry.is_authority) == (6, False)
+    assert carry.dust > 0
 
-    dog._table.owned = 1
-    server.promote(dog)
-    assert carry.roles == ("demote", "promote")
-    assert (dog.transform.x, dog.tasks.find(Plot).holes) == (pytest.approx(510), 4)
+    sim.world.hand_over(dog, None)
+    sim.run(seconds=1)
+    assert (carry.roles, clone.roles) == (("demote", "promote"), ("promote", "demote"))
+    assert (dog.transform.x, carry.holes) == (pytest.approx(510), 8)
 
 
 def test_a_client_records_a_task_that_is_not_portable_and_does_not_run_it():
