@@ -32,7 +32,7 @@ def overheard(meddle, seed, budget_bytes_per_s):
         meddle(world, secret, mine, theirs)
         play(sim, [watcher, other], 1)
     assert watcher.audits
-    return watcher.messages
+    return watcher.messages[1:]  # less the welcome, whose secret is random
 
 
 def private_nodes(world, secret, mine, theirs):

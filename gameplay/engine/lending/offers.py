@@ -11,6 +11,7 @@ from gameplay.engine.lending.ranging import Ranging
 from netcore.limits import Limits
 from replication.authority.migration import Migration, Signal
 from replication.netobjects.entity import Entity
+from replication.netobjects.handover import writable_lanes
 
 if TYPE_CHECKING:
     from gameplay.engine.engine import Engine
@@ -28,6 +29,12 @@ class Offers:
         self._attachments = attachments
         self._limits = limits
         self._ranging = Ranging(engine)
+        # The types with tasks that a holder could not read or write, and so could not run
+        self._unfit_types = {
+            index
+            for index, lanes in engine.tasks.lanes.items()
+            if lanes.shown not in writable_lanes(lanes.table.layout)
+        }
         self._wishes: dict[Entity, Borrower] = {}  # each is tried once
         self._pins: dict[Entity, Borrower] = {}
 
@@ -105,7 +112,7 @@ class Offers:
                 break
 
     def _sees_targets(self, to: Borrower, member: Entity, group: list[Entity]) -> bool:
-        """A task would take a target that is out of its holder's scope for one that is gone."""
+        """A holder cannot run a task whose target is out of its scope."""
         engine = self._engine
         if (lanes := engine.tasks.lanes.get(member._table.layout.index)) is None:
             return True
@@ -124,6 +131,7 @@ class Offers:
         return all(
             member.alive
             and member._migration is not Migration.SERVER
+            and member._table.layout.index not in self._unfit_types
             and (is_pinned or self._ledger.may_know(to, member.id))
             and not self._engine.tasks.keeps_home(member)
             and self._sees_targets(to, member, members)

@@ -119,3 +119,15 @@ def test_lending_works_at_one_tick_a_second():
     dog = sim.world.spawn(Dog, at=(510, 500))
     sim.run(10)
     assert (holds(ann, dog), dog.epoch) == (True, 1)
+
+
+def test_an_entity_whose_tasks_a_holder_may_not_see_stays_home():
+    class Spy(ow.Entity, migration=ow.Migration.NEAREST):
+        transform = ow.Transform()
+        tasks = ow.Tasks(audience=ow.Audience.CONTROLLER)
+
+    sim = ow.Simulation(ow.Game("spies", entities=[Spy]))
+    spy = sim.world.spawn(Spy, at=(5, 5))
+    sim.join(takes_authority=True).session.viewpoint = (5, 5)
+    sim.run(1)
+    assert spy.epoch == 0
