@@ -41,7 +41,7 @@ PROMISED = {
     "Follow": f"{TASK} speed_m_s target within_m",
     "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
-        on_authority_request validator""",
+        on_authority_request validator metric invariant""",
     "GoTo": f"{TASK} has_target speed_m_s target within_m x y",
     "Input": "type_name",
     "Int": "",
