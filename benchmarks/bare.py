@@ -69,6 +69,7 @@ async def host_bare(message_bytes: int, parent: Parent, plan: Plan, cores: list[
     game, loop = load_game(plan.target), asyncio.get_running_loop()
     schema = game._blueprint().schema
     greeting = {"session": 1, "world": "bare", "game": game.name, "audit": False}
+    greeting |= {"secret": bytes(16), "resume_s": 0.0, "commands_received": 0}
     greeting |= {"schema_hash": schema.hash, "schema": schema.description}
     welcome = pack_message(Kind.WELCOME, greeting)
     filler = bytes(max(message_bytes - SNAPSHOT_HEAD.size, 0))

@@ -10,7 +10,7 @@ from client_sdk.dialing import Dialer
 from client_sdk.errors import Disconnected
 from client_sdk.mirror import compile_mirror
 from client_sdk.reconnect import Reconnect
-from client_sdk.uplink import Welcome
+from client_sdk.welcome import Welcome
 from gameplay.engine.game import Game
 from netcore.clock import TickClock
 from netcore.closing import CloseCode, Closure
@@ -98,7 +98,7 @@ class Client(ClientCore):
             yield self._events.popleft()
 
     async def _wait_until(self, is_ready: Callable[[], bool]) -> bool:
-        self.world  # noqa: B018 (raises if there is no world yet)
+        self._joined()
         while not is_ready():
             closure = self._uplink.closure
             if closure is not None and closure.code == CloseCode.NORMAL and not closure.by_peer:
@@ -125,6 +125,8 @@ class Client(ClientCore):
 
     def _on_welcome(self, welcome: Welcome) -> None:
         super()._on_welcome(welcome)
+        if self._timer is not None:
+            self._timer.cancel()
         self._clock = TickClock(welcome.schema.tick_hz, time.perf_counter())
         self._on_timer()
 
@@ -155,6 +157,7 @@ def connect(
     name: str = "guest",
     world: str | None = None,
     game: Game | None = None,
+    predict: bool = False,
     takes_authority: bool = False,
     timeout_s: float = 15.0,
     reconnect: Reconnect | None = None,
@@ -163,8 +166,10 @@ def connect(
 
     It needs none of the game's code. With `game`, its entities and events are that game's own
     classes, and a game that differs from the server's is refused. It resumes a lost link by itself,
-    as `reconnect` says. With `game` and `takes_authority`, the server may lend it entities.
+    as `reconnect` says. With `game`, it can `predict` what it controls, and with
+    `takes_authority` the server may lend it entities.
     """
-    client = Client(url, Hello(name, world or "", takes_authority=takes_authority), game, timeout_s)
+    hello = Hello(name, world or "", takes_authority=takes_authority, predict=predict)
+    client = Client(url, hello, game, timeout_s)
     client._uplink.reconnect = reconnect or Reconnect()
     return client

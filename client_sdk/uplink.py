@@ -1,23 +1,19 @@
 """The least that a player must do: join, send inputs, acknowledge snapshots and keep time."""
 
-import functools
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from random import Random
 
 from client_sdk.controls import Controls
 from client_sdk.reconnect import Outage, Reconnect
-from gameplay.engine.tasks.lanes import KIND
-from gameplay.engine.tasks.node import Tasks
+from client_sdk.welcome import Welcome
 from netcore.client_link import ClientLink
 from netcore.clock import PeerClock
 from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.handshake import Hello
-from netcore.messages import PING, PONG, Kind, pack, unpack, unpack_fixed
-from replication.netobjects.schema import Schema
-from replication.netobjects.wire import ACK, INPUT_HEAD, SNAPSHOT_HEAD, SYNCED
-from replication.synctree.fields import DeclarationError
+from netcore.messages import PING, PONG, Kind, unpack_fixed
+from replication.netobjects.wire import ACK, AHEAD, INPUT_HEAD, SNAPSHOT_HEAD, SYNCED
 
 _WATCH_EVERY_S = 0.25
 _STALL_S = 1.0  # a longer gap between two watches means that the client itself stood still
@@ -32,45 +28,11 @@ _MOST_TIMED_INPUTS = 1024
 _INPUT, _SNAPSHOT = int(Kind.INPUT), int(Kind.SNAPSHOT)
 
 
-@functools.lru_cache(maxsize=16)
-def _schema_from(packed: bytes) -> Schema:
-    return Schema.from_description(unpack(packed, "the schema"), {KIND: Tasks})
-
-
-@dataclass(frozen=True)
-class Welcome:
-    session_id: int
-    world: str
-    game: str
-    is_audited: bool
-    schema: Schema
-    secret: bytes = field(repr=False)
-    resume_s: float
-    commands_received: int
-
-    @classmethod
-    def unpack(cls, body: bytes) -> "Welcome":
-        welcome = unpack(body, "the welcome")
-        try:
-            schema = _schema_from(pack(welcome["schema"]))
-            return cls(
-                welcome["session"],
-                welcome["world"],
-                welcome["game"],
-                welcome["audit"],
-                schema,
-                welcome["secret"],
-                float(welcome["resume_s"]),
-                int(welcome["commands_received"]),
-            )
-        except (LookupError, TypeError, ValueError, AttributeError, DeclarationError) as error:
-            raise PeerFault(f"the welcome is malformed: {error!r}") from None
-
-
 class Uplink:
     """A session's client side, with no mirror. Whoever owns it calls `tick` at the game's rate.
 
-    It outlives a lost link: it makes another, and hands that to `redial` to be connected.
+    It outlives a lost link: it makes another, and hands that to `redial` to be connected. After a
+    server's restart it joins afresh in the same way, and `on_welcome` is called again.
     """
 
     controls: Controls
@@ -97,14 +59,17 @@ class Uplink:
         self.on_audit: Callable[[bytes], None] | None = None
         self.on_closed: Callable[[Closure], None] | None = None
         self.on_resumed: Callable[[Welcome], None] | None = None
+        self.on_input: Callable[[int, Mapping[str, object]], None] | None = None  # once it is sent
         self.on_tick: Callable[[], None] | None = None  # in each `tick` while the link is up
         self.on_link_lost: Callable[[], None] | None = None  # whenever a link ends, and however
-        self._url, self._hello = url, hello
+        self._url, self.hello = url, hello
         self._outage: Outage | None = None
         self._loss: Closure | None = None
+        self._is_resuming = False  # as opposed to joining afresh
+        self._is_ahead = False
         self._earlier_snapshots = self._earlier_bytes = 0  # on the links before this one
         self._now_s = now_s
-        self._inputs_sent = self._inputs_applied = 0
+        self._inputs_sent = self.inputs_applied = 0
         self._sent_at_s: deque[float] = deque(maxlen=_MOST_TIMED_INPUTS)
         self._pings = 0
         self._ping_at_s = 0.0
@@ -121,11 +86,17 @@ class Uplink:
             self._seek_link()
             return
         now_s = self._now_s()
-        self._inputs_sent += 1
-        self._sent_at_s.append(now_s)
         ack = (self.snapshots - self._earlier_snapshots) & 0xFFFF
-        head = INPUT_HEAD.pack(_INPUT, ack, self._inputs_sent & 0xFFFF)
-        self.link.send(head + self.controls.packed)
+        if self._is_ahead:
+            self._is_ahead = False
+            self.link.send(ACK.pack(_INPUT, ack))
+        else:
+            self._inputs_sent += 1
+            self._sent_at_s.append(now_s)
+            packed, values = self.controls.take(now_s)
+            self.link.send(INPUT_HEAD.pack(_INPUT, ack, self._inputs_sent & 0xFFFF) + packed)
+            if self.on_input is not None:
+                self.on_input(self._inputs_sent, values)
         if self.on_tick is not None:
             self.on_tick()
         if now_s >= self._watch_at_s:
@@ -139,6 +110,9 @@ class Uplink:
         self.link.send(ACK.pack(_INPUT, (self.snapshots - self._earlier_snapshots) & 0xFFFF))
         if (now_s := self._now_s()) >= self._watch_at_s:
             self._watch(now_s)
+
+    def send(self, message: bytes) -> None:
+        self.link.send(message)
 
     def send_command(self, message: bytes) -> None:
         if self.is_up and not self.backlog:
@@ -185,7 +159,8 @@ class Uplink:
         assert self.redial is not None
         now_s = self._now_s()
         if now_s >= outage.give_up_at_s:
-            self._finish(replace(self._loss, reason=f"{self._loss.reason}, and no resume worked"))
+            outcome = "no resume worked" if self._is_resuming else "it did not come back"
+            self._finish(replace(self._loss, reason=f"{self._loss.reason}, and {outcome}"))
             self._drop_attempt()
         elif now_s < outage.due_at_s:
             return
@@ -195,7 +170,7 @@ class Uplink:
             outage.begin_attempt(now_s)
             self.link.abort()
             self._earlier_bytes += self.link.bytes_received
-            hello = replace(self._hello, resume=self.welcome.secret)
+            hello = replace(self.hello, resume=self.welcome.secret if self._is_resuming else b"")
             self.link = ClientLink(self._url, self, hello.pack())
             self.redial(self.link)
 
@@ -204,18 +179,20 @@ class Uplink:
         self.link.abort()
 
     def _on_welcome(self, welcome: Welcome) -> None:
-        is_first, self.welcome = self.welcome is None, welcome
-        self.is_up, self._outage = True, None
+        before = self.controls if self.welcome else None
+        self.welcome, self.is_up, self._outage, self._is_ahead = welcome, True, None, False
         self._watched_s, self._silent_s, self._bytes_heard = self._now_s(), 0.0, 0
-        if is_first:
-            self.controls = Controls(welcome.schema.input)
+        self._earlier_snapshots = self.snapshots
+        self._inputs_sent = self.inputs_applied = 0
+        self._sent_at_s.clear()
+        if not self._is_resuming:
+            self.controls = Controls(welcome.schema.input, before)
+            self.server_tick, self.clock = 0, PeerClock()
+            self.backlog.clear()
             if self.on_welcome is not None:
                 self.on_welcome(welcome)
             return
         self.resumes += 1
-        self._earlier_snapshots = self.snapshots
-        self._inputs_sent = self._inputs_applied = 0
-        self._sent_at_s.clear()
         if self.on_resumed is not None:
             self.on_resumed(welcome)
         self._send_backlog()
@@ -242,10 +219,11 @@ class Uplink:
         if number != (self.snapshots - self._earlier_snapshots) & 0xFFFF:
             raise PeerFault(f"snapshot {number} is out of order")
         self.server_tick += (tick - self.server_tick) & 0xFFFFFFFF
-        if flags & SYNCED:
-            self.is_synced = True
-        if newly_applied := (applied - self._inputs_applied) & 0xFFFF:
-            self._inputs_applied += newly_applied
+        if flags & (SYNCED | AHEAD):
+            self.is_synced |= bool(flags & SYNCED)
+            self._is_ahead |= bool(flags & AHEAD)
+        if newly_applied := (applied - self.inputs_applied) & 0xFFFF:
+            self.inputs_applied += newly_applied
             self._time_inputs(newly_applied)
         if self.on_snapshot is not None:
             self.on_snapshot(message)
@@ -263,10 +241,14 @@ class Uplink:
             self.on_link_lost()
         if was_up and closure.is_loss and self.losses is not None:
             self.losses.append(closure)
-        if self._outage is not None and (closure.is_loss or closure.code in _SETBACKS):
+        is_restart = closure.code == CloseCode.RESTARTING
+        may_pass = closure.is_loss or is_restart
+        if self._outage is not None and (may_pass or closure.code in _SETBACKS):
+            self._is_resuming &= not is_restart
             self._outage.back_off(self._now_s())
-        elif was_up and closure.is_loss and self.redial is not None and self.reconnect.give_up_s:
+        elif was_up and may_pass and self.redial is not None and self.reconnect.give_up_s:
             assert self.welcome is not None
+            self._is_resuming = not is_restart
             self._loss, self.random = closure, self.random or Random()
             self._outage = Outage(self.reconnect, self.random, self._now_s(), self.welcome.resume_s)
         else:

@@ -21,6 +21,7 @@ class Hello:
     world: str = ""
     audit: bool = False
     takes_authority: bool = False
+    predict: bool = False
     resume: bytes = field(default=b"", repr=False)  # the secret of the session to go on with
 
     def __post_init__(self) -> None:

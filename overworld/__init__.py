@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from client_sdk.client import Client, connect
+    from client_sdk.drawing.drawing import Pose
     from client_sdk.errors import Disconnected
     from client_sdk.mirror import Mirror
     from client_sdk.reconnect import Reconnect
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from replication.authority.migration import Migration
     from replication.authority.roles import NotAuthority
     from replication.netobjects.entity import Entity, EntityGone
+    from replication.netobjects.look import Look
     from replication.netobjects.pairs import Pairs
     from replication.netobjects.selection import Selection
     from replication.netobjects.visibility import Visibility
@@ -52,15 +54,16 @@ if TYPE_CHECKING:
 __all__ = [
     "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
     "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game",
-    "GoTo", "Input", "Int", "Job", "Kit", "LimitExceeded", "Limits", "Link", "Message", "Migration",
-    "Mirror", "Node", "NotAuthority", "Pairs", "Parallel", "Phase", "Reconnect", "Ref", "Repeat",
-    "Reply", "Selection", "Sequence", "Server", "Session", "SimulatedClient", "Simulation", "Sleep",
-    "Stage", "Task", "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander",
-    "World", "connect", "serve",
+    "GoTo", "Input", "Int", "Job", "Kit", "LimitExceeded", "Limits", "Link", "Look", "Message",
+    "Migration", "Mirror", "Node", "NotAuthority", "Pairs", "Parallel", "Phase", "Pose",
+    "Reconnect", "Ref", "Repeat", "Reply", "Selection", "Sequence", "Server", "Session",
+    "SimulatedClient", "Simulation", "Sleep", "Stage", "Task", "Tasks", "Text", "Transform",
+    "Tunables", "Visibility", "Wait", "Wander", "World", "connect", "serve",
 ]  # fmt: skip
 
 _HOMES = {
     "client_sdk.client": "Client connect",
+    "client_sdk.drawing.drawing": "Pose",
     "client_sdk.errors": "Disconnected",
     "client_sdk.mirror": "Mirror",
     "client_sdk.reconnect": "Reconnect",
@@ -84,6 +87,7 @@ _HOMES = {
     "replication.authority.migration": "Migration",
     "replication.authority.roles": "NotAuthority",
     "replication.netobjects.entity": "Entity EntityGone",
+    "replication.netobjects.look": "Look",
     "replication.netobjects.pairs": "Pairs",
     "replication.netobjects.selection": "Selection",
     "replication.netobjects.visibility": "Visibility",

@@ -9,7 +9,7 @@ from typing import cast
 from client_sdk.core import ClientCore
 from client_sdk.reconnect import Reconnect
 from client_sdk.replies import Reply
-from client_sdk.uplink import Welcome
+from client_sdk.welcome import Welcome
 from gameplay.engine.game import Game
 from gameplay.engine.session import Session
 from gameplay.engine.stages import Stage
@@ -24,7 +24,7 @@ from netcore.memory import MemoryNetwork
 from overworld.server.host import DEFAULT_WORLD, WATCH_EVERY_S, Host
 from overworld.server.peer import Peer, State
 from overworld.server.workers import AtOnce
-from replication.netobjects.audit import Expected, held_view, view_difference
+from replication.netobjects.audit import Expected, view_difference
 from replication.synctree.records import Command
 
 _MOST_SETTLING_S = 120.0
@@ -48,7 +48,7 @@ class SimulatedClient(ClientCore):
     def _dial(self, near: ClientLink) -> None:
         simulation = self._simulation
         if self._link.is_cut:
-            if self._mirror is None:
+            if self._replica is None:
                 near.close(CloseCode.LINK_LOST, "cannot reach the server: the link is cut")
             return
         far = simulation._host.new_link()
@@ -69,7 +69,7 @@ class SimulatedClient(ClientCore):
     @property
     def session(self) -> Session:
         """The server's session for this client."""
-        self.world  # noqa: B018 (raises if there is no world yet)
+        self._joined()
         return self._session
 
     def command(self, command: Command | str, fields: Mapping[str, object] | None = None) -> Reply:
@@ -135,6 +135,7 @@ class Simulation:
         name: str = "guest",
         *,
         schema_only: bool = False,
+        predict: bool = False,
         takes_authority: bool = False,
         link: Link | None = None,
         reconnect: Reconnect | None = None,
@@ -147,7 +148,7 @@ class Simulation:
         """
         if not isinstance(link, Link | None):
             raise TypeError(f"link takes an ow.Link, not {link!r}")
-        hello = Hello(name, takes_authority=takes_authority)
+        hello = Hello(name, takes_authority=takes_authority, predict=predict)
         client = SimulatedClient(self, hello, None if schema_only else self._game, link or Link())
         client._uplink.reconnect = reconnect or Reconnect()
         with self._raising():
@@ -186,7 +187,7 @@ class Simulation:
         for client in self._faulted:
             raise AssertionError(f"{client!r} hung up: {client.close_reason}")
         for client in playing:
-            if found := view_difference(playing[client].view, held_view(client.world._store, [])):
+            if found := view_difference(playing[client].view, client._joined().held_view([])):
                 raise AssertionError(f"{client!r} has not converged: {found}")
 
     def _settle(self) -> dict[SimulatedClient, Expected]:

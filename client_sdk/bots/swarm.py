@@ -155,7 +155,7 @@ class Swarm:
             return
         assert uplink.welcome is not None
         schema = uplink.welcome.schema
-        wander = Wander(schema.input, role.index) if role.behaviour is None else None
+        wander = Wander(role.index) if role.behaviour is None else None
         bot = self._bots[role.index] = _Bot(role.index, uplink, dialer, client, wander)
         bot.read = bot.reading(time.perf_counter())
         uplink.input_latencies_s, uplink.losses = self._input_latencies_s, self._losses
@@ -198,7 +198,8 @@ class Swarm:
                 shift = (shift + 1) % _SHIFTS
                 for bot in self._shifts[shift]:
                     if bot.wander is not None and now_s >= bot.wander.turn_at_s:
-                        bot.uplink.controls.set(bot.wander.turn(now_s))
+                        controls = bot.uplink.controls
+                        controls.set(bot.wander.turn(controls.input_class, now_s))
                     if bot.client is None:  # a full client keeps its own time
                         bot.uplink.tick()
             await asyncio.sleep(max(clock.due_at_s - time.perf_counter(), 0.001))

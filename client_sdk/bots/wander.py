@@ -16,19 +16,18 @@ class Wander:
     An input with no movement fields gets random values in all of its fields instead.
     """
 
-    def __init__(self, input_class: type[Input], seed: int) -> None:
-        self._input = input_class
+    def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
         self.turn_at_s = -math.inf
 
-    def turn(self, now_s: float) -> dict[str, object]:
+    def turn(self, input_class: type[Input], now_s: float) -> dict[str, object]:
         """The next input. Call this once `turn_at_s` has come."""
         self.turn_at_s = now_s + self._random.uniform(*_STRAIGHT_FOR_S)
-        fields = self._input._fields
-        if self._input._movement is None:
+        fields = input_class._fields
+        if input_class._movement is None:
             return {name: self._any_value(field) for name, field in fields.items()}
         heading = self._random.uniform(-math.pi, math.pi)
-        shares = zip(self._input._movement, (math.cos(heading), math.sin(heading)), strict=True)
+        shares = zip(input_class._movement, (math.cos(heading), math.sin(heading)), strict=True)
         return {name: _along(fields[name], share) for name, share in shares}
 
     def _any_value(self, field: Field[Any]) -> object:

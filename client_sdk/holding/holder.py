@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from client_sdk.clone_world import Terms
 from client_sdk.holding.changes import Changes
-from client_sdk.holding.clone_world import CloneWorld
+from client_sdk.holding.held_world import HeldWorld
 from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
@@ -43,6 +44,7 @@ class Holder:
         store: Store,
         decoder: Decoder,
         world_name: str,
+        terms: Terms,
         guard: Guard,
         send: Callable[[bytes], None],
     ) -> None:
@@ -50,8 +52,8 @@ class Holder:
         self.game = game
         self.tick = 0
         self.running_ticks = 0
-        self.world = CloneWorld(self, store, world_name, blueprint.tunables())
         self.dispatch = Dispatch(game._listeners, guard, Limits.queued_messages)
+        self.world = HeldWorld(store, world_name, terms, game, self.dispatch)
         self.tasks = TaskRunner(store, self.world, guard, blueprint.tasks)
         self.dispatch.overhear = self.tasks.hear
         self.requests: dict[int, None] = {}
@@ -66,7 +68,7 @@ class Holder:
         self._held: dict[int, _Held] = {}
         self._accepted: list[int] = []
         self._server_tick = 0
-        self._paused_ticks = 0  # the server's ticks less its running ticks
+        self._terms = terms
         self._quiet_ticks = 0
 
     def note_tick(self, server_tick: int) -> None:
@@ -75,20 +77,17 @@ class Holder:
             self._set_tick(server_tick)
 
     def _set_tick(self, tick: int) -> None:
-        self.tick = tick
-        self.running_ticks = self.tasks.now_tick = tick - self._paused_ticks
+        self.tick = self.world._tick = tick
+        self.running_ticks = self.tasks.now_tick = tick - self._terms.paused_ticks
 
     def open_mail(self, item: list[Any]) -> bool:
         """Act on one item of mail. False if it is not about authority."""
         try:
             match item:
-                case ["terms", dict(tunables), int(seed)]:
-                    self.world.tunables = self.game._blueprint().tunables(**tunables)
-                    self.world.seed, self.world.rng = seed, np.random.default_rng(seed)
                 case ["offer", int(number)]:
                     self._accepted.append(number)
                 case ["grant", int(entity_id), int(epoch), int(paused_ticks), list(state)]:
-                    self._paused_ticks = paused_ticks
+                    self._terms.paused_ticks = paused_ticks
                     self._promote(entity_id, epoch, state)
                 case ["revoke", int(entity_id), int()]:
                     self._demote(entity_id)

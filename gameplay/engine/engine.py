@@ -1,5 +1,6 @@
 """One world's machinery, and its tick. The host calls this; a game's code sees only `World`."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from gameplay.engine.guard import Guard
 from gameplay.engine.jobs import Jobs, Workers
 from gameplay.engine.lending.lender import Lender
 from gameplay.engine.post import Post
+from gameplay.engine.rewinding import History
 from gameplay.engine.roster import Roster
 from gameplay.engine.session import Session
 from gameplay.engine.spawning import Ids, Spawner
@@ -22,8 +24,10 @@ from gameplay.engine.tunables import Tunables
 from gameplay.engine.world import World
 from netcore.closing import CloseCode
 from netcore.limits import Limits
+from replication.authority.roles import CONTROLLER_LANE
 from replication.jit import Array
-from replication.netobjects.inputs import WHOLE_TICK, Inputs
+from replication.netobjects.input_columns import WHOLE_TICK
+from replication.netobjects.inputs import Inputs
 from replication.netobjects.replicator import Replicator
 from replication.netobjects.schema import STATE_TYPE
 from replication.netobjects.seats import Seats
@@ -78,6 +82,7 @@ class Engine:
         self._around = around
         self._systems = blueprint.systems
         self._stage_was_set = False
+        self._stage_told = Stage.RUNNING  # what a client takes it to be until it is told
 
         self.guard = guard = Guard(
             f"in world {name!r}",
@@ -90,7 +95,8 @@ class Engine:
             store, lambda lane, fault: guard.warn("bad_values", lane.label, fault)
         )
         self.seats = Seats(limits, game.tick_hz)
-        self.inputs = Inputs(blueprint.schema.input, self.seats, limits.queued_inputs)
+        self.inputs = Inputs(blueprint.schema.input, self.seats, limits.queued_inputs, game.tick_hz)
+        self.history = History(store, self.seats, self.inputs, game._scope_rules, game.rewind_s)
         self.replicator = Replicator(store, self.shadows, self.seats, game._scope_rules)
         self.roster = store.keeper = Roster(store, self.seats, self.inputs)
         self.spawner = Spawner(store, self.roster, around.ids, limits.entities)
@@ -128,14 +134,29 @@ class Engine:
             self.stage = Stage.RUNNING
         self.settle()
 
-    def seat(self, name: str, *, takes_authority: bool = False) -> Session:
+    def seat(self, name: str, *, takes_authority: bool = False, predicts: bool = False) -> Session:
         session = self.roster.add(name)
+        session._set(predicts=predicts)
         if takes_authority:
             self.lender.enrol(session)
+        if takes_authority or (predicts and any(system.predicted for system in self._systems)):
+            self._tell_terms(session)
+        if self.stage is not Stage.RUNNING or self.tick != self.running_ticks:
+            self._tell_stage(session)
         session.view_m = self.game.view_m
         session.budget_bytes_per_s = self._around.budget_bytes_per_s or self.game.budget_bytes_per_s
+        self.roster.new_views.pop(session, None)  # its welcome says
         self.replicator.link(session._seat)
         return session
+
+    def _tell_terms(self, session: Session) -> None:
+        # Its own seed, from which the world's cannot be worked out
+        digest = hashlib.sha256(f"{self.world.seed} {session.id}".encode()).digest()
+        tunables = self.world.tunables._to_plain()
+        self.post.notify(session, "terms", tunables, int.from_bytes(digest[:6]))
+
+    def _tell_stage(self, session: Session) -> None:
+        self.post.notify(session, "stage", self.stage.value, self.tick - self.running_ticks)
 
     def greet(self, session: Session) -> None:
         if not self._call_hooks("join", session):
@@ -197,6 +218,7 @@ class Engine:
             for system in systems:
                 if system.predicted:
                     self._run(system, from_last)
+            self._mend_controlled()
         ticks = self.running_ticks if stage is Stage.RUNNING else self.tick
         for system in systems:
             if system.predicted:
@@ -209,7 +231,14 @@ class Engine:
         if self.lender.borrowers:
             stopwatch.lap("migration")
         self.settle()
+        self.history.record(self.tick)
         stopwatch.lap("find changes")
+
+    def _mend_controlled(self) -> None:
+        """Clamp after each input, as a predicting client does."""
+        for table in self.store.tables:
+            if table.cells[CONTROLLER_LANE, : table.count].any():
+                self.shadows.mend(table)
 
     def _run(self, system: System, current_input: int) -> None:
         self.inputs.current = current_input
@@ -250,6 +279,10 @@ class Engine:
             if not (session := self.roster.by_seat[seat]).suspended:
                 reason = f"the client acknowledged nothing for {limits.unacked_s:g} s"
                 self.roster.drop(session, CloseCode.NOT_READING, reason)
+        if self.stage is not self._stage_told:
+            self._stage_told = self.stage
+            for session in self.roster.by_id.values():
+                self._tell_stage(session)
         self.post.sort()
         frames = self.replicator.write(self.tick, self.post.collect())
         self.shadows.end_snapshot()

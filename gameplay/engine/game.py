@@ -3,9 +3,11 @@
 import inspect
 import math
 import numbers
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from gameplay.engine.stages import Phase, Stage
@@ -29,6 +31,7 @@ Handler = Callable[..., Any]
 
 MAX_TICK_HZ = 240
 MAX_SIZE_M = 1e7
+MAX_REWIND_S = 2
 
 
 class Kit:
@@ -88,6 +91,7 @@ class Game:
     The world reaches from 0 to `size_m`, a number or (x, y). An entity enters a session's scope
     within `view_m` and leaves it past `view_m * leave_ratio`. `rate_tiers={50: 10}` sends what is
     beyond 50 m ten times a second. `budget_bytes_per_s` is what each session may be sent.
+    `world.rewind` goes back at most `rewind_s`. The folder `web` is served in the viewer's place.
     """
 
     def __init__(
@@ -106,6 +110,8 @@ class Game:
         tick_hz: float = 20,
         rate_tiers: Mapping[float, float] | None = None,
         budget_bytes_per_s: float = 24_000,
+        rewind_s: float = 0.5,
+        web: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(name, str) or not name:
             raise DeclarationError(f"a game's first argument is its name, not {name!r}")
@@ -120,6 +126,8 @@ class Game:
         self.size_m = (x_m, y_m)
         self.view_m = positive(view_m, "view_m")
         self.budget_bytes_per_s = positive(budget_bytes_per_s, "budget_bytes_per_s")
+        self.rewind_s = 0.0 if rewind_s == 0 else positive(rewind_s, "rewind_s", MAX_REWIND_S)
+        self.web = None if web is None else Path(web)
         tiers = {
             positive(beyond_m, "a rate tier's distance"): positive(hz, "a rate tier's rate")
             for beyond_m, hz in (rate_tiers or {}).items()

@@ -80,7 +80,10 @@ class Post:
         roster = self._roster
         for session in roster.new_avatars:
             self._put(session, pack(("avatar", session.avatar and session.avatar.id)))
+        for session in roster.new_views:
+            self._put(session, pack(("view", session.view_m)))
         roster.new_avatars.clear()
+        roster.new_views.clear()
         for item in self._pending:
             if isinstance(item, _Notice):
                 self._put(item.session, item.packed)

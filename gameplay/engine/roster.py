@@ -25,6 +25,7 @@ class Roster(Keeper):
         self.by_id: dict[int, Session] = {}
         self.by_seat: dict[int, Session] = {}
         self.new_avatars: dict[Session, None] = {}
+        self.new_views: dict[Session, None] = {}
         self.dropped: dict[Session, Closure] = {}  # whose links the host is to close, and why
         self.willing: Container[Session] = ()
         self.last_id = 0

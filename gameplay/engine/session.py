@@ -97,8 +97,10 @@ class Session:
 
     @view_m.setter
     def view_m(self, metres: float) -> None:
-        self._view_m = distance_of(metres, "view_m")
+        before_m, self._view_m = self._view_m, distance_of(metres, "view_m")
         self._set(view_m=self._view_m)
+        if self._view_m != before_m:
+            self._roster.new_views[self] = None
 
     @property
     def team(self) -> Team | None:

@@ -1,9 +1,10 @@
 """The world, as a game's code sees it."""
 
+import contextlib
 import math
 import numbers
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
@@ -52,6 +53,11 @@ class World(Scene):
         self.tunables = tunables
         self._engine = engine
         self._resources: dict[type, Any] = {}
+
+    @property
+    def is_server(self) -> bool:
+        """False in a predicted or portable system while it runs on a client."""
+        return not self._store.is_mirror
 
     @property
     def tick(self) -> int:
@@ -109,6 +115,24 @@ class World(Scene):
             if table.layout.name != STATE_TYPE and all(map(table.layout.has_node, nodes))
         ]
 
+    @contextlib.contextmanager
+    def rewind(self, session: Session) -> Iterator[Self]:
+        """Inside `with world.rewind(session):`, others stand where that player saw them when they
+        gave their current input, at most the game's `rewind_s` ago.
+
+        `all` and the queries leave out what they could not see. Any node but `transform` may be
+        written.
+        """
+        self._engine.roster.check_member(session, "rewind")
+        with self._engine.history.rewind(session, self.tick):
+            yield self
+
+    def _in_sight(self, selection: Selection[E]) -> Selection[E]:
+        seen = self._engine.history.seen if self.is_server else None
+        if seen is None or not selection._table.layout.is_placed:
+            return selection
+        return selection[np.isin(selection.ids, seen[selection._table.layout.index])]
+
     def spawn(
         self,
         entity_type: type[E] | str,
@@ -144,7 +168,7 @@ class World(Scene):
         if isinstance(what, Entity | Selection) and what._table.layout.name == STATE_TYPE:
             raise ValueError("this holds world.state, which lasts as long as the world")
         if isinstance(what, Selection):
-            slots = np.unique(self._select(what)._slots())
+            slots = np.unique(self._member(what)._slots())
             store.kill(what._table, slots[store.state_of[slots] == ALIVE].tolist())
         else:
             store.check_member(what)

@@ -1,13 +1,11 @@
 """Many worlds and their links, with no socket and no event loop. Time is passed in."""
 
-import json
 import math
 import re
 import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from http import HTTPStatus
 from urllib.parse import unquote
 
 from gameplay.engine.engine import Engine, Stopwatch, Surroundings
@@ -17,11 +15,12 @@ from gameplay.engine.jobs import Workers
 from gameplay.engine.spawning import Ids
 from gameplay.engine.tunables import Tunables
 from netcore.clock import TickClock, stagger
-from netcore.closing import CloseCode, PeerFault
+from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.handshake import MAX_WORLD_CHARS
 from netcore.limits import Limits
-from netcore.server_link import Listener, Page, ServerLink
+from netcore.server_link import Listener, ServerLink
 from overworld.server.hosted_world import NO_SESSION, HostedWorld
+from overworld.server.pages import Pages
 from overworld.server.peer import Peer
 from overworld.server.stay import Stay
 from replication.naming import unknown
@@ -60,9 +59,9 @@ class Host:
         # One input a tick is what a client must send, so the limit is on top of that.
         messages_per_s = limits.messages_per_s + math.ceil(game.tick_hz)
         link_limits = replace(limits, messages_per_s=messages_per_s)
-        self.listener = Listener(link_limits, now_s, self._page_for)
+        self.listener = Listener(link_limits, now_s, Pages(self).page_for)
         self.worlds: dict[str, HostedWorld] = {}
-        self.is_draining = False
+        self._farewell: Closure | None = None  # once it drains
         self.secrets: dict[bytes, Stay] = {}
         self.places: set[Peer | Stay] = set()  # sessions, and peers that wait for a new one
         self._epoch_s = now_s()
@@ -81,13 +80,17 @@ class Host:
     def players(self) -> int:
         return len(self.places)
 
+    @property
+    def is_draining(self) -> bool:
+        return self._farewell is not None
+
     def open_world(self, name: str, tunables: Tunables) -> HostedWorld:
         if not _WORLD_NAME.fullmatch(name):
             raise ValueError(
                 f"a world's name is 1 to {MAX_WORLD_CHARS} letters, digits, '_', '.' or '-', "
                 f"not {name!r}"
             )
-        running = self._running()
+        running = self.running()
         if name in running:
             raise ValueError(f"there is a world named {name!r} already")
         if len(running) >= self.limits.worlds:
@@ -105,7 +108,7 @@ class Host:
         self._opened += 1
         return world
 
-    def _running(self) -> dict[str, HostedWorld]:
+    def running(self) -> dict[str, HostedWorld]:
         return {name: world for name, world in self.worlds.items() if not world.has_stopped}
 
     def start_clock(self, world: HostedWorld, index: int) -> None:
@@ -120,8 +123,8 @@ class Host:
 
     def place(self, peer: Peer) -> HostedWorld:
         """Queue a peer that has said hello for its world, or refuse it."""
-        if self.is_draining:
-            raise PeerFault("the server is shutting down", CloseCode.GOING_AWAY)
+        if self._farewell is not None:
+            raise PeerFault(self._farewell.reason, CloseCode(self._farewell.code))
         if secret := peer.hello.resume:
             if (stay := self.secrets.get(secret)) is None or not stay.accepts(secret):
                 raise PeerFault(NO_SESSION, CloseCode.SESSION_GONE)
@@ -141,7 +144,7 @@ class Host:
     def _no_such_world(self, name: str) -> str:
         if len(self.worlds) > _MOST_WORLDS_TO_SUGGEST:  # comparing them all would delay the tick
             return f"This server has no world {name[:MAX_WORLD_CHARS]!r}."
-        return unknown("This server", "world", name, self._running())
+        return unknown("This server", "world", name, self.running())
 
     def forget(self, peer: Peer) -> None:
         self.places.discard(peer)
@@ -152,26 +155,12 @@ class Host:
         for link in list(self.listener.links):
             link.watch(now_s)
 
-    def drain(self) -> None:
+    def drain(self, *, restarting: bool = False) -> None:
         """Refuse new players, stop every world, and tell every client why."""
-        self.is_draining = True
-        reason = "the server is shutting down"
+        code = CloseCode.RESTARTING if restarting else CloseCode.GOING_AWAY
+        reason = "the server is restarting" if restarting else "the server is shutting down"
+        self._farewell = Closure(code, reason)
         for world in list(self.worlds.values()):
-            world.stop(reason)
+            world.stop(reason, code)
         for link in list(self.listener.links):
-            link.close(CloseCode.GOING_AWAY, reason)
-
-    def _page_for(self, path: str) -> Page:
-        self.counters["http_requests"] += 1
-        if path == "/healthz":
-            health = {
-                "status": "draining" if self.is_draining else "ok",
-                "worlds": len(self._running()),
-                "players": self.players,
-            }
-            status = HTTPStatus.SERVICE_UNAVAILABLE if self.is_draining else HTTPStatus.OK
-            return Page(status, json.dumps(health) + "\n", "application/json")
-        if path == "/":
-            text = f"An Overworld server, running {self.game.name}. Join it over WebSocket.\n"
-            return Page(HTTPStatus.OK, text)
-        return Page(HTTPStatus.NOT_FOUND, "There is no such page.\n")
+            link.close(code, reason)

@@ -151,7 +151,10 @@ class HostedWorld:
             most -= 1
             peer = next(iter(self.joining))
             del self.joining[peer]
-            session = engine.seat(peer.hello.name, takes_authority=peer.hello.takes_authority)
+            hello = peer.hello
+            session = engine.seat(
+                hello.name, takes_authority=hello.takes_authority, predicts=hello.predict
+            )
             stay = Stay(session, peer, self._host.secrets)
             self._host.places.discard(peer)
             self._host.places.add(stay)
@@ -177,6 +180,8 @@ class HostedWorld:
             "secret": stay.secret,
             "resume_s": self._host.limits.resume_s,
             "commands_received": session._commands_received,
+            "view_m": session.view_m,
+            "looks": engine.store.schema.looks,
             "schema_hash": engine.store.schema.hash,
             "schema": engine.store.schema.description,
         }
@@ -217,7 +222,7 @@ class HostedWorld:
                 audit = {"waiting": expected.waiting, "digest": digest(expected.view)}
                 peer.link.send(pack_message(Kind.AUDIT, audit))
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: str, code: int = CloseCode.GOING_AWAY) -> None:
         """Run one last tick for the STOPPING systems, and see everyone off."""
         if self.has_stopped:
             return
@@ -227,7 +232,7 @@ class HostedWorld:
             self.tick()
         finally:
             for peer in [*self.joining, *self.resuming, *self.playing.values()]:
-                peer.link.close(CloseCode.GOING_AWAY, reason)
+                peer.link.close(code, reason)
             for peer in self.playing.values():
                 self._end(peer.stay, Signal.ENDED)
         self.batch.clear()

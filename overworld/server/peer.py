@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("overworld.links")
 
-_ORDINARY_ENDS = (CloseCode.NORMAL, CloseCode.GOING_AWAY, CloseCode.KICKED, CloseCode.REPLACED)
+_ORDINARY_ENDS = (
+    *(CloseCode.NORMAL, CloseCode.GOING_AWAY, CloseCode.RESTARTING),
+    *(CloseCode.KICKED, CloseCode.REPLACED),
+)
 
 
 class State(enum.Enum):

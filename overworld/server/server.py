@@ -134,19 +134,22 @@ class Server:
     async def __aexit__(self, *_exception: object) -> None:
         await self.stop()
 
-    async def stop(self) -> None:
-        """Drain: stop the worlds, tell each client why, and give links and jobs a moment to end."""
+    async def stop(self, *, restarting: bool = False) -> None:
+        """Drain: stop the worlds, tell each client why, and give links and jobs a moment to end.
+
+        With `restarting`, clients wait for the next server at this address, and join it afresh.
+        """
         async with self._stopping:
             socket, self._socket = self._socket, None
             if socket is not None:
-                await self._drain(socket)
+                await self._drain(socket, restarting)
 
-    async def _drain(self, socket: asyncio.AbstractServer) -> None:
+    async def _drain(self, socket: asyncio.AbstractServer, restarting: bool) -> None:
         for timer in self._timers.values():
             timer.cancel()
         links, pools = self._host.listener.links, self._pools
         try:
-            self._host.drain()
+            self._host.drain(restarting=restarting)
             deadline_s = time.perf_counter() + self._host.limits.close_s
             while (links or pools.is_busy) and time.perf_counter() < deadline_s:  # noqa: ASYNC110
                 await asyncio.sleep(0.01)

@@ -23,9 +23,8 @@ class _Seen(Event):
 def compile_kernels() -> None:
     simulation = Simulation(Game("warm-up", entities=[_Probe], events=[_Seen]))
     world = simulation.world
-    probe = world.spawn(
-        _Probe, at=(1, 1), controller=simulation.join("probe", takes_authority=True).session
-    )
+    client = simulation.join("probe", takes_authority=True, predict=True)
+    probe = world.spawn(_Probe, at=(1, 1), controller=client.session)
     world.nearest(_Probe, to=probe)
     world.pairs(_Probe, _Probe, within_m=1)
     simulation.run(seconds=REVIEW_EVERY_S)

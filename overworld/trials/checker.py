@@ -45,7 +45,7 @@ class Checker:
             self.violations.append(f"tick {self._engine.tick}: {violation}")
 
     def after_step(self, clients: Sequence[SimulatedClient]) -> None:
-        joined = [client for client in clients if client._mirror is not None]
+        joined = [client for client in clients if client._replica is not None]
         self._note_who_may_see()
         found = [*self._server_roles(), *self._queues()]
         for client in joined:
@@ -59,7 +59,7 @@ class Checker:
         """With nothing in flight, exactly one instance takes itself for each entity's authority."""
         claims = {i: [SERVER] for t in self._engine.store.tables for i in _owned_ids(t)}
         for client in clients:
-            for table in client._mirror._store.tables if client._mirror else ():
+            for table in client._replica.store.tables if client._replica else ():
                 for entity_id in _owned_ids(table):
                     claims.setdefault(entity_id, []).append(client.session_id or 0)
         for entity_id, (authority, _) in _roles(self._engine.store).items():

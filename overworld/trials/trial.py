@@ -127,9 +127,9 @@ class Trial:
             if player.behaviour is not None:
                 self._bots.start(player.behaviour, player.client)
             else:
-                player.wander = Wander(self._game._input, self._random.getrandbits(32))
-        if player.wander and player.client._mirror and now_s >= player.wander.turn_at_s:
-            player.client.set_input(**player.wander.turn(now_s))
+                player.wander = Wander(self._random.getrandbits(32))
+        if player.wander and player.client._replica and now_s >= player.wander.turn_at_s:
+            player.client.set_input(**player.wander.turn(self._game._input, now_s))
 
     def _heal_and_check(self) -> None:
         simulation, world, checker = self._simulation, self._simulation.world, self.checker

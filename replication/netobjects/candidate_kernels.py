@@ -57,6 +57,7 @@ class Batch(NamedTuple):
     sent_bytes: Array  # per seat, a ring of the running total after each snapshot
     tiers: Array
     mail: Array
+    exact: Array
     news: Array  # per slot
     candidates: Array
     marks: Array
@@ -67,6 +68,11 @@ class Batch(NamedTuple):
 @inner
 def granted_to(coder: Coder, slot: Any, seat_index: int) -> int:
     return int(coder.plan.types[slot.type].controller_mask if slot.seat == seat_index else 0)
+
+
+@inner
+def overhead_of(seat: Any) -> int:
+    return int(USUAL_OVERHEAD + seat.mail_size + seat.exact_size)
 
 
 @inner
@@ -141,7 +147,7 @@ def gather(coder: Coder, batch: Batch, seat_index: int) -> tuple[int, int]:
 def choose(coder: Coder, batch: Batch, seat_index: int, count: int) -> int:
     """Hold back what is not due or does not fit. Returns the allowance."""
     seat = batch.seats[seat_index]
-    forced, waiting = USUAL_OVERHEAD + seat.mail_size, 0
+    forced, waiting = overhead_of(seat), 0
     for n in range(count):
         record = batch.candidates[n]
         if record.rank > 0:

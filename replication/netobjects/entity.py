@@ -14,6 +14,7 @@ from replication.authority.roles import (
     refuse_write,
 )
 from replication.naming import unknown
+from replication.netobjects.look import Look
 from replication.netobjects.structs import ALIVE
 from replication.netobjects.visibility import Visibility
 from replication.synctree.declaring import (
@@ -50,14 +51,15 @@ class Entity(Referent):
     """Subclass this to declare a type of entity, with nodes as its members.
 
     An instance is a handle to one entity: it holds no state, and stays valid as rows move.
-    `priority` weighs the type's updates against others' when a session's budget is short, and
-    `migration` says which clients may become an entity's authority.
+    `priority` weighs the type's updates against others' when a session's budget is short,
+    `migration` says which clients may become an entity's authority, and `look` how to draw it.
     """
 
     _roots: ClassVar[dict[str, Node]] = {}
     _priority: ClassVar[float] = 1.0
     _visibility: ClassVar[Visibility] = Visibility()
     _migration: ClassVar[Migration] = Migration.SERVER
+    _look: ClassVar[Look | None] = None
 
     _store: "Store"
     _table: Table
@@ -70,7 +72,12 @@ class Entity(Referent):
         priority: float | None = None,
         visibility: Visibility | None = None,
         migration: Migration | None = None,
+        look: Look | None = None,
     ) -> None:
+        if look is not None:
+            if not isinstance(look, Look):
+                raise DeclarationError(f"{cls.__name__}: look takes an ow.Look")
+            cls._look = look
         if migration is not None:
             if not isinstance(migration, Migration):
                 raise DeclarationError(f"{cls.__name__}: migration takes an ow.Migration")
@@ -81,7 +88,7 @@ class Entity(Referent):
                 "Put the field in an ow.Node, and that node here."
             )
         cls._roots = collect(cls, Node, "node", RESERVED)
-        options = ("migration", "priority", "visibility")
+        options = ("look", "migration", "priority", "visibility")
         refuse_options_in_body(cls, *(name for name in options if name not in cls._roots))
         refuse_bare_annotations(cls)
         if priority is not None:

@@ -5,7 +5,7 @@ from typing import Any
 from netcore.framing import SMALL_MASKED_HEADER
 from replication.jit import Array, inner, kernel
 from replication.netobjects.structs import UNACKED_RING
-from replication.netobjects.wire import ACK, INPUT_HEAD
+from replication.netobjects.wire import ACK, INPUT_HEAD, VIEW, VIEW_PARTS
 from replication.synctree.quantising import TURN, is_real, quantise, store_steps
 from replication.synctree.varint import get_varint, u16_at, unzigzag
 
@@ -16,6 +16,12 @@ CLAMPED, MALFORMED, BAD_ACK, OUT_OF_ORDER = 1, 2, 3, 4
 
 _ACK_BYTES = ACK.size
 _HEAD_BYTES = INPUT_HEAD.size
+_VIEW_BYTES = VIEW.size
+
+# After its fields, a queued input has the tick that its client's mirror was at, whether it was
+# drawing, and if so at which tick, in VIEW_PARTS.
+VIEW_CELLS = 3
+MIRRORED, WAS_DRAWN, DRAWN = range(-VIEW_CELLS, 0)
 
 
 @inner
@@ -31,7 +37,7 @@ def _acknowledge(seat: Any, sent_bytes: Array, number: int, pulse: int) -> bool:
 
 
 @inner
-def _read_fields(lanes: Array, data: Array, at: int, end: int, steps: Array) -> int:
+def _read_input(seat: Any, lanes: Array, data: Array, at: int, end: int, steps: Array) -> int:
     fault = 0
     for index in range(len(lanes)):
         coded, at = get_varint(data, at, end)
@@ -45,6 +51,12 @@ def _read_fields(lanes: Array, data: Array, at: int, end: int, steps: Array) -> 
         steps[index] = min(max(value, low), high)
         if steps[index] != value:
             fault = CLAMPED
+    steps[WAS_DRAWN] = at >= 0 and at == end - _VIEW_BYTES
+    steps[MIRRORED] = seat.sent_tick - (seat.sent_snapshots - seat.acked_snapshots)
+    if steps[WAS_DRAWN]:
+        sent = seat.sent_tick * VIEW_PARTS
+        steps[DRAWN] = sent + (u16_at(data, at) - sent + 0x8000 & 0xFFFF) - 0x8000
+        return fault
     return fault if at == end else MALFORMED
 
 
@@ -82,13 +94,34 @@ def decode_inputs(
             faults[frame] = OUT_OF_ORDER
         else:
             steps = queues[seat_index, seat.inputs_received % (depth + 1)]
-            faults[frame] = _read_fields(lanes, data, start + _HEAD_BYTES, end, steps)
+            faults[frame] = _read_input(seat, lanes, data, start + _HEAD_BYTES, end, steps)
             if faults[frame] != MALFORMED:
                 seat.inputs_received += 1
                 if seat.inputs_received - seat.inputs_taken > depth:
                     seat.inputs_taken += 1
                     dropped += 1
     return dropped
+
+
+@inner
+def _count_due(seat: Any, most_buffered: int, review_ticks: int) -> int:
+    """One a tick, so that what came late leaves a buffer behind that absorbs the next delay.
+
+    What that buffer does not need, and any burst too long to be jitter, is caught up.
+    """
+    waiting = seat.inputs_received - seat.inputs_taken
+    if waiting - 1 > most_buffered:
+        seat.input_surplus = waiting - 1
+    count: int = min(waiting, seat.input_credit, MAX_PASSES, 1 + seat.input_surplus)
+    seat.input_credit -= count
+    left = waiting - count
+    seat.input_surplus = min(seat.input_surplus - max(count - 1, 0), left)
+    seat.input_slack = min(seat.input_slack, left) if seat.input_review else left
+    seat.input_review += 1
+    if seat.input_review >= review_ticks:
+        seat.input_review, seat.input_surplus = 0, max(seat.input_surplus, seat.input_slack)
+        seat.is_ahead = seat.input_slack > seat.input_credit
+    return count
 
 
 @kernel
@@ -100,6 +133,8 @@ def take_inputs(
     cells: Array,
     reals: Array,
     taken: Array,
+    most_buffered: int,
+    review_ticks: int,
 ) -> tuple[int, int]:
     """Take each seat's inputs for one tick. Returns the most that any took, and how many were
     dropped because real time will never allow them.
@@ -115,19 +150,19 @@ def take_inputs(
         excess = max(0, seat.inputs_received - seat.inputs_taken - seat.input_credit - MAX_PASSES)
         seat.inputs_taken += excess
         dropped += excess
-        count = min(seat.inputs_received - seat.inputs_taken, seat.input_credit, MAX_PASSES)
-        for n in range(count):
+        count = _count_due(seat, most_buffered, review_ticks)
+        for at in range(count - 1, -1, -1):
             steps = queues[seat_index, seat.inputs_taken % ring]
             for index in range(len(lanes)):
-                at = count - 1 - n
                 store_steps(lanes[index], steps[index], cells[at], reals[at], index, seat_index)
+            for index in range(-VIEW_CELLS, 0):
+                cells[at, index, seat_index] = steps[index]
             seat.inputs_taken += 1
         for index in range(len(lanes)):
             merged = cells[0, index, seat_index]
             for n in range(1, count if is_button[index] else 0):
                 merged |= cells[n, index, seat_index]
             cells[MAX_PASSES, index, seat_index] = merged
-        seat.input_credit -= count
         taken[seat_index] = count
         most = max(most, count)
     return most, dropped

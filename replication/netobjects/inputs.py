@@ -1,53 +1,49 @@
-"""Every session's queue of inputs, and the columns that systems read them from."""
+"""Every session's queue of inputs."""
 
-from dataclasses import dataclass
-from typing import Any
+import math
 
 import numpy as np
 
 from netcore.framing import FrameBatch
-from replication.jit import Array
-from replication.naming import unknown
-from replication.netobjects.input_kernels import MAX_PASSES, decode_inputs, take_inputs
+from replication.netobjects.input_columns import InputColumns
+from replication.netobjects.input_kernels import (
+    DRAWN,
+    MAX_PASSES,
+    MIRRORED,
+    VIEW_CELLS,
+    WAS_DRAWN,
+    decode_inputs,
+    take_inputs,
+)
 from replication.netobjects.seats import Seats
-from replication.netobjects.structs import NO_SEAT
-from replication.synctree.bulk import code_value
-from replication.synctree.column import Column
-from replication.synctree.fields import Angle, Bool, Enum, Field, Float
+from replication.netobjects.wire import VIEW_PARTS
+from replication.synctree.fields import Bool
 from replication.synctree.pool import doubled
-from replication.synctree.quantising import LANE, lane_record, to_cell
+from replication.synctree.quantising import LANE, lane_record
 from replication.synctree.records import Input
 
-WHOLE_TICK = MAX_PASSES  # the `current` input outside a predicted system
+MOST_BUFFERED_S = 0.1
+REVIEW_EVERY_S = 1.0
 
 
-class Inputs:
-    def __init__(self, input_class: type[Input], seats: Seats, queue_depth: int) -> None:
-        self._class = input_class
+class Inputs(InputColumns):
+    def __init__(
+        self, input_class: type[Input], seats: Seats, queue_depth: int, tick_hz: float
+    ) -> None:
+        super().__init__(input_class)
         self._seats = seats
-        self._fields = list(input_class._fields.values())
-        self._index = {name: index for index, name in enumerate(input_class._fields)}
         self._lanes = np.array([lane_record(field) for field in self._fields], LANE)
         self._is_button = np.array([isinstance(f, Bool) for f in self._fields], np.bool_)
-        self._queues = np.zeros((1, queue_depth + 1, len(self._fields)), np.int64)
-        self._cells = np.zeros((MAX_PASSES + 1, len(self._fields), 1), np.int64)
-        for index, field in enumerate(self._fields):
-            self._typed(field)[:, index, NO_SEAT] = to_cell(field, field.default)
+        self._queues = np.zeros((1, queue_depth + 1, len(self._fields) + VIEW_CELLS), np.int64)
+        self._pacing = math.ceil(MOST_BUFFERED_S * tick_hz), math.ceil(REVIEW_EVERY_S * tick_hz)
         self.taken = np.zeros(1, np.int64)  # per seat, how many inputs this tick applies
-        self.current = WHOLE_TICK  # which pass is running, counted from the last
         self.dropped = 0
 
-    def _typed(self, field: Field[Any]) -> Array:
-        return self._cells.view(np.float64) if isinstance(field, Float | Angle) else self._cells
-
     def reset(self, seat: int) -> None:
-        """Put a seat's input back to the defaults."""
+        super().reset(seat)
         if seat >= len(self._queues):
             self._queues = doubled(self._queues, seat + 1)
             self.taken = doubled(self.taken, seat + 1)
-            more = len(self._queues) - self._cells.shape[2]
-            self._cells = np.pad(self._cells, ((0, 0), (0, 0), (0, more)))
-        self._cells[:, :, seat] = self._cells[:, :, NO_SEAT]
         self.taken[seat] = 0
 
     def receive(self, batch: FrameBatch, pulse: int) -> list[tuple[int, int]]:
@@ -80,40 +76,14 @@ class Inputs:
             cells,
             cells.view(np.float64),
             self.taken,
+            *self._pacing,
         )
         self.dropped += dropped
         return passes
 
-    def column(self, name: str, seats: Array) -> Array:
-        if name not in self._index:
-            raise AttributeError(unknown(self._class.__name__, "field", name, self._index))
-        index = self._index[name]
-        field = self._fields[index]
-        values: Array = self._typed(field)[self.current, index][seats]
-        if isinstance(field, Enum):
-            return Column.of(_Choices(field, values))
-        values = values.astype(np.bool_) if isinstance(field, Bool) else values
-        values.flags.writeable = False
-        return values
-
-    def record(self, seat: int) -> Input:
-        values = {}
-        for index, field in enumerate(self._fields):
-            cell = self._typed(field).item(self.current, index, seat)
-            values[field.name] = field.choices[cell] if isinstance(field, Enum) else cell
-        return self._class(**values)
-
-
-@dataclass(frozen=True)
-class _Choices:
-    field: Enum
-    indexes: Array
-
-    def read(self) -> Array:
-        return self.indexes.copy()
-
-    def write(self, index: Any, values: Any) -> None:
-        raise ValueError(f"the input {self.field.name} is read-only")
-
-    def code(self, value: Any) -> Any:
-        return code_value(self.field, value, f"the input {self.field.name}")
+    def view_of(self, seat: int) -> tuple[int, float | None]:
+        """When a seat's current input was given: the tick of its mirror, or 0 if it had none, and
+        the tick that it was drawing, if any.
+        """
+        cells = self._cells[self.current % MAX_PASSES, :, seat]
+        return cells.item(MIRRORED), cells.item(DRAWN) / VIEW_PARTS if cells[WAS_DRAWN] else None

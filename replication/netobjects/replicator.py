@@ -7,6 +7,7 @@ import numpy as np
 
 from replication.jit import Array
 from replication.netobjects.candidate_kernels import Batch
+from replication.netobjects.exact_kernels import code_exact
 from replication.netobjects.grid_kernels import make_grid
 from replication.netobjects.record_kernels import CANDIDATE, SHARED_BYTES, Coder
 from replication.netobjects.scope_kernels import (
@@ -27,8 +28,9 @@ from replication.synctree.plan import period_of
 from replication.synctree.pool import doubled
 
 _PER_LINK = (
-    *("debt", "sent_snapshots", "acked_snapshots", "sent_bytes", "acked_bytes"),
-    *("inputs_received", "inputs_taken", "input_credit"),
+    *("debt", "sent_snapshots", "acked_snapshots", "sent_bytes", "acked_bytes", "sent_pulse"),
+    *("inputs_received", "inputs_taken", "input_credit", "input_review", "input_surplus"),
+    "is_ahead",
 )
 
 
@@ -37,6 +39,11 @@ class ScopeRules:
     view_m: float
     leave_ratio: float
     rate_tiers: Mapping[float, float]  # beyond this many metres, this many updates a second
+
+    def periods(self, tick_hz: float) -> Array:
+        """Rows of (beyond_m, every how many ticks), the nearest first."""
+        tiers = [(m, period_of(hz, tick_hz)) for m, hz in sorted(self.rate_tiers.items())]
+        return np.array(tiers, np.float64).reshape(-1, 2)
 
 
 class Replicator:
@@ -49,8 +56,7 @@ class Replicator:
         self._seats = seats
         schema = store.schema
         self._placed_types = np.array([layout.is_placed for layout in schema.layouts], np.bool_)
-        tiers = [(m, period_of(hz, schema.tick_hz)) for m, hz in sorted(rules.rate_tiers.items())]
-        self._tiers = np.array(tiers, np.float64).reshape(-1, 2)
+        self._tiers = rules.periods(schema.tick_hz)
         self._marks = np.zeros(1, np.int64)
         self._cited: list[int] = []
         self._witnesses: dict[int, dict[int, int | None]] = {}
@@ -141,6 +147,19 @@ class Replicator:
         is_near: Array = np.hypot(seats["x"] - x, seats["y"] - y) <= seats["view_m"]
         return np.asarray(is_near & seats["has_viewpoint"])
 
+    def _code_exact(self) -> Array:
+        store, seats, out = self._store, self._seats.records, np.empty(0, np.uint8)
+        for really in (False, True) if seats["predicts"].any() else ():
+            if really:
+                ends = np.cumsum(seats["exact_size"])
+                seats["exact_at"], out = ends - seats["exact_size"], np.empty(ends[-1], np.uint8)
+            seats["exact_size"] = 0
+            for table in store.tables:
+                columns = table.layout.index, table.cells, table.reals, table.count
+                pool = self._shadows.pool
+                code_exact(store.schema.plan, *columns, store.slots, pool, seats, out, really)
+        return out
+
     def write(self, tick: int, mail: Mapping[int, bytes]) -> dict[int, bytes]:
         """A whole WebSocket frame for each seat that is linked and not paced."""
         seats, shadows, at = self._seats.records, self._shadows, 0
@@ -148,7 +167,7 @@ class Replicator:
             sizes = np.array([len(packed) for packed in mail.values()])
             seats["mail_size"][list(mail)] = sizes
             seats["mail_at"][list(mail)] = np.cumsum(sizes) - sizes
-        all_mail = np.frombuffer(b"".join(mail.values()), np.uint8)
+        all_mail, exact = np.frombuffer(b"".join(mail.values()), np.uint8), self._code_exact()
         if (most := int(seats["handles"].max()) + 1) > len(self._candidates):
             self._candidates = np.empty(2 * most, CANDIDATE)
 
@@ -170,6 +189,7 @@ class Replicator:
                 self._seats.sent_bytes,
                 self._tiers,
                 all_mail,
+                exact,
                 self._news[: self._store.slots_used],
                 self._candidates,
                 self._marks,

@@ -75,7 +75,8 @@ class Scene:
     def all(self, entity_type: type[E] | str) -> Selection[E]:
         """Every entity of a type, clones included."""
         table = self._store.table_of(entity_type)
-        return Selection(self._store, table, self._store.living_rows(table, table.count))
+        rows = self._store.living_rows(table, table.count)
+        return self._in_sight(Selection(self._store, table, rows))
 
     def within(self, among: Among[E], *, of: Place, radius_m: float) -> Selection[E]:
         """Those within `radius_m` of a point, or of an entity other than themselves."""
@@ -96,9 +97,16 @@ class Scene:
     def _select(self, among: Among[E]) -> Selection[E]:
         if not isinstance(among, Selection):
             return self.all(among)
-        if among._store is not self._store:
-            raise ValueError(f"{among!r} is from another world")
-        return among
+        return self._in_sight(self._member(among))
+
+    def _member(self, selection: Selection[E]) -> Selection[E]:
+        if selection._store is not self._store:
+            raise ValueError(f"{selection!r} is from another world")
+        return selection
+
+    def _in_sight(self, selection: Selection[E]) -> Selection[E]:
+        """What queries may find of a selection."""
+        return selection
 
     def _search(
         self, among: Selection[Any], place: Place, what: str, radius_m: float

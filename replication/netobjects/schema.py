@@ -82,6 +82,15 @@ class Schema:
         }
 
     @functools.cached_property
+    def looks(self) -> dict[str, Any]:
+        """By type's name. They are kept out of the description, so that they change no hash."""
+        return {
+            layout.name: cls._look._describe(layout)
+            for cls, layout in zip(self.classes, self.layouts, strict=True)
+            if cls._look is not None
+        }
+
+    @functools.cached_property
     def hash(self) -> str:
         return hashlib.sha256(pack(self.description)).hexdigest()[:16]
 
@@ -113,7 +122,9 @@ def _entity_class(described: Mapping[str, Any], kinds: Mapping[str, type[Node]])
         body: dict[str, Any] = {f["name"]: field_from(f) for f in node["fields"]}
         body |= members.get(path, {})
         if path == "transform" and described["placed"]:
-            made = type("Transform", (Transform,), body)(step_m=body["x"].step)
+            made = type("Transform", (Transform,), body)(
+                step_m=body["x"].step, teleport_m_s=described["teleport_m_s"]
+            )
             vars(made)["_defaults"] = {axis: body[axis].default for axis in "xyz"}
         else:
             traits = node.get("traits", {})

@@ -10,12 +10,12 @@ from replication.netobjects.budget_kernels import (
 )
 from replication.netobjects.candidate_kernels import (
     STEP_BYTES,
-    USUAL_OVERHEAD,
     Batch,
     choose,
     gather,
     granted_to,
     is_step,
+    overhead_of,
 )
 from replication.netobjects.record_kernels import (
     NOTHING,
@@ -43,7 +43,10 @@ from replication.netobjects.structs import (
     UNUSED,
 )
 from replication.netobjects.wire import (
+    AHEAD,
+    HAS_EXACT,
     HAS_MAIL,
+    HELD_BACK,
     LEAVE,
     MOVE,
     RESET,
@@ -52,7 +55,7 @@ from replication.netobjects.wire import (
     SYNCED,
 )
 from replication.synctree.pool import has_room
-from replication.synctree.varint import byte_at, put_varint
+from replication.synctree.varint import byte_at, put_little, put_varint
 
 DONE, NEEDS_POOL, NEEDS_OUT = range(3)
 
@@ -75,10 +78,12 @@ def _put_step(out: Array, at: int, gap: int, step: int) -> int:
 @inner
 def _write_records(
     coder: Coder, batch: Batch, seat_index: int, count: int, mark: int, at: int, is_chosen: bool
-) -> tuple[int, int, bool]:
-    """Returns the end, the bytes spent of the allowance, and whether a resync is unfinished."""
+) -> tuple[int, int, bool, bool]:
+    """Returns the end, the bytes spent of the allowance, whether any record was held, and whether
+    a resync is unfinished.
+    """
     seat, out = batch.seats[seat_index], batch.out
-    previous, spent, is_partial = -1, 0, False
+    previous, spent, is_held, is_partial = -1, 0, False, False
     for n in range(count):
         record = batch.candidates[n]
         if record.news != OTHER_NEWS and record.rank != HELD:
@@ -95,6 +100,7 @@ def _write_records(
             if pair.state != LEAVING:
                 keep_old_state(coder, slot, pair)
                 pair.flags |= BEHIND
+                is_held = True
                 is_partial |= pair.flags & INITIAL != 0
             continue
         head, gap = at, record.handle - previous - 1
@@ -122,13 +128,16 @@ def _write_records(
         spent += 0 if record.rank == FORCED else at - head
         pair.state = UNUSED if record.op == LEAVE else KNOWN
         pair.flags = pair.priority = 0
-    return at, spent, is_partial
+    return at, spent, is_held, is_partial
 
 
 @inner
-def _put_little(out: Array, at: int, value: int, size: int) -> None:
-    for byte in range(size):
-        out[at + byte] = value >> 8 * byte & 0xFF
+def _put_section(out: Array, at: int, source: Array, start: int, size: int) -> int:
+    if size:
+        at = put_varint(out, at, size, True)
+        for byte in range(size):
+            out[at + byte] = source[start + byte]
+    return at + size
 
 
 @inner
@@ -143,17 +152,21 @@ def _put_frame_header(out: Array, start: int, size: int) -> int:
 
 
 @inner
-def _finish(batch: Batch, seat_index: int, start: int, end: int, is_partial: bool) -> None:
+def _finish(
+    batch: Batch, seat_index: int, start: int, end: int, is_held: bool, is_partial: bool
+) -> None:
     seat, out = batch.seats[seat_index], batch.out
-    flags = HAS_MAIL if seat.mail_size else 0
+    flags = (HAS_MAIL if seat.mail_size else 0) | (HAS_EXACT if seat.exact_size else 0)
+    flags |= (HELD_BACK if is_held else 0) | (AHEAD if seat.is_ahead else 0)
+    seat.is_ahead, seat.sent_tick = False, batch.tick
     if seat.resync != IN_STEP:
         flags |= (RESET if seat.resync == MUST_RESET else 0) | (0 if is_partial else SYNCED)
         seat.resync = RESYNCING if is_partial else IN_STEP
     seat.sent_snapshots += 1
     out[start], out[start + 1] = _SNAPSHOT, flags
-    _put_little(out, start + 2, seat.sent_snapshots, 2)
-    _put_little(out, start + 4, batch.tick, 4)
-    _put_little(out, start + 8, seat.inputs_taken, 2)
+    put_little(out, start + 2, seat.sent_snapshots, 2)
+    put_little(out, start + 4, batch.tick, 4)
+    put_little(out, start + 8, seat.inputs_taken, 2)
     seat.frame_start, seat.frame_end = _put_frame_header(out, start, end - start), end
     seat.sent_bytes += end - seat.frame_start
     batch.sent_bytes[seat_index, seat.sent_snapshots % UNACKED_RING] = seat.sent_bytes
@@ -178,29 +191,23 @@ def write_snapshots(coder: Coder, batch: Batch, first: int, at: int) -> tuple[in
         size = 0
         for n in range(count):
             size += batch.candidates[n].size
-        if start + _HEAD_BYTES + seat.mail_size + size + (count + 1) * _MAX_RECORD_HEAD > len(
-            batch.out
-        ):
+        if start + overhead_of(seat) + size + (count + 2) * _MAX_RECORD_HEAD > len(batch.out):
             return NEEDS_OUT, seat_index, at
         if not has_room(coder.pool, count * coder.widest):
             return NEEDS_POOL, seat_index, at
 
         # Usually everything fits, even with the longer heads that wide gaps between handles need.
-        allowance = allowance_of(seat, USUAL_OVERHEAD + seat.mail_size)
+        allowance = allowance_of(seat, overhead_of(seat))
         is_chosen = seat.paced or len(batch.tiers) > 0 or size + seat.handles // 8 > allowance
         if is_chosen:
             allowance = choose(coder, batch, seat_index, count)
-        end = start + _HEAD_BYTES
-        if seat.mail_size:
-            end = put_varint(batch.out, end, seat.mail_size, True)
-            for byte in range(seat.mail_size):
-                batch.out[end + byte] = batch.mail[seat.mail_at + byte]
-            end += seat.mail_size
-        end, spent, is_partial = _write_records(
+        end = _put_section(batch.out, start + _HEAD_BYTES, batch.mail, seat.mail_at, seat.mail_size)
+        end = _put_section(batch.out, end, batch.exact, seat.exact_at, seat.exact_size)
+        end, spent, is_held, is_partial = _write_records(
             coder, batch, seat_index, count, mark, end, is_chosen
         )
         if not seat.paced:
-            _finish(batch, seat_index, start, end, is_partial)
+            _finish(batch, seat_index, start, end, is_held, is_partial)
             seat.debt = max(0, spent - allowance)
-            seat.mail_size, at = 0, end
+            seat.mail_size, seat.sent_pulse, at = 0, coder.pulse, end
     return DONE, 0, at

@@ -28,6 +28,7 @@ SLOT = np.dtype(
         ("next_own", "i4"),  # the next slot with the same controller
         ("next_held", "i4"),  # and with the same holder
         ("shadow", "i8"),
+        ("touched", "i8"),  # the last snapshot by which what its controller sees changed at all
         ("id", "i8"),
     ],
     align=True,
@@ -44,6 +45,8 @@ SEAT = np.dtype(
         ("paced", "?"),  # too much is unacknowledged, so this snapshot skips it
         ("rescoped", "?"),  # something entered or left its scope in this snapshot
         ("has_viewpoint", "?"),
+        ("predicts", "?"),
+        ("is_ahead", "?"),  # it has inputs waiting that real time will never allow
         ("resync", "i4"),
         ("avatar", "i8"),  # a slot
         ("team", "i8"),
@@ -65,15 +68,22 @@ SEAT = np.dtype(
         ("sent_bytes", "i8"),
         ("acked_bytes", "i8"),
         ("acked_pulse", "i8"),  # the last snapshot at which it was keeping up
+        ("sent_pulse", "i8"),  # the last that it was sent, and that one's tick
+        ("sent_tick", "i8"),
         # This snapshot
         ("mail_at", "i8"),
         ("mail_size", "i8"),
+        ("exact_at", "i8"),
+        ("exact_size", "i8"),
         ("frame_start", "i8"),
         ("frame_end", "i8"),
         # Inputs, counted from the start of the link
         ("inputs_received", "i8"),
         ("inputs_taken", "i8"),
         ("input_credit", "i8"),
+        ("input_review", "i8"),  # ticks since its buffer was last sized
+        ("input_slack", "i8"),  # the fewest that were left waiting in those ticks
+        ("input_surplus", "i8"),  # how many to catch up on
     ],
     align=True,
 )

@@ -137,6 +137,8 @@ def publish_dirty(
             slot.x, slot.y = reals[kind.x_lane, row], reals[kind.y_lane, row]
         shadow, changed = slot.shadow, dirty[row] & ~kind.server_mask
         dirty[row] = 0
+        if slot.seat and changed & (kind.public_mask | kind.controller_mask):
+            slot.touched = pulse
         for node_index in range(kind.nodes):
             if not changed >> node_index:
                 break

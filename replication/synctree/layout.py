@@ -4,6 +4,8 @@ import copy
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from replication.authority.roles import ROLE_FIELDS, ROLES_NODE
 from replication.synctree.fields import MAX_STEPS, DeclarationError, Field, Int
 from replication.synctree.nodes import Audience, Node, Transform
@@ -11,6 +13,7 @@ from replication.synctree.nodes import Audience, Node, Transform
 # Masks of nodes and of fields must be safe integers in JavaScript.
 MAX_NODES = 48
 MAX_FIELDS = 48
+POSE = ("x", "y", "z", "heading")
 
 _NARROWNESS = list(Audience).index
 _Roles = type("Roles", (Node,), {name: Int(0, MAX_STEPS) for name in ROLE_FIELDS})
@@ -74,6 +77,9 @@ class TypeLayout:
             transform.lanes[axis].index if transform and self.is_placed else -1 for axis in "xy"
         )
         self.max_speed_m_s: float | None = getattr(roots.get("transform"), "_max_speed_m_s", None)
+        self.teleport_m_s = float(getattr(roots.get("transform"), "_teleport_m_s", 0))
+        pose = [transform.lanes[name] for name in POSE] if transform and self.is_placed else []
+        self.pose_lanes = np.array([lane.index for lane in pose], np.int64)
         self.public_mask = self.mask_of(Audience.EVERYONE)
         self.game_lanes = self.lanes[len(ROLE_FIELDS) :]
 
@@ -130,4 +136,5 @@ class TypeLayout:
 
     def describe(self) -> dict[str, Any]:
         nodes = [node.describe() for node in self.nodes]
-        return {"name": self.name, "placed": self.is_placed, "nodes": nodes}
+        moves = {"teleport_m_s": self.teleport_m_s} if self.is_placed else {}
+        return {"name": self.name, "placed": self.is_placed, **moves, "nodes": nodes}

@@ -130,11 +130,17 @@ class Node:
             raise AttributeError(unknown(label, "field", name, [*self._fields, *self._children]))
 
 
+def _check_speed(speed: object, name: str) -> None:
+    if not (isinstance(speed, int | float) and 0 < speed < math.inf):
+        raise DeclarationError(f"{name} must be a number above 0, not {speed!r}")
+
+
 class Transform(Node):
     """Where an entity is, in metres, and which way it faces. Name it `transform`.
 
     x and y run from 0 to the game's `size_m`, and are clamped there. Clones get them to `step_m`.
-    A client that holds the entity may move it no faster than `max_speed_m_s`.
+    A client that holds the entity may move it no faster than `max_speed_m_s`. A move faster than
+    `teleport_m_s` is drawn as a jump.
     """
 
     x = Float(0, 1, clamp=True)
@@ -143,23 +149,24 @@ class Transform(Node):
     heading = Angle()
     _step_m: float
     _max_speed_m_s: float | None
+    _teleport_m_s: float
 
     def __init__(
         self,
         *,
         step_m: float = 0.02,
         max_speed_m_s: float | None = None,
+        teleport_m_s: float = 100.0,
         portable: bool | None = None,
         audience: Audience | None = None,
         rate_hz: float | None = None,
         **defaults: object,
     ) -> None:
         super().__init__(audience=audience, rate_hz=rate_hz, portable=portable, **defaults)
-        if max_speed_m_s is not None and not (
-            isinstance(max_speed_m_s, int | float) and 0 < max_speed_m_s < math.inf
-        ):
-            raise DeclarationError(f"max_speed_m_s must be a number above 0, not {max_speed_m_s!r}")
-        vars(self).update(_step_m=step_m, _max_speed_m_s=max_speed_m_s)
+        if max_speed_m_s is not None:
+            _check_speed(max_speed_m_s, "max_speed_m_s")
+        _check_speed(teleport_m_s, "teleport_m_s")
+        vars(self).update(_step_m=step_m, _max_speed_m_s=max_speed_m_s, _teleport_m_s=teleport_m_s)
 
     def _fields_in(self, size_m: tuple[float, float]) -> dict[str, Field[Any]]:
         ranges = {"x": (0, size_m[0]), "y": (0, size_m[1]), "z": (-MAX_HEIGHT_M, MAX_HEIGHT_M)}

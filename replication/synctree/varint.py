@@ -20,6 +20,12 @@ def u16_at(data: Array, at: int) -> int:
 
 
 @inner
+def put_little(out: Array, at: int, value: int, size: int) -> None:
+    for byte in range(size):
+        out[at + byte] = value >> 8 * byte & 0xFF
+
+
+@inner
 def zigzag(value: int) -> int:
     return (value << 1) ^ (value >> 63)
 

@@ -16,8 +16,12 @@ def playing(handler, **options):
 
 def unchecked(client, name, fields):
     """Send a command as a client would that does not check it first."""
-    _, reply = client._replies.pack(client.world._store.schema, client.world._store, Ask(), {})
-    client._uplink.link.send(pack_message(Kind.COMMAND, [client._replies._sent, name, fields]))
+    _, reply = client._replica.replies.pack(
+        client.world._store.schema, client.world._store, Ask(), {}
+    )
+    client._uplink.link.send(
+        pack_message(Kind.COMMAND, [client._replica.replies._sent, name, fields])
+    )
     return reply
 
 

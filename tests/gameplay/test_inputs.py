@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from smallgames import CENTRE, Hero, hero_game, steps
 
@@ -124,9 +125,11 @@ def test_late_inputs_pass_through_all_predicted_systems_one_at_a_time():
 
     sim = ow.Simulation(game)
     ann = sim.join()
-    stall(sim, ann, 1)
+    stall(sim, ann, 4)
+    for _ in range(3):
+        ann._uplink.tick()
     ann.set_input(gear=2, fire=True)
-    ann._uplink.tick()
+    sim.step()
     ann.set_input(gear=3, fire=False)
     log.clear()
     sim.step()
@@ -148,3 +151,67 @@ def test_inputs_sent_during_a_pause_are_not_saved_up():
     sim.world.stage = ow.Stage.RUNNING
     steps(sim, 5)
     assert walked_m(ann) == 5
+
+
+def strides(sim, client, ticks):
+    """How far it walks in each tick, as the server has it."""
+    places = [walked_m(client)]
+    for _ in range(ticks):
+        sim.step()
+        places.append(walked_m(client))
+    return np.diff(places).round(2).tolist()
+
+
+def walking_over(link):
+    sim = ow.Simulation(walking_game())
+    ann = sim.join(link=link)
+    sim.run(seconds=2)
+    ann.set_input(x=0.1)
+    sim.run(seconds=2)
+    return sim, ann
+
+
+def unapplied(sim, client):
+    seat = sim.world._engine.seats.records[client.session._seat]
+    return client._uplink._inputs_sent - seat["inputs_taken"]
+
+
+def test_the_buffer_grows_to_absorb_jitter_and_shrinks_when_that_ends():
+    sim, ann = walking_over(ow.Link(latency_ms=50))
+    clean = unapplied(sim, ann)
+    ann.link.jitter_ms = 100
+    sim.run(seconds=2)
+    assert set(strides(sim, ann, 100)) == {0.1}
+    ann.link.jitter_ms = 0
+    sim.run(seconds=3)
+    assert unapplied(sim, ann) == clean
+
+
+def test_a_stall_of_half_a_second_loses_no_input_and_leaves_no_delay():
+    sim, ann = walking_over(ow.Link(latency_ms=50))
+    clean = unapplied(sim, ann)
+    ann.link.cut()
+    walked = strides(sim, ann, 10)
+    ann.link.restore()
+    walked += strides(sim, ann, 6)
+    assert (sum(walked), unapplied(sim, ann)) == (pytest.approx(1.6), clean)
+
+
+def test_a_client_whose_clock_gains_is_told_to_skip_and_loses_no_input():
+    sim, ann = walking_over(ow.Link())
+    for _ in range(10):
+        ann._uplink.tick()
+        sim.run(seconds=3)
+    assert (unapplied(sim, ann), sim.counters.get("inputs_dropped")) == (0, None)
+
+
+def test_a_tap_between_two_ticks_is_sent_once():
+    sim = ow.Simulation(hero_game())
+    ann = sim.join()
+    ann.set_input(fire=True)
+    ann.set_input(fire=False)
+    fired = []
+    for _ in range(3):
+        sim.step()
+        fired.append(ann.session.input.fire)
+    assert fired == [True, False, False]

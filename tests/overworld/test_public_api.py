@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
 CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
     on_enter on_event on_leave resumes round_trip_s session_id set_input take_events tick world
-        release_authority request_authority"""
+        release_authority request_authority corrections drawn"""
 TASK = """abort channel children fail fields finish is_authority move_from move_to on_demote on_end
     on_promote on_resume on_start on_suspend parent priority result status type_name
     update_authority update_clone woken_by"""
@@ -41,7 +41,7 @@ PROMISED = {
     "Follow": f"{TASK} speed_m_s target within_m",
     "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
-        on_authority_request validator metric invariant""",
+        on_authority_request validator metric invariant rewind_s web""",
     "GoTo": f"{TASK} has_target speed_m_s target within_m x y",
     "Input": "type_name",
     "Int": "",
@@ -55,6 +55,7 @@ PROMISED = {
         write_buffer_bytes
         authority_silence_s held_entities upload_bytes_per_s""",
     "Link": "bytes_per_s cut is_cut jitter_ms latency_ms restore stall_ms stalls_per_s",
+    "Look": "color label shape size_m",
     "Message": "type_name",
     "Migration": "NEAREST ON_REQUEST PINNED SERVER",
     "Mirror": SCENE,
@@ -63,6 +64,7 @@ PROMISED = {
     "Pairs": "distance_m first second",
     "Parallel": f"{TASK} race",
     "Phase": "DECIDE INPUT LATE PHYSICS POST_PHYSICS PRE_PHYSICS SENSE",
+    "Pose": "heading x y z",
     "Reconnect": "attempt_s backoff_s give_up_s silence_s",
     "Ref": "",
     "Repeat": f"{TASK} rounds times",
@@ -87,7 +89,7 @@ PROMISED = {
     "Wander": f"{TASK} pause_s radius_m speed_m_s x y",
     "World": f"""{SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
-        attach detach hand_over""",
+        attach detach hand_over is_server rewind""",
     "connect": "",
     "serve": "",
 }

@@ -13,8 +13,9 @@ from twins.zoo import Pad
 
 import overworld as ow
 from netcore.framing import FrameBatch
+from replication.netobjects.input_columns import WHOLE_TICK
 from replication.netobjects.input_kernels import BAD_ACK, CLAMPED, MALFORMED, OUT_OF_ORDER
-from replication.netobjects.inputs import WHOLE_TICK, Inputs
+from replication.netobjects.inputs import Inputs
 from replication.netobjects.seats import Seats
 
 FIELDS = Pad._describe()["fields"]
@@ -34,7 +35,8 @@ class Queue:
         self.sent = self.acknowledged = self.received = NEAR_THE_WRAP
         self.waiting, self.applied = [], []
         self.latest = {field["name"]: field["default"] for field in FIELDS}
-        self.credit = self.dropped = 0
+        self.credit = self.dropped = self.surplus = 0
+        self.left_over = []
 
     def receive(self, message):
         """Returns the fault, or 0."""
@@ -51,7 +53,7 @@ class Queue:
         reader = reference.Reader(message[5:])
         try:
             steps = {name: reference.unzigzag(reader.varint()) for name in STEP_RANGES}
-            reference.require(reader.at == len(reader.data), "bytes are left over")
+            reference.require(len(reader.data) - reader.at in (0, 2), "bytes are left over")
         except reference.Fault:
             return MALFORMED
         kept = {name: min(max(steps[name], low), high) for name, (low, high) in STEP_RANGES.items()}
@@ -63,9 +65,15 @@ class Queue:
     def take(self):
         self.credit = min(self.credit + 1, DEPTH)
         self._keep_newest(self.credit + 3)
-        count = min(len(self.waiting), self.credit, 3)
+        if len(self.waiting) > 3:
+            self.surplus = len(self.waiting) - 1
+        count = min(len(self.waiting), self.credit, 3, 1 + self.surplus)
         self.applied, self.waiting = self.waiting[:count], self.waiting[count:]
         self.credit -= count
+        self.surplus = min(self.surplus - max(count - 1, 0), len(self.waiting))
+        self.left_over.append(len(self.waiting))
+        if len(self.left_over) == 20:
+            self.surplus, self.left_over = max(self.surplus, min(self.left_over)), []
         self.latest = self.applied[-1] if self.applied else self.latest
 
     def _keep_newest(self, count):
@@ -87,13 +95,14 @@ def some_message(chance, queue):
         6: message[:3],
         7: message[: chance.randrange(1, len(message))],
         8: message + b"\0",
+        10: message + chance.randbytes(2),
         9: message[:5] + chance.randbytes(chance.randrange(20)),
     }.get(flaw, message)
 
 
 def seated(count):
     seats = Seats(ow.Limits(), 20)
-    inputs = Inputs(Pad, seats, DEPTH)
+    inputs = Inputs(Pad, seats, DEPTH, 20)
     queues = {seats.take(): Queue() for _ in range(count)}
     for seat in queues:
         inputs.reset(seat)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import msgpack
 
-RESET, SYNCED, HAS_MAIL = 1, 2, 4
+RESET, SYNCED, HAS_MAIL, HELD_BACK = 1, 2, 4, 16
 UPDATE, MOVE, ENTER, LEAVE = range(4)
 PACKED_KINDS = ("text", "data")
 

@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from twins import coding
-from twins.reference import HAS_MAIL, LEAVE, RESET, SYNCED, varint
+from twins.reference import HAS_MAIL, HELD_BACK, LEAVE, RESET, SYNCED, varint
 
 from replication.netobjects.structs import KNOWN, NEW
 
@@ -54,6 +54,7 @@ class Sender:
         assert snapshot.record_bytes == self._write(wanted, snapshot.mail_size)
 
         flags = (0 if self.sent else RESET) | (HAS_MAIL if snapshot.mail else 0)
+        flags |= HELD_BACK if any(pair.held != wanted[e] for e, pair in self.pairs.items()) else 0
         if not self.is_synced:
             self.is_synced = not any(p.is_initial and p.held is None for p in self.pairs.values())
             flags |= SYNCED if self.is_synced else 0

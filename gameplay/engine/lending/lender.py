@@ -1,6 +1,5 @@
 """What the engine calls to lend entities, and the order in which a tick changes their roles."""
 
-import hashlib
 from typing import TYPE_CHECKING
 
 from gameplay.engine.lending.attachments import Attachments
@@ -41,11 +40,7 @@ class Lender:
 
     def enrol(self, session: Session) -> None:
         """This session is willing to hold authority."""
-        world = self._engine.world
         self.borrowers[session] = Borrower(session)
-        # Its own seed, from which the world's cannot be worked out
-        seed = int.from_bytes(hashlib.sha256(f"{world.seed} {session.id}".encode()).digest()[:6])
-        self._engine.post.notify(session, "terms", world.tunables._to_plain(), seed)
 
     def set_linked(self, session: Session, is_linked: bool) -> None:
         """Call this between ticks. Nothing that was lent or offered outlives a link."""

@@ -160,7 +160,7 @@ def test_a_holder_at_full_speed_is_not_refused_after_the_server_stalls():
     sim, ann, dog = lent_dog(body={"pace_m_s": SPEED_M_S})
     for _ in range(3):
         for _ in range(40):
-            ann._holder.step()
+            ann._replica.holder.step()
         sim.run(1)
     assert (holds(ann, dog), dog.epoch) == (True, 1)
 

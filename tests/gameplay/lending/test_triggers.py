@@ -60,7 +60,7 @@ def test_a_holder_with_nothing_to_write_is_not_silent():
 
 def test_a_holder_that_hears_nothing_loses_what_it_no_longer_simulates():
     sim, ann, dog = lent_dog()
-    ann._holder.note_tick = lambda tick: None
+    ann._replica.holder.note_tick = lambda tick: None
     sim.run(2.3)
     assert dog.is_authority
 

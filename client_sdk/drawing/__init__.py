@@ -1,0 +1,1 @@
+"""Where to draw each entity between snapshots. Time is always an argument."""

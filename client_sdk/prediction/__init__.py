@@ -1,0 +1,1 @@
+"""A player's own entities, run ahead of the server by the game's predicted systems."""

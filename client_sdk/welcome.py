@@ -1,0 +1,46 @@
+"""The server's answer to a hello."""
+
+import functools
+from dataclasses import dataclass, field
+
+from gameplay.engine.tasks.lanes import KIND
+from gameplay.engine.tasks.node import Tasks
+from netcore.closing import PeerFault
+from netcore.messages import pack, unpack
+from replication.netobjects.schema import Schema
+from replication.synctree.fields import DeclarationError
+
+
+@functools.lru_cache(maxsize=16)
+def _schema_from(packed: bytes) -> Schema:
+    return Schema.from_description(unpack(packed, "the schema"), {KIND: Tasks})
+
+
+@dataclass(frozen=True)
+class Welcome:
+    session_id: int
+    world: str
+    game: str
+    is_audited: bool
+    schema: Schema
+    secret: bytes = field(repr=False)
+    resume_s: float
+    commands_received: int
+
+    @classmethod
+    def unpack(cls, body: bytes) -> "Welcome":
+        welcome = unpack(body, "the welcome")
+        try:
+            schema = _schema_from(pack(welcome["schema"]))
+            return cls(
+                welcome["session"],
+                welcome["world"],
+                welcome["game"],
+                welcome["audit"],
+                schema,
+                welcome["secret"],
+                float(welcome["resume_s"]),
+                int(welcome["commands_received"]),
+            )
+        except (LookupError, TypeError, ValueError, AttributeError, DeclarationError) as error:
+            raise PeerFault(f"the welcome is malformed: {error!r}") from None
