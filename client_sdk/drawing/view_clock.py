@@ -1,6 +1,5 @@
 """Which of the server's ticks to draw now."""
 
-import math
 from collections import deque
 
 MOST_EXTRAPOLATED_S = 0.1
@@ -18,7 +17,7 @@ class ViewClock:
     """
 
     def __init__(self, tick_hz: float) -> None:
-        self.tick = -math.inf
+        self.tick = 0.0
         self.newest_tick = 0
         self._tick_hz = tick_hz
         self._arrivals: deque[tuple[float, float]] = deque()  # when, and its tick less that time
@@ -28,6 +27,8 @@ class ViewClock:
     def note_snapshot(self, tick: int, now_s: float) -> None:
         self.advance(now_s)
         arrivals = self._arrivals
+        if not arrivals:
+            self.tick = tick
         arrivals.append((now_s, tick - now_s * self._tick_hz))
         while arrivals[0][0] < now_s - _WINDOW_S:
             arrivals.popleft()

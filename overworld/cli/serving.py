@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 import logging
 import os
@@ -35,17 +36,17 @@ def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None
 def _on_signals(drain: Callable[[], object]) -> None:
     """The first signal drains. Another exits at once, since the game's code may be stuck."""
 
-    def exit_now(_number: int, frame: FrameType | None) -> None:
+    earlier = itertools.count()  # one step, since a handler can be interrupted by the next
+
+    def handle(_number: int, frame: FrameType | None) -> None:
+        if not next(earlier):
+            drain()
+            return
         log.error("Stopped without draining, here:\n%s", "".join(traceback.format_stack(frame, 5)))
         os._exit(FAILED)
 
-    def begin_to_drain(_number: int, _frame: FrameType | None) -> None:
-        for number in _SIGNALS:
-            signal.signal(number, exit_now)
-        drain()
-
     for number in _SIGNALS:
-        signal.signal(number, begin_to_drain)
+        signal.signal(number, handle)
 
 
 async def _serve(game: Game, settings: Settings, stdout: TextIO, as_json: bool) -> None:

@@ -79,8 +79,8 @@ def test_events_wait_in_order_for_a_client_that_has_stopped_acknowledging(sim, a
 
 def test_a_ref_to_what_a_session_cannot_see_is_sent_empty(sim, ann, bob):
     dog, mail = sim.world.spawn(Dog, at=CENTRE), []
-    open_mail = bob._open_mail
-    bob._open_mail = lambda items: mail.extend(items[1:]) or open_mail(items)
+    open_mail = bob._replica._open_mail
+    bob._replica._open_mail = lambda items: mail.extend(items[1:]) or open_mail(items)
     sim.world.emit(Bark(by=dog))
     sim.step()
     assert ann.take_events()[0].by.id == dog.id
