@@ -30,7 +30,7 @@ from replication.synctree.pool import doubled
 _PER_LINK = (
     *("debt", "sent_snapshots", "acked_snapshots", "sent_bytes", "acked_bytes", "sent_pulse"),
     *("inputs_received", "inputs_taken", "input_credit", "input_review", "input_surplus"),
-    "is_ahead",
+    *("is_ahead", "is_asleep"),
 )
 
 

@@ -44,6 +44,7 @@ from replication.netobjects.structs import (
 )
 from replication.netobjects.wire import (
     AHEAD,
+    ASLEEP,
     HAS_EXACT,
     HAS_MAIL,
     HELD_BACK,
@@ -158,6 +159,7 @@ def _finish(
     seat, out = batch.seats[seat_index], batch.out
     flags = (HAS_MAIL if seat.mail_size else 0) | (HAS_EXACT if seat.exact_size else 0)
     flags |= (HELD_BACK if is_held else 0) | (AHEAD if seat.is_ahead else 0)
+    flags |= ASLEEP if seat.is_asleep else 0
     seat.is_ahead, seat.sent_tick = False, batch.tick
     if seat.resync != IN_STEP:
         flags |= (RESET if seat.resync == MUST_RESET else 0) | (0 if is_partial else SYNCED)

@@ -47,6 +47,7 @@ SEAT = np.dtype(
         ("has_viewpoint", "?"),
         ("predicts", "?"),
         ("is_ahead", "?"),  # it has inputs waiting that real time will never allow
+        ("is_asleep", "?"),  # its world sends nothing after this snapshot until it wakes
         ("resync", "i4"),
         ("avatar", "i8"),  # a slot
         ("team", "i8"),

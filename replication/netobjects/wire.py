@@ -6,6 +6,7 @@ SNAPSHOT_HEAD = struct.Struct("<BBHIH")  # kind, flags, number, tick, last input
 RESET, SYNCED, HAS_MAIL, HAS_EXACT = 1, 2, 4, 8
 HELD_BACK = 16  # a change in scope waits for its rate tier or for the budget
 AHEAD = 32  # the client's clock has gained on the server's, so it should skip one input
+ASLEEP = 64  # the world has nothing to do, so no snapshot follows until something happens
 
 INPUT_HEAD = struct.Struct("<BHH")  # kind, last snapshot seen, this input's number
 ACK = struct.Struct("<BH")  # an input message that only acknowledges
