@@ -91,6 +91,8 @@ _HOMES = {
     "replication.netobjects.pairs": "Pairs",
     "replication.netobjects.selection": "Selection",
     "replication.netobjects.visibility": "Visibility",
+    "overworld.agents.entry": "parallel_env",
+    "replication.synctree.containers": "Item List Map",
     "replication.synctree.fields": "Angle Bool Data DeclarationError Enum Float Int Ref Text",
     "replication.synctree.nodes": "Audience Node Transform",
     "replication.synctree.records": "Command Event Input Message",
