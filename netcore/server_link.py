@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
@@ -11,27 +12,20 @@ from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from netcore import framing
+from netcore import framing, plain_http
 from netcore.clock import RoundTrip
 from netcore.closing import CloseCode, Closure, PeerFault, fit_reason
 from netcore.framing import MASKED, SMALL_MASKED_HEADER, WHOLE_BINARY
 from netcore.limits import Limits
 from netcore.link import CORE_LOG, Link, Receiver
 from netcore.messages import Kind
+from netcore.plain_http import Answer, LargeFile, Page
 
 _INPUT = int(Kind.INPUT)
 _MAX_SMALL_FRAME = SMALL_MASKED_HEADER + framing.MAX_SMALL_PAYLOAD
 _LENGTH_BYTE_LESS_SIZE = MASKED - SMALL_MASKED_HEADER
+_OTHER_METHOD = re.compile(rb"(?!GET |HEAD )[A-Z]+ /")
 _STALL_S = 1.0  # a longer gap between two watches means that the server itself stood still
-
-
-@dataclass(frozen=True)
-class Page:
-    """The answer to a plain HTTP request."""
-
-    status: HTTPStatus
-    text: str
-    content_type: str = "text/plain; charset=utf-8"
 
 
 @dataclass(frozen=True)
@@ -40,11 +34,12 @@ class Listener:
 
     limits: Limits
     now_s: Callable[[], float]
-    page_for: Callable[[str], Page]
+    page_for: Callable[[Request], Page]
     # Every link whose connection is not gone, and those of them that are in their handshake or
     # closing. Both have the oldest first.
     links: dict["ServerLink", None] = field(default_factory=dict)
     pending: dict["ServerLink", None] = field(default_factory=dict)
+    downloads: set["ServerLink"] = field(default_factory=set)
 
     def accept(self, link: "ServerLink") -> None:
         if len(self.pending) >= self.limits.pending_links:
@@ -57,6 +52,7 @@ class Listener:
     def forget(self, link: "ServerLink") -> None:
         self.links.pop(link, None)
         self.pending.pop(link, None)
+        self.downloads.discard(link)
 
 
 class ServerLink(Link):
@@ -74,6 +70,8 @@ class ServerLink(Link):
         self._batch: framing.FrameBatch | None = None
         self._sender = 0
         self._handshake_bytes = 0
+        self._opening = b""  # enough of the request to tell its method
+        self._answer: Answer | None = None
         self._frames_left = self._frames_at_watch = limits.messages_per_s * limits.burst_s
         self._bytes_left = limits.bytes_per_s * limits.burst_s
         self._watched_s = self._heard_s = self._pinged_s = listener.now_s()
@@ -88,7 +86,17 @@ class ServerLink(Link):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._listener.forget(self)
+        if self._answer is not None:
+            self._answer.cancel()
         super().connection_lost(exc)
+
+    def eof_received(self) -> bool:  # type: ignore[override]
+        super().eof_received()
+        return self._answer is not None and self._answer.is_downloading  # it may still be reading
+
+    def resume_writing(self) -> None:
+        if self._answer is not None:
+            self._answer.resume()
 
     def abort(self) -> None:
         self._listener.forget(self)
@@ -142,7 +150,8 @@ class ServerLink(Link):
         if self.closure is not None:
             return
         if self._core.state is State.CONNECTING:
-            self._answer(Page(_HTTP_STATUS.get(code, HTTPStatus.BAD_REQUEST), reason + "\n"))
+            status = _HTTP_STATUS.get(code, HTTPStatus.BAD_REQUEST)
+            self._core.send_response(self._core.reject(status, reason + "\n"))
         else:
             self._core.fail(code, fit_reason(reason))
         self._flush_core()
@@ -157,6 +166,10 @@ class ServerLink(Link):
             self._heard_s = now_s
         if self.closure is None:
             self._refill(passed_s)
+        elif self._answer is not None and self._answer.has_advanced():
+            is_sent = self._answer.is_sent
+            wait_s = self._limits.close_s if is_sent else plain_http.STALLED_DOWNLOAD_S
+            self._deadline_s = now_s + wait_s
         if self._deadline_s is None:
             self._keep_alive(now_s)
         elif now_s < self._deadline_s:
@@ -224,6 +237,7 @@ class ServerLink(Link):
     def _feed_core(self, data: bytes) -> None:
         if self._core.state is State.CONNECTING:
             self._handshake_bytes += len(data)
+            self._opening = (self._opening + data)[:16]
             if self._handshake_bytes > self._limits.handshake_bytes:
                 reason = f"the request is over {self._limits.handshake_bytes} bytes"
                 raise PeerFault(reason, CloseCode.TOO_BIG)
@@ -235,22 +249,24 @@ class ServerLink(Link):
         if "Upgrade" in event.headers:
             self._core.send_response(self._core.accept(event))
         else:
-            self._answer(self._listener.page_for(self.path), with_body=event.method != "HEAD")
-            self._end(Closure(CloseCode.NORMAL, "a plain HTTP request was answered"))
+            self._send_page(self._listener.page_for(event), with_body=event.method != "HEAD")
 
     def _on_bad_handshake(self, error: Exception) -> None:
         if self._core.writes == [b""]:  # `websockets` would hang up without a word
-            response = self._core.reject(HTTPStatus.BAD_REQUEST, "That is not an HTTP request.\n")
-            self._core.writes.insert(0, response.serialize())
+            page = Page.saying(HTTPStatus.BAD_REQUEST, "That is not an HTTP request.")
+            if _OTHER_METHOD.match(self._opening):  # it reads no request that has a body
+                page = plain_http.WRONG_METHOD
+            self._core.writes.insert(0, page.head() + cast(bytes, page.body))
         super()._on_bad_handshake(error)
 
-    def _answer(self, page: Page, *, with_body: bool = True) -> None:
-        response = self._core.reject(page.status, page.text)
-        del response.headers["Content-Type"]
-        response.headers["Content-Type"] = page.content_type
-        if not with_body:
-            response.body = b""
-        self._core.send_response(response)
+    def _send_page(self, page: Page, *, with_body: bool) -> None:
+        if with_body and isinstance(page.body, LargeFile):
+            if len(self._listener.downloads) < plain_http.MAX_DOWNLOADS:
+                self._listener.downloads.add(self)
+            else:
+                page = plain_http.TOO_MANY_DOWNLOADS
+        self._answer = Answer(self.transport, page, with_body=with_body)
+        self._end(Closure(CloseCode.NORMAL, "a plain HTTP request was answered"))
 
     def _end(self, closure: Closure) -> None:
         if self.closure is None:

@@ -1,6 +1,11 @@
 """`overworld demo`: a load test of `roam` with a live view."""
 
 import math
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
 
 import numpy as np
 from rich.console import Group, RenderableType
@@ -33,18 +38,53 @@ def run_demo(players: int, seconds: float | None, *, as_json: bool) -> int:
     plan = Plan("roam", players, seconds, settings=Settings(port=0), ramp_s=2, with_map=is_live)
     if is_live:
         with Live(console=out, screen=True, auto_refresh=False) as live:
-            run = run_load(
-                plan,
-                lambda run: live.update(_view(run, *out.size), refresh=True),
-                every_s=_REFRESH_S,
-            )
+            show = _announcing(lambda run: live.update(_view(run, *out.size), refresh=True), _open)
+            run = run_load(plan, show, every_s=_REFRESH_S)
         run.was_interrupted = False  # Ctrl-C is how a demo is meant to end
     else:
         with Progress() as progress:
-            run = run_load(plan, progress.show)
+            show = _announcing(progress.show, lambda page: progress.say(f"Play at {page}"))
+            run = run_load(plan, show)
     found = figures(run)
     print_result(found, headline(found), as_json=as_json)
     return FAILED if any(bot_faults(run)) else 0  # a slow machine is no failure of the demo
+
+
+def _page_of(run: Run) -> str:
+    return run.url.replace("ws://", "http://", 1)
+
+
+def _announcing(
+    show: Callable[[Run], None], announce: Callable[[str], None]
+) -> Callable[[Run], None]:
+    """Like `show`, but `announce` is given the viewer's address once there is one."""
+    is_announced = False
+
+    def show_and_announce(run: Run) -> None:
+        nonlocal is_announced
+        if run.url and not is_announced:
+            is_announced = True
+            announce(_page_of(run))
+        show(run)
+
+    return show_and_announce
+
+
+def _open(page: str) -> None:
+    """With no display, `webbrowser` would start a text browser, which cannot show the viewer."""
+    if sys.platform in ("darwin", "win32"):
+        has_display = "SSH_CONNECTION" not in os.environ
+    else:
+        has_display = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    if has_display:
+        # Apart from this terminal, so that the browser neither writes on it nor gets its Ctrl-C.
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        threading.Thread(
+            target=subprocess.run,
+            args=([sys.executable, "-m", "webbrowser", "-t", page],),
+            kwargs={**quiet, "start_new_session": True},
+            daemon=True,
+        ).start()
 
 
 def _view(run: Run, width: int, height: int) -> RenderableType:
@@ -105,6 +145,8 @@ def _figures(run: Run) -> RenderableType:
         rows,
         Text("\nServer CPU, 0 to 100%", "dim"),
         Text("".join(_BARS[int(share * len(_BARS))] for share in shares), "cyan"),
+        Text("\nPlay in a browser:", "dim"),
+        Text(_page_of(run), "bold cyan"),
         Text("\nAdd bots from another terminal:", "dim"),
         Text(f"overworld bots {run.url}"),
         Text("\nCtrl-C stops, and sums up.", "dim"),

@@ -20,7 +20,7 @@ class Velocity(ow.Node, audience=ow.Audience.SERVER):
     y_m_s = ow.Float(-10, 10)
 
 
-class Creature(ow.Entity):
+class Creature(ow.Entity, look=ow.Look(color="#5fd39a", size_m=1.4, bar="vitals.health")):
     transform = ow.Transform()
     vitals = Vitals()
     velocity = Velocity()

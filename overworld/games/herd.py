@@ -31,7 +31,7 @@ class Papers(ow.Node, audience=ow.Audience.SERVER):
     examinations = ow.Int(0, 10**9)
 
 
-class Animal(ow.Entity, migration=ow.Migration.NEAREST):
+class Animal(ow.Entity, migration=ow.Migration.NEAREST, look=ow.Look(color="#e8b27d", size_m=1.6)):
     transform = ow.Transform(max_speed_m_s=6)
     body = Body()
     stomach = Stomach()

@@ -7,8 +7,15 @@ import overworld as ow
 SPEED_M_S = 5.0
 
 
-class Player(ow.Entity):
+class Badge(ow.Node):
+    name = ow.Text(max_chars=32)
+
+
+class Player(
+    ow.Entity, look=ow.Look(shape="arrow", color="#5cc8ff", size_m=2.2, label="badge.name")
+):
     transform = ow.Transform()
+    badge = Badge()
 
 
 class Move(ow.Input):
@@ -28,7 +35,8 @@ class Walkers(ow.Kit):
 
 
 def enter(world: ow.World, session: ow.Session) -> None:
-    world.spawn(Player, at=world.rng.uniform(0, world.size_m), controller=session)
+    at = world.rng.uniform(0, world.size_m)
+    world.spawn(Player, at=at, controller=session, badge={"name": session.name})
 
 
 def walk(world: ow.World, dt_s: float) -> None:

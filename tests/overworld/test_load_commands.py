@@ -220,11 +220,17 @@ def test_the_demo_sums_up_when_there_is_no_terminal():
     done = overworld("demo", "--seconds", 1, "--players", 5)
     assert done.returncode == 0
     assert "5 joined, 0 refused, 0 dropped" in done.stdout
+    assert re.search(r"Play at http://127.0.0.1:\d+", done.stderr)
 
 
-def test_the_demo_draws_a_map_on_a_terminal_until_ctrl_c():
+@pytest.mark.parametrize("display", [":0", ""])
+def test_the_demo_draws_a_map_and_opens_a_browser_if_there_is_a_display(display, tmp_path):
+    browser, opened = tmp_path / "browser", tmp_path / "opened"
+    browser.write_text(f'#!/bin/sh\necho "$1" >> {opened}\n')
+    browser.chmod(0o755)
     ours, theirs = pty.openpty()
     variables = environment(TERM="xterm", COLUMNS="100", LINES="30", PYTHONUTF8="1")
+    variables |= {"BROWSER": str(browser), "DISPLAY": display, "WAYLAND_DISPLAY": ""}
     command = [*COMMAND, "demo", "--players", "5"]
     with subprocess.Popen(
         command,
@@ -243,10 +249,15 @@ def test_the_demo_draws_a_map_on_a_terminal_until_ctrl_c():
             return screen.decode(errors="replace")
 
         try:
-            assert re.search("[\u2801-\u28ff]", read_until(b"measuring"))
+            screen = read_until(b"measuring")
+            assert re.search("[\u2801-\u28ff]", screen)
+            page = re.search(r"http://127.0.0.1:\d+", screen)[0]
+            while display and not opened.exists():
+                read_until(b"measuring")
             demo.send_signal(signal.SIGINT)
             assert "5 joined" in read_until(b"HELD")
             assert demo.wait(60) == 0
+            assert opened.read_text() == f"{page}\n" if display else not opened.exists()
         finally:
             demo.kill()
             os.close(ours)

@@ -54,7 +54,7 @@ async def test_healthz_counts_worlds_and_players():
         status, body = await raw.get(server.url, "/healthz?from=probe")
         assert (status, json.loads(body)) == (200, {"status": "ok", "worlds": 2, "players": 1})
         assert await raw.get(server.url, "/healthz", "HEAD") == (200, "")
-        assert "running arena" in (await raw.get(server.url, "/"))[1]
+        assert "<title>Overworld" in (await raw.get(server.url, "/"))[1]
         assert (await raw.get(server.url, "/other"))[0] == 404
         assert server.counters["http_requests"] == 4
 
