@@ -1,0 +1,197 @@
+import { shownPose } from "../drawing/pose.js";
+import { Malformed } from "../errors.js";
+import { Replica } from "../mirror/replica.js";
+import { isState, World } from "../mirror/world.js";
+import { Flag, hello, Kind } from "../wire/messages.js";
+import { Reader } from "../wire/reader.js";
+import { unpack } from "../wire/unpack.js";
+import { Callbacks } from "./callbacks.js";
+import { Commands } from "./commands.js";
+import { Controls } from "./controls.js";
+import { Predictor } from "./predictor.js";
+import { Session } from "./session.js";
+import { Uplink } from "./uplink.js";
+
+/** @typedef {import("../drawing/pose.js").Pose} Pose */
+
+const ROUND_TRIP_WEIGHT = 0.25;
+/** With no frame for this long, the player is looking at nothing. */
+const STALE_VIEW_MS = 1000;
+
+/** A client with no socket and no clock: bytes and the time go in, and bytes come out. */
+export class Core {
+  replica = new Replica();
+  world = new World(this.replica);
+  callbacks = new Callbacks();
+  controls = new Controls();
+  commands = new Commands();
+  predictor = new Predictor();
+  /** The latest, which stays readable when it has ended. @type {Session | null} */
+  session = null;
+  /** Present from a link's welcome to its end. @type {Uplink | null} */
+  uplink = null;
+  /** @type {Uint8Array | null} */
+  secret = null;
+  /** @type {number | null} */
+  roundTripS = null;
+  bytesReceived = 0;
+  resumes = 0;
+  /** Called when a link's resync is complete, before that snapshot's callbacks. */
+  onSynced = () => {};
+  /** @type {(bytes: Uint8Array) => void} */
+  #send = () => {};
+  #frameAtMs = -Infinity;
+
+  /** @param {Record<string, unknown>} helloKeys */
+  constructor(helloKeys) {
+    this.helloKeys = helloKeys;
+  }
+
+  /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send */
+  linkOpened(send) {
+    this.#send = send;
+    send(hello(this.secret ? { ...this.helloKeys, resume: this.secret } : this.helloKeys));
+  }
+
+  linkEnded() {
+    this.uplink = null;
+  }
+
+  /** Ends the session and empties the world, so that the next link joins afresh. @param {Error} error */
+  forgetSession(error) {
+    this.secret = null;
+    this.commands.abandon(error);
+    this.replica.unbindAll();
+    this.replica.prune();
+    this.#emitEach("leave", this.replica.left);
+    this.replica.forgetLeft();
+  }
+
+  /**
+   * @param {Uint8Array} bytes one message
+   * @param {number} nowMs
+   * @throws {Malformed}
+   */
+  receive(bytes, nowMs) {
+    this.bytesReceived += bytes.length;
+    const reader = new Reader(bytes);
+    const kind = reader.u8();
+    const { session, uplink } = this;
+    if (kind === Kind.PONG) {
+      const tookS = (nowMs - reader.f64()) / 1000;
+      this.roundTripS = tookS + ((this.roundTripS ?? tookS) - tookS) * (1 - ROUND_TRIP_WEIGHT);
+    } else if (kind === Kind.WELCOME && !uplink) {
+      this.#welcome(unpack(reader.take(reader.left)));
+    } else if (kind === Kind.SNAPSHOT && session && uplink) {
+      this.#snapshot(reader, session, uplink, nowMs);
+      // Timers barely run in a hidden tab, but messages still arrive.
+      this.advance(nowMs);
+      this.uplink?.acknowledgeIfThrottled(nowMs);
+    } else if (kind !== Kind.AUDIT) {
+      throw new Malformed(`a message of kind ${kind} was not expected`);
+    }
+  }
+
+  /** @param {number} nowMs */
+  sendCommands(nowMs) {
+    if (this.uplink) this.commands.flush(nowMs, this.#send);
+  }
+
+  /** Sends what is due, and predicts it. @param {number} nowMs */
+  advance(nowMs) {
+    this.sendCommands(nowMs);
+    this.uplink?.advance(nowMs, (skipped) => {
+      const sample = skipped ? null : this.controls.take(this.viewTick(nowMs));
+      this.predictor.advance(sample && this.controls.values(sample.steps));
+      return sample;
+    });
+  }
+
+  /** What the player is looking at, or null. @param {number} nowMs */
+  viewTick(nowMs) {
+    return this.session && nowMs - this.#frameAtMs < STALE_VIEW_MS ? this.session.drawing.clock.tick : null;
+  }
+
+  /** @param {number} nowMs */
+  beginFrame(nowMs) {
+    this.controls.endFrame();
+    this.advance(nowMs);
+    this.#frameAtMs = nowMs;
+    this.session?.drawing.clock.advance(nowMs);
+  }
+
+  /** @type {(row: import("../mirror/entity.js").Row, out: Pose) => Pose} */
+  drawn(row, out) {
+    const { session, uplink } = this;
+    if (!session || !row.track || this.#frameAtMs === -Infinity) return Object.assign(out, shownPose(row));
+    if (!row.eased) return row.track.poseAt(session.drawing.clock.tick, session.tick, out);
+    const ticksSinceStep = uplink ? (this.#frameAtMs - uplink.steppedAtMs) / uplink.tickMs : NaN;
+    return row.eased.poseAt(Number.isNaN(ticksSinceStep) ? 1 : ticksSinceStep, this.#frameAtMs, out);
+  }
+
+  /** @param {import("./session.js").Welcome} welcome */
+  #welcome(welcome) {
+    const resumed = this.secret && this.session;
+    const session = resumed || this.#join(welcome);
+    if (resumed) this.resumes++;
+    session.viewM = welcome.view_m;
+    this.secret = welcome.secret;
+    this.uplink = new Uplink(session.schema.tick_hz, this.#send);
+    this.predictor.startLink(session.schema.tick_hz);
+    this.commands.resendAfter(welcome.commands_received);
+    this.controls.forgetTaps();
+    if (!resumed) this.callbacks.emit("welcome");
+  }
+
+  /** @param {import("./session.js").Welcome} welcome */
+  #join(welcome) {
+    try {
+      const session = new Session(welcome);
+      this.controls.start(session.schema.input);
+      this.replica.start(session.layouts);
+      return (this.session = session);
+    } catch (error) {
+      throw error instanceof Malformed ? error : new Malformed("the welcome has no valid schema", { cause: error });
+    }
+  }
+
+  /** @type {(reader: Reader, session: Session, uplink: Uplink, nowMs: number) => void} */
+  #snapshot(reader, session, uplink, nowMs) {
+    const { replica, callbacks } = this;
+    const flags = reader.u8();
+    if (reader.u16() !== uplink.nextSnapshot) throw new Malformed("a snapshot is out of order");
+    session.noteTick(reader.u32());
+    const appliedNumber = reader.u16();
+    const mail = flags & Flag.HAS_MAIL ? reader.take(reader.varint()) : null;
+    const exact = flags & Flag.HAS_EXACT ? reader.take(reader.varint()) : null;
+
+    if (flags & Flag.RESET) replica.unbindAll();
+    replica.apply(reader);
+    if (exact) replica.applyExact(new Reader(exact));
+    if (flags & Flag.SYNCED) replica.prune();
+    const events = mail ? session.readMail(unpack(mail), this.commands, this.world) : [];
+    uplink.noteSnapshot(reader.at, Boolean(flags & Flag.AHEAD), nowMs);
+    session.drawing.noteSnapshot(replica, session.tick, Boolean(flags & Flag.HELD_BACK), nowMs);
+    const sessionId = session.welcome.session;
+    const isRunning = session.stage === "running";
+    const applied = this.predictor.reconcile(replica, { sessionId, appliedNumber, isRunning, nowMs });
+
+    if (flags & Flag.SYNCED) this.onSynced();
+    this.#emitEach("enter", replica.entered);
+    for (const row of callbacks.wants("change") ? replica.changed : []) {
+      const nodes = row.layout.nodes.filter(({ bit }) => row.nodeChangedAt[bit] === replica.serial);
+      if (!isState(row.entity)) callbacks.emit("change", row.entity, new Set(nodes.map(({ path }) => path)));
+    }
+    for (const event of events) callbacks.emit("event", event);
+    for (const report of applied) callbacks.emit("applied", ...report);
+    this.#emitEach("leave", replica.left);
+    if (replica.left.some((row) => row.id === session.avatarId)) session.avatarId = null;
+    replica.forgetLeft();
+    callbacks.emit("snapshot", session.tick);
+  }
+
+  /** @type {(kind: "enter" | "leave", rows: import("../mirror/entity.js").Row[]) => void} */
+  #emitEach(kind, rows) {
+    for (const { entity } of rows) if (!isState(entity)) this.callbacks.emit(kind, entity);
+  }
+}

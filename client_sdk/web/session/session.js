@@ -1,0 +1,82 @@
+import { Drawing } from "../drawing/drawing.js";
+import { CommandError, Malformed } from "../errors.js";
+import { Layout, propertyFor } from "../mirror/schema.js";
+
+/** @typedef {import("./callbacks.js").GameEvent} GameEvent */
+/**
+ * @typedef {object} Welcome
+ * @property {number} session
+ * @property {string} world
+ * @property {string} game
+ * @property {Uint8Array} secret
+ * @property {number} resume_s
+ * @property {number} commands_received
+ * @property {number} view_m
+ * @property {Record<string, Record<string, any>>} looks
+ * @property {import("../mirror/schema.js").Schema} schema
+ */
+
+const MAX_TICK_HZ = 1000;
+
+/** One stay in one world: what its welcome and its mail have said. It outlives a link. */
+export class Session {
+  tick = 0;
+  stage = "running";
+  /** @type {Record<string, any>} */
+  tunables = {};
+  /** @type {number | null} */
+  avatarId = null;
+  #mailSeen = 0;
+
+  /** @param {Welcome} welcome */
+  constructor(welcome) {
+    const { tick_hz: tickHz, types } = welcome.schema;
+    if (!(tickHz > 0 && tickHz <= MAX_TICK_HZ)) throw new Malformed(`the tick rate is ${tickHz}`);
+    this.welcome = welcome;
+    this.schema = welcome.schema;
+    this.viewM = welcome.view_m;
+    this.layouts = types.map((type) => new Layout(type, tickHz));
+    this.drawing = new Drawing(tickHz);
+  }
+
+  /** @param {number} low32 the tick as a snapshot has it */
+  noteTick(low32) {
+    this.tick += (low32 - this.tick) >>> 0;
+  }
+
+  /**
+   * Acts on the items that are new.
+   * @param {any} mail
+   * @param {import("./commands.js").Commands} commands
+   * @param {import("../mirror/world.js").World} world
+   * @returns {GameEvent[]}
+   */
+  readMail(mail, commands, world) {
+    const [first, ...items] = Array.isArray(mail) ? mail : [];
+    if (!Number.isSafeInteger(first) || !items.every(Array.isArray)) throw new Malformed("mail is not a numbered list");
+    const events = [];
+    for (const [kind, a, b, c] of items.slice(Math.max(0, this.#mailSeen + 1 - first))) {
+      if (kind === "avatar") this.avatarId = a;
+      else if (kind === "event") events.push(this.#event(a, b, world));
+      else if (kind === "reply") commands.take(a)?.resolve(b);
+      else if (kind === "error") commands.take(a)?.reject(new CommandError(b, c));
+      else if (kind === "notice") console.warn("Overworld:", a);
+      else if (kind === "terms") this.tunables = a;
+      else if (kind === "stage") this.stage = a;
+      else if (kind === "view") this.viewM = a;
+    }
+    this.#mailSeen = Math.max(this.#mailSeen, first + items.length - 1);
+    return events;
+  }
+
+  /** @type {(typeName: string, values: Record<string, any>, world: import("../mirror/world.js").World) => GameEvent} */
+  #event(typeName, values, world) {
+    const type = this.schema.events.find((each) => each.name === typeName);
+    if (!type) throw new Malformed(`the game has no event ${typeName}`);
+    const fields = type.fields.map(({ name, kind }) => [
+      propertyFor(name, ["typeName"], Object.keys(values)),
+      kind === "ref" ? world.get(values[name]) : values[name],
+    ]);
+    return { typeName, ...Object.fromEntries(fields) };
+  }
+}
