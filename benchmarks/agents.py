@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import overworld as ow
 from benchmarks.results import Result
 from overworld.agents.entry import parallel_env
 from overworld.games import roam
+from overworld.loading import load_game
 
+_COINS = Path(__file__).parents[1] / "examples" / "coins.py"
 _AGENTS = 200
 _STEPS_AN_EPISODE = 500
 _DRAWN_ACTIONS = 50
@@ -33,26 +36,34 @@ def agent_steps_per_s(game: ow.Game, seconds: float, **options: Any) -> float:
     return steps * _AGENTS / spent_s
 
 
-def _east_m(world: ow.World, session: ow.Session) -> float:
-    return float(session.avatar.transform.x)
+def _coins_of(world: ow.World, session: ow.Session) -> int:
+    return int(session.avatar.wallet.coins)
+
+
+def _boxes(score_path: str) -> dict[str, Any]:
+    return {
+        "observations": "box",
+        "actions": "box",
+        "vectorised": True,
+        "score": lambda world, agents: agents.column(score_path),
+    }
 
 
 def agents(seconds: float) -> Iterator[Result]:
-    """200 agents in `roam` among 10,000 creatures, each observing the nearest 8 of each type."""
-    forms: dict[str, dict[str, Any]] = {
-        "dicts, and a hook for each agent": {"score": _east_m},
-        "boxes, and a vectorised hook": {
-            "observations": "box",
-            "actions": "box",
-            "vectorised": True,
-            "score": lambda world, agents: agents.column("transform.x"),
-        },
+    """200 learning agents that act at random, each observing the nearest 8 of each type."""
+    coins = load_game(str(_COINS))
+    runs = {
+        "`coins`, dict spaces and a hook for each": (coins, {"score": _coins_of}),
+        "`coins`, box spaces and a vectorised hook": (coins, _boxes("wallet.coins")),
+        "`roam`, box spaces and a vectorised hook": (roam.game, _boxes("transform.x")),
     }
-    for form, options in forms.items():
-        per_s = agent_steps_per_s(roam.game, seconds / len(forms), relative=True, **options)
+    for what, (game, options) in runs.items():
+        per_s = agent_steps_per_s(game, seconds / len(runs), relative=True, **options)
+        # Most of a step in `roam` is its 10,000 creatures' tick, so it has no target.
+        target = _TARGET_PER_S if game is coins else 0
         yield Result(
-            f"{_AGENTS} learning agents in `roam`: {form}",
+            f"{_AGENTS} learning agents in {what}",
             f"{per_s:,.0f} agent-steps a second",
-            f"{_TARGET_PER_S:,} or more",
-            per_s >= _TARGET_PER_S,
+            f"{target:,} or more" if target else "",
+            per_s >= target,
         )

@@ -71,7 +71,7 @@ class Dials:
             steps[:, index] = quantise_column(dial.field, values[:, index])
         return steps
 
-    def commands_in(self, values: Array, ids: list[Array]) -> Iterator[tuple[int, str, Any]]:
+    def commands_in(self, values: Array, ids: Array) -> Iterator[tuple[int, str, Any]]:
         """Each agent that sends a command, with its name and fields. `ids` are by row number."""
         chosen = list(self.commands.items())
         for agent in np.flatnonzero(values[:, self.inputs]).tolist() if chosen else ():

@@ -61,7 +61,8 @@ class GameEnv(ParallelEnv):  # type: ignore[misc]
         self._episode: Episode | None = None
         self._steps = 0
         self._scores: Array = np.zeros(0)
-        self._ids: dict[str, Array] = {}
+        self._observed: list[str] = []  # the agents of the last step, with a line of ids for each
+        self._ids: Array = np.zeros((0, 0), np.int64)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -83,9 +84,9 @@ class GameEnv(ParallelEnv):  # type: ignore[misc]
 
     def ids(self, agent: str) -> Array:
         """The ids of the entities in an agent's last observation by row number, or 0 for none."""
-        if agent not in self._ids:
-            raise LookupError(unknown("The last step", "agent", agent, self._ids))
-        return self._ids[agent].copy()
+        if agent not in self._observed:
+            raise LookupError(unknown("The last step", "agent", agent, self._observed))
+        return np.array(self._ids[self._observed.index(agent)])
 
     def command(
         self, agent: str, command: Command | str, fields: Mapping[str, object] | None = None
@@ -124,7 +125,8 @@ class GameEnv(ParallelEnv):  # type: ignore[misc]
             return {}, {}, {}, {}, {}
         values = self._read(actions, names)
         if dials.commands:
-            for index, name, fields in dials.commands_in(values, [self._ids[n] for n in names]):
+            ids = self._ids[[name in episode.sessions for name in self._observed]]
+            for index, name, fields in dials.commands_in(values, ids):
                 episode.mail.send(episode.sessions[names[index]], name, fields)
         episode.play(dials.input_steps(values), self._frame_skip)
         self._steps += 1
@@ -164,8 +166,8 @@ class GameEnv(ParallelEnv):  # type: ignore[misc]
         return values
 
     def _observe(self, episode: Episode) -> tuple[ByAgent, Agents]:
-        observations, ids = self._observer.observe(episode.engine, episode.seats)
-        self._ids = dict(zip(episode.sessions, ids, strict=True))
+        observations, self._ids = self._observer.observe(episode.engine, episode.seats)
+        self._observed = list(episode.sessions)
         agents = Agents(episode.engine.world, list(episode.sessions.values()), episode.seats)
         return dict(zip(episode.sessions, observations, strict=True)), agents
 

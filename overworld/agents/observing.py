@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,7 @@ class Observer:
         self._blocks: list[tuple[int, ...]] = []
         self._described: list[Column] = []
         self._rows_used = 0
+        self._bounds = np.empty((0, 0))  # only a hint, so it can outlive an episode
 
         block_of, avatar_block_of = np.full((2, len(schema.layouts)), NO_BLOCK, np.int64)
         if own:
@@ -143,6 +145,8 @@ class Observer:
     def observe(self, engine: Engine, seats: Array) -> tuple[list[Any], Array]:
         """Each seat's observation, and the ids of the entities in it by row number."""
         store, rows = engine.store, self._rows_used
+        if len(self._bounds) < len(engine.seats.records):
+            self._bounds = np.full((len(engine.seats.records), len(self._blocks)), np.inf)
         world = Published(
             store.schema.plan,
             store.slots,
@@ -156,6 +160,7 @@ class Observer:
             np.empty(rows, np.float64),
             np.empty(len(self._blocks), np.int64),
             np.empty(3, np.float64),
+            self._bounds,
         )
         # Made afresh each time, because a learner keeps the observations that it is given.
         out = np.zeros((len(seats), len(self.flat)), np.float32)
@@ -164,9 +169,8 @@ class Observer:
         ids = ids[:, : self.rows + 1]  # the state's row is last, and has no number
         if self._is_flat:
             return list(out), ids
-        keys = list(self._parts)
         parts = [out[:, span].reshape(-1, *shape) for span, shape in self._parts.values()]
-        return [dict(zip(keys, views, strict=True)) for views in zip(*parts, strict=True)], ids
+        return list(map(dict, map(zip, repeat(self._parts), zip(*parts, strict=True)))), ids
 
 
 def _within(owner: str, column: Column) -> Column:

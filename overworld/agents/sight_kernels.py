@@ -16,6 +16,7 @@ from replication.synctree.quantising import is_real
 VALUE, ROW_NUMBER, IS_SHOWN, IS_MINE = range(4)  # where a column's number comes from
 NO_AXIS = NO_BLOCK = NO_MASK = -1
 NOT_LISTED = -1  # the row number of an entity that is in scope, but not among the nearest
+_SLACK = 1.3
 
 COLUMN = np.dtype([(name, "i8") for name in ("source", "node", "lane", "axis")])
 # A block is the rows of one type: `rows` of `columns` numbers from `at`, and a mask at `mask_at`.
@@ -56,6 +57,7 @@ class Picks(NamedTuple):
     ranks: Array
     counts: Array  # per block
     origin: Array  # x, y and z
+    bounds: Array  # per seat and block, a rank that its rows are likely to be within
 
 
 @inner
@@ -89,9 +91,12 @@ def _offer(world: Published, picks: Picks, block: Any, count: int, index: int, r
 
 
 @inner
-def _pick(world: Published, sheet: Sheet, picks: Picks, seat_index: int) -> None:
-    seat, origin, counts = world.seats[seat_index], picks.origin, picks.counts
-    x, y = origin[0], origin[1]
+def _pick(world: Published, sheet: Sheet, picks: Picks, seat_index: int) -> bool:
+    """Sorting only what is about as near as last time halves the work. False if that fell short."""
+    seat, counts, bounds = world.seats[seat_index], picks.counts, picks.bounds[seat_index]
+    x, y = picks.origin[0], picks.origin[1]
+    for which in range(len(counts)):
+        counts[which] = 0
     for at in range(seat.first_pair, seat.first_pair + seat.handles):
         pair = world.pairs[at]
         if pair.state != NEW and pair.state != KNOWN:
@@ -112,9 +117,18 @@ def _pick(world: Published, sheet: Sheet, picks: Picks, seat_index: int) -> None
                 world.plan.types[slot.type].public_mask
             )
             rank = 0.0 if slot.seat == seat_index else 2.0 if is_public else 1.0
+        if rank <= bounds[which]:
+            counts[which] = _offer(
+                world, picks, sheet.blocks[which], counts[which], pair.slot, rank
+            )
+    is_whole = True
+    for which in range(len(counts)):
         block = sheet.blocks[which]
-        if counts[which] < block.rows or rank <= picks.ranks[block.first_row + block.rows - 1]:
-            counts[which] = _offer(world, picks, block, counts[which], pair.slot, rank)
+        is_full = counts[which] == block.rows
+        is_whole &= is_full or bounds[which] == np.inf
+        worst = picks.ranks[block.first_row + block.rows - 1]
+        bounds[which] = _SLACK * worst + 1 if is_full else np.inf
+    return is_whole
 
 
 @inner
@@ -167,9 +181,8 @@ def observe(
             slot = world.slots[seat.avatar]
             for axis in range(3):
                 picks.origin[axis] = _value(world, slot, poses[slot.type, axis])
-        for which in range(len(sheet.blocks)):
-            picks.counts[which] = 0
-        _pick(world, sheet, picks, seat_index)
+        while not _pick(world, sheet, picks, seat_index):
+            pass  # it has lifted the bounds that were too tight
         for which in range(len(sheet.blocks)):
             first_row = sheet.blocks[which].first_row
             for row in range(first_row, first_row + picks.counts[which]):

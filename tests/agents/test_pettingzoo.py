@@ -112,4 +112,4 @@ def test_the_benchmark_gives_a_figure(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
     from benchmarks.agents import agents
 
-    assert [" agent-steps a second" in result.measured for result in agents(0)] == [True, True]
+    assert [" agent-steps a second" in result.measured for result in agents(0)] == [True] * 3
