@@ -69,45 +69,89 @@ export class Client {
     this.#connection = new Connection(this.#core, this.#clock, settings);
   }
 
-  get status() { return this.#connection.status; }
-  get closeCode() { return this.#connection.ending?.code ?? null; }
-  get closeReason() { return this.#connection.ending?.reason ?? null; }
-  get schema() { return this.#core.session?.schema ?? null; }
+  get status() {
+    return this.#connection.status;
+  }
+  get closeCode() {
+    return this.#connection.ending?.code ?? null;
+  }
+  get closeReason() {
+    return this.#connection.ending?.reason ?? null;
+  }
+  get schema() {
+    return this.#core.session?.schema ?? null;
+  }
   /** By type's name, its hints for drawing. */
-  get looks() { return this.#core.session?.welcome.looks ?? {}; }
-  get gameName() { return this.#core.session?.welcome.game ?? null; }
-  get worldName() { return this.#core.session?.welcome.world ?? null; }
+  get looks() {
+    return this.#core.session?.welcome.looks ?? {};
+  }
+  get gameName() {
+    return this.#core.session?.welcome.game ?? null;
+  }
+  get worldName() {
+    return this.#core.session?.welcome.world ?? null;
+  }
   /** The `controllerId` of the entities that this client controls. */
-  get sessionId() { return this.#core.session?.welcome.session ?? null; }
-  get viewM() { return this.#core.session?.viewM ?? 0; }
-  get stage() { return this.#core.session?.stage ?? "loading"; }
-  get tunables() { return this.#core.session?.tunables ?? {}; }
-  get tick() { return this.#core.session?.tick ?? 0; }
+  get sessionId() {
+    return this.#core.session?.welcome.session ?? null;
+  }
+  get viewM() {
+    return this.#core.session?.viewM ?? 0;
+  }
+  get stage() {
+    return this.#core.session?.stage ?? "loading";
+  }
+  get tunables() {
+    return this.#core.session?.tunables ?? {};
+  }
+  get tick() {
+    return this.#core.session?.tick ?? 0;
+  }
   /** The entity that this session sees from, or null. */
-  get me() { return this.world.get(this.#core.session?.avatarId ?? 0); }
-  get roundTripS() { return this.#core.roundTripS; }
-  get bytesReceived() { return this.#core.bytesReceived; }
+  get me() {
+    return this.world.get(this.#core.session?.avatarId ?? 0);
+  }
+  get roundTripS() {
+    return this.#core.roundTripS;
+  }
+  get bytesReceived() {
+    return this.#core.bytesReceived;
+  }
   /** How many snapshots showed the prediction to be wrong. */
-  get corrections() { return this.#core.predictor.corrections; }
-  get resumes() { return this.#core.resumes; }
+  get corrections() {
+    return this.#core.predictor.corrections;
+  }
+  get resumes() {
+    return this.#core.resumes;
+  }
   /** The time spent on the server's messages so far, callbacks included. */
-  get decodeMs() { return this.#connection.decodeMs; }
+  get decodeMs() {
+    return this.#connection.decodeMs;
+  }
 
   /** An extra round trip, half each way, for trying a game on a slow link. */
-  get addedLatencyMs() { return this.#connection.addedLatencyMs; }
+  get addedLatencyMs() {
+    return this.#connection.addedLatencyMs;
+  }
   set addedLatencyMs(ms) {
     if (typeof ms !== "number" || !(ms >= 0 && ms <= MAX_ADDED_LATENCY_MS)) {
-      throw new RangeError(`addedLatencyMs takes a number from 0 to ${MAX_ADDED_LATENCY_MS}, not ${ms}.`);
+      throw new RangeError(
+        `addedLatencyMs takes a number from 0 to ${MAX_ADDED_LATENCY_MS}, not ${ms}.`,
+      );
     }
     this.#connection.addedLatencyMs = ms;
   }
 
   /** The function that predicts, or null. */
-  get step() { return this.#step; }
+  get step() {
+    return this.#step;
+  }
   set step(step) {
     if (step && typeof step !== "function") throw new TypeError("step takes a function or null.");
     this.#step = step ?? null;
-    this.#core.predictor.step = step ? (entity, input, dtS) => step(entity, input, dtS, this) : null;
+    this.#core.predictor.step = step
+      ? (entity, input, dtS) => step(entity, input, dtS, this)
+      : null;
   }
 
   /**
@@ -122,7 +166,8 @@ export class Client {
     const [typeName, listener] = rest.length === 2 ? rest : [null, rest[0]];
     const unsubscribe = this.#core.callbacks.add(kind, typeName, listener);
     for (const entity of kind === "enter" ? this.world.all() : []) {
-      if (typeName === null || typeName === entity.typeName) guarded(kind, listener, [entity]);
+      const isWanted = typeName === null || typeName === entity.typeName;
+      if (isWanted && checkedRow(entity).isAnnounced) guarded(kind, listener, [entity]);
     }
     return unsubscribe;
   }
@@ -147,7 +192,8 @@ export class Client {
 
   /** Fixes the moment that `drawn` shows. Call it once a frame. @param {number} [nowMs] as `performance.now()` counts */
   beginFrame(nowMs = this.#clock.now()) {
-    if (!Number.isFinite(nowMs)) throw new TypeError(`beginFrame takes milliseconds, not ${nowMs}.`);
+    if (!Number.isFinite(nowMs))
+      throw new TypeError(`beginFrame takes milliseconds, not ${nowMs}.`);
     this.#core.beginFrame(nowMs);
   }
 
@@ -187,6 +233,7 @@ function checkedRow(entity) {
 /** @param {Entity} entity */
 function placedRow(entity) {
   const row = checkedRow(entity);
-  if (!row.layout.pose) throw new TypeError(`${entity.typeName} has no transform, so it has no pose.`);
+  if (!row.layout.pose)
+    throw new TypeError(`${entity.typeName} has no transform, so it has no pose.`);
   return row;
 }

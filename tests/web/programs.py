@@ -4,6 +4,9 @@ import os
 import shutil
 
 import pytest
+from commandline import ROOT
+
+GET_NODE = "install Node 20.15 or later (https://nodejs.org)"
 
 
 def _find(names, how_to_get):
@@ -17,11 +20,16 @@ def _find(names, how_to_get):
 
 
 def node():
-    return _find(["node"], "install Node 20 or later (https://nodejs.org)")
+    return _find(["node"], GET_NODE)
 
 
 def npm():
-    return _find(["npm"], "install Node 20 or later (https://nodejs.org)")
+    return _find(["npm"], GET_NODE)
+
+
+def tsc():
+    node()
+    return _find([ROOT / "node_modules/.bin/tsc"], "run `npm ci`")
 
 
 def chromium():

@@ -15,8 +15,10 @@ import { ViewClock } from "./view_clock.js";
  */
 
 const MAX_GAP_S = 2;
-/** The view jumps forward before it is this far behind, so a hidden tab need keep no more. */
-const MAX_LAG_S = 1.5;
+/** How far before the view a frame can be stamped. */
+const SPARE_S = 0.1;
+/** The most that is kept, however far behind the view is. */
+const KEPT_S = 2;
 
 /** Interpolation: feeds each entity's track, and reads it at the view tick. */
 export class Drawing {
@@ -40,10 +42,11 @@ export class Drawing {
       heldBackTick: this.#heldBackTick,
       maxGapTicks: MAX_GAP_S * this.tickHz,
       viewTick,
-      oldestViewTick: Math.max(viewTick, tick - MAX_LAG_S * this.tickHz - 2),
+      oldestViewTick: Math.max(viewTick - SPARE_S * this.tickHz, tick - KEPT_S * this.tickHz - 2),
     };
     for (const row of replica.entered) {
-      if (row.layout.pose) row.track = new Track(row.layout, tick, serverPose(row, this.#pose), viewTick);
+      if (row.layout.pose)
+        row.track = new Track(row.layout, tick, serverPose(row, this.#pose), viewTick);
     }
     for (const row of replica.changed) row.track?.add(serverPose(row, this.#pose), moment);
     if (heldBack) this.#heldBackTick = tick;

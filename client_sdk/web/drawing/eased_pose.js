@@ -6,7 +6,8 @@ const EASING_MS = 100;
 const PARTS = /** @type {const} */ (["x", "y", "z", "heading"]);
 
 /** @type {(from: Pose, to: Pose, part: keyof Pose) => number} */
-const change = (from, to, part) => (part === "heading" ? wrapped(to[part] - from[part]) : to[part] - from[part]);
+const change = (from, to, part) =>
+  part === "heading" ? wrapped(to[part] - from[part]) : to[part] - from[part];
 
 /** How a predicted entity is drawn: between its last steps, plus what is left of its corrections. */
 export class EasedPose {
@@ -51,7 +52,8 @@ export class EasedPose {
     const from = this.#steps[index];
     const to = this.#steps[index + 1];
     const left = this.#shareLeft(nowMs);
-    for (const part of PARTS) out[part] = from[part] + change(from, to, part) * (at - index) + this.#error[part] * left;
+    for (const part of PARTS)
+      out[part] = from[part] + change(from, to, part) * (at - index) + this.#error[part] * left;
     out.heading = wrapped(out.heading);
     return out;
   }

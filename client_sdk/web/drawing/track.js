@@ -53,7 +53,10 @@ export class Track {
     this.#delay = this.#delayAt(viewTick);
     this.#delayAtView = viewTick;
     const period = this.#layout.periodTicks;
-    const gap = Math.min(1 + previousTick - lastTick, heldBackTick > lastTick ? maxGapTicks : period);
+    const gap = Math.min(
+      1 + previousTick - lastTick,
+      heldBackTick > lastTick ? maxGapTicks : period,
+    );
     this.#span = Math.min(gap, this.#gap === 1 ? period : Math.max(period, 2 * this.#gap));
     this.#gap = gap;
 
@@ -67,8 +70,10 @@ export class Track {
   /** @type {(viewTick: number, newestTick: number, out: Pose) => Pose} */
   poseAt(viewTick, newestTick, out) {
     const s = this.#samples;
-    const tick = viewTick - this.#delayAt(viewTick);
     const last = this.#end - WIDTH;
+    // It goes on past its last sample only while no snapshot could have shown that it stopped.
+    const coasts = viewTick > newestTick && s[last + TICK] + this.#span > newestTick;
+    const tick = Math.min(viewTick - this.#delayAt(viewTick), coasts ? Infinity : s[last + TICK]);
     let to = last;
     while (to > this.#first + WIDTH && s[to - WIDTH + TICK] > tick) to -= WIDTH;
     const from = Math.max(to - WIDTH, this.#first);
@@ -80,7 +85,6 @@ export class Track {
     let share = ticks ? Math.max(0, (tick - s[from + TICK]) / ticks) : 0;
     const reachM = this.#layout.teleportMPerTick * ticks;
     if (dx * dx + dy * dy + dz * dz > reachM * reachM) share = share < 1 ? 0 : 1;
-    else if (share > 1 && s[last + TICK] < newestTick) share = 1;
 
     out.x = s[from + X] + dx * share;
     out.y = s[from + Y] + dy * share;
@@ -91,7 +95,7 @@ export class Track {
 
   /** @param {number} viewTick */
   #delayAt(viewTick) {
-    const most = (viewTick - this.#delayAtView) * DELAY_PER_TICK;
+    const most = Math.max(0, viewTick - this.#delayAtView) * DELAY_PER_TICK;
     return this.#delay + Math.min(Math.max(this.#span - 1 - this.#delay, -most), most);
   }
 

@@ -9,10 +9,13 @@ const MAX_AHEAD_MS = 100;
 /** Chooses the moment that is drawn, in the server's ticks. */
 export class ViewClock {
   tick = 0;
+  /** The view of the latest frame. */
+  frameTick = 0;
   newestTick = 0;
   #atMs = NaN;
-  /** @type {{atMs: number, ticks: number}[]} */
-  #offsets = [];
+  #offset = 0;
+  /** @type {{atMs: number, offset: number}[]} */
+  #arrivals = [];
 
   /** @param {number} tickHz */
   constructor(tickHz) {
@@ -21,29 +24,41 @@ export class ViewClock {
 
   /** @type {(tick: number, nowMs: number) => void} */
   noteSnapshot(tick, nowMs) {
-    if (!this.#offsets.length) [this.tick, this.#atMs] = [tick, nowMs];
+    const arrivals = this.#arrivals;
+    if (arrivals.length) this.#advance(nowMs);
+    else [this.tick, this.frameTick, this.#atMs] = [tick, tick, nowMs];
+    arrivals.push({ atMs: nowMs, offset: tick - nowMs * this.ticksPerMs });
+    while (arrivals[0].atMs < nowMs - WINDOW_MS) arrivals.shift();
+    let [lowest, highest] = [Infinity, -Infinity];
+    for (const { offset } of arrivals) {
+      lowest = Math.min(lowest, offset);
+      highest = Math.max(highest, offset);
+    }
+    this.#offset = Math.max(lowest, highest - MAX_JITTER_MS * this.ticksPerMs);
     this.newestTick = tick;
-    this.#offsets.push({ atMs: nowMs, ticks: tick - nowMs * this.ticksPerMs });
-    while (this.#offsets[0].atMs < nowMs - WINDOW_MS) this.#offsets.shift();
+    this.#advance(nowMs);
   }
 
   /** @param {number} nowMs */
-  advance(nowMs) {
-    const elapsedMs = nowMs - this.#atMs;
-    if (!(elapsedMs > 0)) return;
-    this.#atMs = nowMs;
+  noteFrame(nowMs) {
+    if (!this.#arrivals.length) return;
+    this.#advance(nowMs);
+    // A browser stamps a frame with its start, which can be before the latest snapshot came.
+    const earlierTicks = (this.#atMs - nowMs) * this.ticksPerMs;
+    this.frameTick = Math.max(this.frameTick, this.tick - earlierTicks);
+  }
+
+  /** @param {number} nowMs */
+  #advance(nowMs) {
+    if (nowMs < this.#atMs) return;
     const perMs = this.ticksPerMs;
-    let lowest = Infinity;
-    let highest = -Infinity;
-    for (const { ticks } of this.#offsets) {
-      lowest = Math.min(lowest, ticks);
-      highest = Math.max(highest, ticks);
-    }
-    const aim = nowMs * perMs + Math.max(lowest, highest - MAX_JITTER_MS * perMs) - MARGIN_TICKS;
-    const elapsed = elapsedMs * perMs;
-    const behind = aim - (this.tick + elapsed);
-    const wanted = elapsed + behind * (1 - Math.exp(-elapsedMs / CLOSING_MS));
-    const eased = this.tick + Math.min(Math.max(wanted, elapsed * SLOWEST), elapsed * FASTEST);
+    const passedMs = nowMs - this.#atMs;
+    const passed = passedMs * perMs;
+    this.#atMs = nowMs;
+    const aim = nowMs * perMs + this.#offset - MARGIN_TICKS;
+    const behind = aim - (this.tick + passed);
+    const gained = passed + behind * Math.min(passedMs / CLOSING_MS, 1);
+    const eased = this.tick + Math.min(Math.max(gained, passed * SLOWEST), passed * FASTEST);
     const next = behind > JUMP_MS * perMs ? aim : eased;
     this.tick = Math.max(this.tick, Math.min(next, this.newestTick + MAX_AHEAD_MS * perMs));
   }

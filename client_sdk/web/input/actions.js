@@ -1,4 +1,11 @@
-import { isTyping, pollGamepads, stickMover, watchFinger, watchKeyboard, watchMouse } from "./devices.js";
+import {
+  isTyping,
+  pollGamepads,
+  stickMover,
+  watchFinger,
+  watchKeyboard,
+  watchMouse,
+} from "./devices.js";
 import { isSource, Sources } from "./sources.js";
 
 /** By action's name, the sources that drive it. @typedef {Record<string, string[]>} Bindings */
@@ -33,7 +40,8 @@ export class Actions {
    * @param {{target?: HTMLElement, deadZone?: number}} [options] `target` is where the mouse counts
    */
   constructor(bindings, { target = document.documentElement, deadZone = 0.15 } = {}) {
-    if (!(deadZone >= 0 && deadZone < 1)) throw new RangeError(`deadZone is from 0 up to 1, not ${deadZone}.`);
+    if (!(deadZone >= 0 && deadZone < 1))
+      throw new RangeError(`deadZone is from 0 up to 1, not ${deadZone}.`);
     this.#deadZone = deadZone;
     for (const name of Object.keys(bindings)) {
       this.#actions.set(name, { sources: [], value: 0, pressed: false, released: false });
@@ -43,29 +51,39 @@ export class Actions {
     const { signal } = this.#listening;
     /** @param {string} source */
     const claims = (source) =>
-      Boolean(this.#captor) || (!this.muted && [...this.#actions.values()].some((a) => a.sources.includes(source)));
+      Boolean(this.#captor) ||
+      (!this.muted && [...this.#actions.values()].some((a) => a.sources.includes(source)));
     watchKeyboard(this.#sources, claims, signal);
     watchMouse(this.#sources, target, this.#mouse, claims, signal);
     window.addEventListener("blur", () => this.#setFocus(false), { signal });
     window.addEventListener("focus", () => this.#setFocus(true), { signal });
-    document.addEventListener("visibilitychange", () => this.#setFocus(!document.hidden), { signal });
+    document.addEventListener("visibilitychange", () => this.#setFocus(!document.hidden), {
+      signal,
+    });
     this.#sources.intercept = (source) => this.#endCapture(source);
   }
 
   /** A copy of the bindings, which `JSON.stringify` can save and `rebind` can take back. @returns {Bindings} */
   get bindings() {
-    return Object.fromEntries([...this.#actions].map(([name, { sources }]) => [name, [...sources]]));
+    return Object.fromEntries(
+      [...this.#actions].map(([name, { sources }]) => [name, [...sources]]),
+    );
   }
 
   /** Replaces the sources of the actions named. A mistake throws, and changes nothing. @param {Bindings} bindings */
   rebind(bindings) {
     for (const [name, sources] of Object.entries(bindings)) {
       this.#action(name);
-      if (!Array.isArray(sources)) throw new TypeError(`The action ${name} takes a list of sources.`);
+      if (!Array.isArray(sources))
+        throw new TypeError(`The action ${name} takes a list of sources.`);
       const wrong = sources.findIndex((source) => !isSource(source));
-      if (wrong >= 0) throw new RangeError(`${name}: ${sources[wrong]} is not a source, such as KeyW, Mouse0 or Pad0.`);
+      if (wrong >= 0)
+        throw new RangeError(
+          `${name}: ${sources[wrong]} is not a source, such as KeyW, Mouse0 or Pad0.`,
+        );
     }
-    for (const [name, sources] of Object.entries(bindings)) this.#action(name).sources = [...sources];
+    for (const [name, sources] of Object.entries(bindings))
+      this.#action(name).sources = [...sources];
   }
 
   /** The next source that the player presses, or null for Escape. It drives no action. @returns {Promise<string | null>} */
@@ -130,12 +148,20 @@ export class Actions {
 
   /** Makes an element a virtual stick, centred where the finger lands. @param {HTMLElement} element */
   attachStick(element, { radiusPx = 48 } = {}) {
-    watchFinger(element, stickMover(this.#sources, this.stick, radiusPx, this.#deadZone), this.#listening.signal);
+    watchFinger(
+      element,
+      stickMover(this.#sources, this.stick, radiusPx, this.#deadZone),
+      this.#listening.signal,
+    );
   }
 
   /** Makes an element the source `Touch:NAME`. @param {HTMLElement} element @param {string} name */
   attachButton(element, name) {
-    watchFinger(element, (event) => this.#sources.set(`Touch:${name}`, event ? 1 : 0), this.#listening.signal);
+    watchFinger(
+      element,
+      (event) => this.#sources.set(`Touch:${name}`, event ? 1 : 0),
+      this.#listening.signal,
+    );
   }
 
   /** Stops listening. */
@@ -148,7 +174,10 @@ export class Actions {
   /** @param {string} name */
   #action(name) {
     const action = this.#actions.get(name);
-    if (!action) throw new RangeError(`There is no action ${name}. There are: ${[...this.#actions.keys()].join(", ")}.`);
+    if (!action)
+      throw new RangeError(
+        `There is no action ${name}. There are: ${[...this.#actions.keys()].join(", ")}.`,
+      );
     return action;
   }
 

@@ -3,7 +3,17 @@
 /** @typedef {import("./sources.js").Sources} Sources */
 /** @typedef {{active: boolean, originX: number, originY: number, x: number, y: number}} Stick */
 
-const NOT_FOR_TEXT = ["button", "checkbox", "color", "file", "image", "radio", "range", "reset", "submit"];
+const NOT_FOR_TEXT = [
+  "button",
+  "checkbox",
+  "color",
+  "file",
+  "image",
+  "radio",
+  "range",
+  "reset",
+  "submit",
+];
 const STICK = ["StickLeft", "StickRight", "StickUp", "StickDown"];
 const MOUSE_BITS = [1, 4, 2, 8, 16];
 const PIXELS_PER_WHEEL_UNIT = [1, 16, 400];
@@ -67,11 +77,18 @@ export function watchMouse(sources, target, mouse, claims, signal) {
     sources.set(source, 1);
     sources.set(source, 0);
   };
-  for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
+  for (const type of /** @type {const} */ ([
+    "pointerdown",
+    "pointermove",
+    "pointerup",
+    "pointercancel",
+  ])) {
     window.addEventListener(type, follow, { signal, capture: true });
   }
   target.addEventListener("wheel", turn, { signal, passive: false });
-  target.addEventListener("contextmenu", (event) => claims("Mouse2") && event.preventDefault(), { signal });
+  target.addEventListener("contextmenu", (event) => claims("Mouse2") && event.preventDefault(), {
+    signal,
+  });
 }
 
 /** Reads every gamepad as one. @type {(sources: Sources, deadZone: number) => void} */
@@ -82,10 +99,14 @@ export function pollGamepads(sources, deadZone) {
   const axes = [];
   for (const pad of gamepads()) {
     pad?.buttons.forEach(({ value }, at) => (buttons[at] = Math.max(buttons[at] ?? 0, value)));
-    pad?.axes.forEach((value, at) => (axes[at] = Math.abs(axes[at] ?? 0) > Math.abs(value) ? axes[at] : value));
+    pad?.axes.forEach(
+      (value, at) => (axes[at] = Math.abs(axes[at] ?? 0) > Math.abs(value) ? axes[at] : value),
+    );
   }
   if (!buttons.length && !axes.length) sources.release((source) => source.startsWith("Pad"));
-  buttons.forEach((value, at) => sources.set(`Pad${at}`, Math.max(0, (value - deadZone) / (1 - deadZone))));
+  buttons.forEach((value, at) =>
+    sources.set(`Pad${at}`, Math.max(0, (value - deadZone) / (1 - deadZone))),
+  );
   for (let at = 0; at < axes.length; at += 2) {
     const names = [`PadAxis${at}-`, `PadAxis${at}+`, `PadAxis${at + 1}-`, `PadAxis${at + 1}+`];
     sources.setStick(names, axes[at], axes[at + 1] ?? 0, deadZone);
@@ -122,9 +143,16 @@ export function watchFinger(element, moved, signal) {
   };
   element.style.touchAction = "none";
   element.addEventListener("pointerdown", land, { signal });
-  window.addEventListener("pointermove", (event) => event.pointerId === finger && moved(event, false), { signal });
+  window.addEventListener(
+    "pointermove",
+    (event) => event.pointerId === finger && moved(event, false),
+    { signal },
+  );
   for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
-    window.addEventListener(type, (event) => event.pointerId === finger && lift(), { signal, capture: true });
+    window.addEventListener(type, (event) => event.pointerId === finger && lift(), {
+      signal,
+      capture: true,
+    });
   }
   window.addEventListener("blur", lift, { signal });
 }

@@ -1,9 +1,11 @@
 /** The names of everything that can be bound, other than keys. */
-const DEVICE_SOURCE = /^(Mouse[0-4]|Wheel(Up|Down)|Pad\d+|PadAxis\d+[+-]|Stick(Left|Right|Up|Down)|Touch:.+)$/;
+const DEVICE_SOURCE =
+  /^(Mouse[0-4]|Wheel(Up|Down)|Pad\d+|PadAxis\d+[+-]|Stick(Left|Right|Up|Down)|Touch:.+)$/;
 const KEY_CODE = /^(?!Mouse|Wheel|Pad|Stick|Touch)[A-Z][A-Za-z0-9]+$/;
 
 /** @param {unknown} name */
-export const isSource = (name) => typeof name === "string" && (DEVICE_SOURCE.test(name) || KEY_CODE.test(name));
+export const isSource = (name) =>
+  typeof name === "string" && (DEVICE_SOURCE.test(name) || KEY_CODE.test(name));
 
 /** How far each key, button and half axis is pushed, from 0 to 1. */
 export class Sources {

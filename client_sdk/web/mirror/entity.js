@@ -44,6 +44,8 @@ export class Row {
     this.exact = null;
     /** How many handles stand for it. */
     this.bindings = 0;
+    /** Whether `enter` listeners have heard of it, and `leave` listeners have not. */
+    this.isAnnounced = false;
     /** The serial of the latest snapshot that changed it, and the same for each node. */
     this.changedAt = 0;
     this.nodeChangedAt = layout.nodes.map(() => 0);
@@ -51,9 +53,18 @@ export class Row {
     this.track = null;
     /** @type {import("../drawing/eased_pose.js").EasedPose | null} */
     this.eased = null;
+    /** Whether a step has moved it. Until then, whatever moves it is on the server. */
+    this.isSteered = false;
 
     /** @type {any} */
-    this.entity = { id, typeName: layout.name, alive: true, controllerId: null, authorityId: null, epoch: 0 };
+    this.entity = {
+      id,
+      typeName: layout.name,
+      alive: true,
+      controllerId: null,
+      authorityId: null,
+      epoch: 0,
+    };
     Object.defineProperty(this.entity, ROW, { value: this });
     /** @type {Record<string, any>[]} */
     this.nodes = layout.nodes.map((node) => this.#makeNode(node.fields));
@@ -79,7 +90,9 @@ export class Row {
 
   /** Shows who has which role, and the nodes that are therefore present. */
   showRoles() {
-    const [authority, controller, epoch, granted] = this.layout.roles.map((f) => this.steps[f.index]);
+    const [authority, controller, epoch, granted] = this.layout.roles.map(
+      (f) => this.steps[f.index],
+    );
     this.entity.authorityId = authority || null;
     this.entity.controllerId = controller || null;
     this.entity.epoch = epoch;

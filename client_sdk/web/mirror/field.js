@@ -74,7 +74,9 @@ export class Field {
   /** Why a stepped field cannot hold this value even when clamped, or null. @param {unknown} value */
   objection(value) {
     if (this.kind === "enum") {
-      return this.choices.some((choice) => choice === value) ? null : `one of ${this.choices.join(", ")}`;
+      return this.choices.some((choice) => choice === value)
+        ? null
+        : `one of ${this.choices.join(", ")}`;
     }
     if (this.kind === "bool") {
       return typeof value === "boolean" || value === 0 || value === 1 ? null : "true or false";

@@ -62,7 +62,7 @@ export class Replica {
     this.entered = [];
     this.changed = [];
     const bound = [];
-    for (let handle = -1; reader.left; ) {
+    for (let handle = -1; reader.left;) {
       if (reader.bytes[reader.at] & 1) {
         const bits = reader.u16();
         handle += ((bits >> 1) & 31) + 1;
@@ -89,7 +89,7 @@ export class Replica {
       const row = this.rows.get(id);
       if (!row) throw new Malformed(`exact values came for entity ${id}, which is not in scope`);
       row.exact = new Map();
-      for (let nodeBit; (nodeBit = reader.varint()); ) {
+      for (let nodeBit; (nodeBit = reader.varint());) {
         const field = row.layout.nodes[nodeBit]?.fields[reader.varint()];
         if (!field?.isStepped) throw new Malformed(`${row.layout.name} has no such exact field`);
         const isReal = field.kind === "float" || field.kind === "angle";
@@ -133,10 +133,12 @@ export class Replica {
     for (let mask = reader.varint(), bit = 0; mask; mask = Math.floor(mask / 2), bit++) {
       if (mask % 2 === 0) continue;
       const node = nodes[bit];
-      if (!node || node.schema.audience === "server") throw new Malformed(`${name} has no node ${bit} to send`);
+      if (!node || node.schema.audience === "server")
+        throw new Malformed(`${name} has no node ${bit} to send`);
       for (let fields = reader.varint(), at = 0; fields; fields = Math.floor(fields / 2), at++) {
         if (fields % 2 === 0) continue;
-        if (at >= node.fields.length) throw new Malformed(`${name}.${node.path} has no field ${at}`);
+        if (at >= node.fields.length)
+          throw new Malformed(`${name}.${node.path} has no field ${at}`);
         readField(row, node.fields[at], reader);
       }
       if (bit === 0) row.showRoles();
@@ -146,12 +148,14 @@ export class Replica {
 
   /** @type {(handle: number, reader: Reader) => Row} */
   #enter(handle, reader) {
-    if (handle >= MAX_HANDLES || this.#handles[handle]) throw new Malformed(`the handle ${handle} is not free`);
+    if (handle >= MAX_HANDLES || this.#handles[handle])
+      throw new Malformed(`the handle ${handle} is not free`);
     const id = reader.varint();
     const layout = this.layouts[reader.varint()];
     if (!id || !Number.isSafeInteger(id)) throw new Malformed(`${id} is not an entity's id`);
     let row = this.rows.get(id);
-    if (!layout || (row && row.layout !== layout)) throw new Malformed(`entity ${id} has a wrong type`);
+    if (!layout || (row && row.layout !== layout))
+      throw new Malformed(`entity ${id} has a wrong type`);
     if (row) {
       const differs = row.reset();
       this.#update(row, reader, true);

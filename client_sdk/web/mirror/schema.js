@@ -52,7 +52,8 @@ export class NodeLayout {
     this.path = paths[bit];
     const dot = this.path.lastIndexOf(".");
     this.parentBit = dot < 0 ? -1 : paths.indexOf(this.path.slice(0, dot));
-    this.property = dot < 0 ? propertyFor(this.path, ENTITY_MEMBERS, paths) : this.path.slice(dot + 1);
+    this.property =
+      dot < 0 ? propertyFor(this.path, ENTITY_MEMBERS, paths) : this.path.slice(dot + 1);
     this.fields = this.schema.fields.map((field, at) => new Field(field, firstIndex + at, bit));
   }
 }

@@ -38,7 +38,9 @@ export function tasksOf(row, types = []) {
         fields: Object.fromEntries(fields),
         channel: isRoot ? (traits.channels[extras.get(Extra.CHANNEL)] ?? type.channel) : null,
         priority: extras.get(Extra.PRIORITY) ?? type.priority,
-        subtasks: (extras.get(Extra.SUBTASKS) ?? []).map((/** @type {any[]} */ each) => read(each, false)),
+        subtasks: (extras.get(Extra.SUBTASKS) ?? []).map((/** @type {any[]} */ each) =>
+          read(each, false),
+        ),
       };
     };
     return /** @type {any[][]} */ (unpack(node.tree)).slice(1).map((each) => read(each, true));

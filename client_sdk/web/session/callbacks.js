@@ -25,14 +25,20 @@ export class Callbacks {
 
   /** @type {(kind: string, typeName: string | null, listener: unknown) => () => void} */
   add(kind, typeName, listener) {
-    if (!KINDS.includes(kind)) throw new RangeError(`There is no callback ${kind}. There are: ${KINDS.join(", ")}.`);
-    if (typeof listener !== "function") throw new TypeError(`The ${kind} callback is not a function.`);
-    if (typeName !== null && !TYPED_KINDS.includes(kind)) throw new TypeError(`A ${kind} callback takes no type.`);
+    if (!KINDS.includes(kind))
+      throw new RangeError(`There is no callback ${kind}. There are: ${KINDS.join(", ")}.`);
+    if (typeof listener !== "function")
+      throw new TypeError(`The ${kind} callback is not a function.`);
+    if (typeName !== null && !TYPED_KINDS.includes(kind))
+      throw new TypeError(`A ${kind} callback takes no type.`);
     const entry = { typeName, listener, active: true };
     this.#entries.set(kind, [...this.#of(kind), entry]);
     return () => {
       entry.active = false;
-      this.#entries.set(kind, this.#of(kind).filter((each) => each.active));
+      this.#entries.set(
+        kind,
+        this.#of(kind).filter((each) => each.active),
+      );
     };
   }
 
@@ -44,7 +50,8 @@ export class Callbacks {
   /** @type {(kind: keyof Listeners, ...values: any[]) => void} */
   emit(kind, ...values) {
     for (const { typeName, listener, active } of this.#of(kind)) {
-      if (active && (typeName === null || typeName === values[0].typeName)) guarded(kind, listener, values);
+      if (active && (typeName === null || typeName === values[0].typeName))
+        guarded(kind, listener, values);
     }
   }
 

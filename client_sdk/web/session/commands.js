@@ -21,7 +21,8 @@ export class Commands {
   /** @type {(name: string, fields: Record<string, unknown>) => Promise<any>} */
   add(name, fields) {
     return new Promise((resolve, reject) => {
-      if (this.#waiting.size >= MAX_WAITING) throw new CommandError("busy", `${MAX_WAITING} commands are waiting.`);
+      if (this.#waiting.size >= MAX_WAITING)
+        throw new CommandError("busy", `${MAX_WAITING} commands are waiting.`);
       const bytes = encode(this.#made + 1, name, fields);
       this.#waiting.set(++this.#made, { bytes, resolve, reject });
     });
@@ -70,8 +71,14 @@ function encode(number, name, fields) {
   try {
     bytes = messages.command(number, name, Object.fromEntries(plain));
   } catch (error) {
-    throw new CommandError("invalid", `${name} cannot be sent: ${/** @type {Error} */ (error).message}.`);
+    throw new CommandError(
+      "invalid",
+      `${name} cannot be sent: ${/** @type {Error} */ (error).message}.`,
+    );
   }
   if (bytes.length <= MAX_BYTES) return bytes;
-  throw new CommandError("invalid", `${name} takes ${bytes.length} bytes, and the limit is ${MAX_BYTES}.`);
+  throw new CommandError(
+    "invalid",
+    `${name} takes ${bytes.length} bytes, and the limit is ${MAX_BYTES}.`,
+  );
 }

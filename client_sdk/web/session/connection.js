@@ -111,8 +111,10 @@ export class Connection {
     const restarts = code === Close.RESTARTING;
     // A server that is being replaced can refuse or drop a few attempts before the next one is up.
     const mayPass = restarts || LOST.includes(code) || (!secret && code === Close.GOING_AWAY);
-    if (code === Close.LINK_LOST) reason = session ? "The connection was lost." : `Cannot reach ${url}.`;
-    if (!session || !mayPass || !giveUpS) return this.end(code, reason || `The server closed the link (${code}).`);
+    if (code === Close.LINK_LOST)
+      reason = session ? "The connection was lost." : `Cannot reach ${url}.`;
+    if (!session || !mayPass || !giveUpS)
+      return this.end(code, reason || `The server closed the link (${code}).`);
 
     this.#hangUp(Close.SILENT);
     if (this.status !== "reconnecting" || (restarts && secret)) {
@@ -120,9 +122,10 @@ export class Connection {
       this.#attempts = 0;
       this.#giveUpAtMs = nowMs + Math.min(giveUpS, session.welcome.resume_s + silenceS) * 1000;
     }
-    this.#dialAtMs = nowMs + Math.random() * Math.min(FIRST_BACKOFF_MS * 2 ** this.#attempts++, backoffS * 1000);
+    this.#dialAtMs =
+      nowMs + Math.random() * Math.min(FIRST_BACKOFF_MS * 2 ** this.#attempts++, backoffS * 1000);
     this.#schedule();
-    if (restarts) this.#core.forgetSession(this.#loss);
+    if (restarts && secret) this.#core.forgetSession(this.#loss);
     this.#become("reconnecting");
   }
 
@@ -147,7 +150,8 @@ export class Connection {
       this.#core.advance(nowMs);
       if (this.#quietMs > silenceS * 1000) this.drop(`The server was silent for ${silenceS} s.`);
     } else if (this.status === "connecting") {
-      if (nowMs >= this.#giveUpAtMs) this.end(Close.HANDSHAKE_TIMEOUT, `Joining took over ${timeoutS} s.`);
+      if (nowMs >= this.#giveUpAtMs)
+        this.end(Close.HANDSHAKE_TIMEOUT, `Joining took over ${timeoutS} s.`);
     } else if (nowMs >= this.#dialAtMs) {
       this.#dial();
     } else if (nowMs >= this.#giveUpAtMs) {
@@ -161,7 +165,12 @@ export class Connection {
   #schedule() {
     const { uplink } = this.#core;
     const inputAtMs = (uplink && uplink.steppedAtMs + uplink.tickMs) || Infinity;
-    const atMs = Math.min(this.#wokeAtMs + LONGEST_NAP_MS, inputAtMs, this.#dialAtMs, this.#link?.dueAtMs ?? Infinity);
+    const atMs = Math.min(
+      this.#wokeAtMs + LONGEST_NAP_MS,
+      inputAtMs,
+      this.#dialAtMs,
+      this.#link?.dueAtMs ?? Infinity,
+    );
     this.#clock.alarm(this.ending ? Infinity : atMs, () => this.#wake());
   }
 

@@ -28,7 +28,8 @@ export class Controls {
       try {
         this.#steps = this.#with({ [name]: value });
       } catch (error) {
-        if (this.#early) console.error("Overworld: an input that was set before joining is not valid.", error);
+        if (this.#early)
+          console.error("Overworld: an input that was set before joining is not valid.", error);
       }
     }
     this.#early = null;
@@ -67,7 +68,9 @@ export class Controls {
 
   /** An input as the server reads it. @type {(steps: number[]) => Record<string, any>} */
   values(steps) {
-    return Object.freeze(Object.fromEntries(this.#fields.map((f) => [f.name, f.toValue(steps[f.index])])));
+    return Object.freeze(
+      Object.fromEntries(this.#fields.map((f) => [f.name, f.toValue(steps[f.index])])),
+    );
   }
 
   /** @param {Record<string, unknown>} values */
@@ -80,7 +83,8 @@ export class Controls {
         throw new RangeError(`The game's input has no field ${name}. It has: ${names}.`);
       }
       const wanted = field.objection(value);
-      if (wanted) throw new TypeError(`${this.#name}.${name} takes ${wanted}, not ${String(value)}.`);
+      if (wanted)
+        throw new TypeError(`${this.#name}.${name} takes ${wanted}, not ${String(value)}.`);
       steps[field.index] = field.toSteps(field.clamp(value));
     }
     return steps;

@@ -16,7 +16,7 @@ import { Uplink } from "./uplink.js";
 
 const ROUND_TRIP_WEIGHT = 0.25;
 /** With no frame for this long, the player is looking at nothing. */
-const STALE_VIEW_MS = 1000;
+const STALE_VIEW_MS = 250;
 
 /** A client with no socket and no clock: bytes and the time go in, and bytes come out. */
 export class Core {
@@ -109,7 +109,9 @@ export class Core {
 
   /** What the player is looking at, or null. @param {number} nowMs */
   viewTick(nowMs) {
-    return this.session && nowMs - this.#frameAtMs < STALE_VIEW_MS ? this.session.drawing.clock.tick : null;
+    return this.session && nowMs - this.#frameAtMs < STALE_VIEW_MS
+      ? this.session.drawing.clock.frameTick
+      : null;
   }
 
   /** @param {number} nowMs */
@@ -117,16 +119,22 @@ export class Core {
     this.controls.endFrame();
     this.advance(nowMs);
     this.#frameAtMs = nowMs;
-    this.session?.drawing.clock.advance(nowMs);
+    this.session?.drawing.clock.noteFrame(nowMs);
   }
 
   /** @type {(row: import("../mirror/entity.js").Row, out: Pose) => Pose} */
   drawn(row, out) {
     const { session, uplink } = this;
-    if (!session || !row.track || this.#frameAtMs === -Infinity) return Object.assign(out, shownPose(row));
-    if (!row.eased) return row.track.poseAt(session.drawing.clock.tick, session.tick, out);
+    if (!session || !row.track || this.#frameAtMs === -Infinity)
+      return Object.assign(out, shownPose(row));
+    if (!row.eased || !row.isSteered)
+      return row.track.poseAt(session.drawing.clock.frameTick, session.tick, out);
     const ticksSinceStep = uplink ? (this.#frameAtMs - uplink.steppedAtMs) / uplink.tickMs : NaN;
-    return row.eased.poseAt(Number.isNaN(ticksSinceStep) ? 1 : ticksSinceStep, this.#frameAtMs, out);
+    return row.eased.poseAt(
+      Number.isNaN(ticksSinceStep) ? 1 : ticksSinceStep,
+      this.#frameAtMs,
+      out,
+    );
   }
 
   /** @param {import("./session.js").Welcome} welcome */
@@ -151,7 +159,9 @@ export class Core {
       this.replica.start(session.layouts);
       return (this.session = session);
     } catch (error) {
-      throw error instanceof Malformed ? error : new Malformed("the welcome has no valid schema", { cause: error });
+      throw error instanceof Malformed
+        ? error
+        : new Malformed("the welcome has no valid schema", { cause: error });
     }
   }
 
@@ -174,13 +184,19 @@ export class Core {
     session.drawing.noteSnapshot(replica, session.tick, Boolean(flags & Flag.HELD_BACK), nowMs);
     const sessionId = session.welcome.session;
     const isRunning = session.stage === "running";
-    const applied = this.predictor.reconcile(replica, { sessionId, appliedNumber, isRunning, nowMs });
+    const applied = this.predictor.reconcile(replica, {
+      sessionId,
+      appliedNumber,
+      isRunning,
+      nowMs,
+    });
 
     if (flags & Flag.SYNCED) this.onSynced();
     this.#emitEach("enter", replica.entered);
     for (const row of callbacks.wants("change") ? replica.changed : []) {
       const nodes = row.layout.nodes.filter(({ bit }) => row.nodeChangedAt[bit] === replica.serial);
-      if (!isState(row.entity)) callbacks.emit("change", row.entity, new Set(nodes.map(({ path }) => path)));
+      if (!isState(row.entity))
+        callbacks.emit("change", row.entity, new Set(nodes.map(({ path }) => path)));
     }
     for (const event of events) callbacks.emit("event", event);
     for (const report of applied) callbacks.emit("applied", ...report);
@@ -192,6 +208,9 @@ export class Core {
 
   /** @type {(kind: "enter" | "leave", rows: import("../mirror/entity.js").Row[]) => void} */
   #emitEach(kind, rows) {
-    for (const { entity } of rows) if (!isState(entity)) this.callbacks.emit(kind, entity);
+    for (const row of rows) {
+      row.isAnnounced = kind === "enter";
+      if (!isState(row.entity)) this.callbacks.emit(kind, row.entity);
+    }
   }
 }

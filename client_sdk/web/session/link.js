@@ -43,10 +43,16 @@ export class Link {
     const socket = (this.#socket = new Socket(url));
     socket.binaryType = "arraybuffer";
     socket.addEventListener("open", () => this.#isOver || owner.opened());
-    socket.addEventListener("message", ({ data }) => this.#delay(this.#down, () => owner.received(data)));
-    socket.addEventListener("close", ({ code, reason }) => this.#delay(this.#down, () => owner.closed(code, reason)));
+    socket.addEventListener("message", ({ data }) =>
+      this.#delay(this.#down, () => owner.received(data)),
+    );
+    socket.addEventListener("close", ({ code, reason }) =>
+      this.#delay(this.#down, () => owner.closed(code, reason)),
+    );
     // Node sends no close event after a failed dial.
-    socket.addEventListener("error", () => this.#delay(this.#down, () => owner.closed(Close.LINK_LOST, "")));
+    socket.addEventListener("error", () =>
+      this.#delay(this.#down, () => owner.closed(Close.LINK_LOST, "")),
+    );
   }
 
   get dueAtMs() {
@@ -63,7 +69,8 @@ export class Link {
   /** Lets through what has waited long enough. */
   release() {
     const nowMs = this.#owner.now();
-    for (const lane of [this.#up, this.#down]) while (lane[0]?.dueAtMs <= nowMs) lane.shift()?.act();
+    for (const lane of [this.#up, this.#down])
+      while (lane[0]?.dueAtMs <= nowMs) lane.shift()?.act();
   }
 
   /** @param {number} code */

@@ -28,6 +28,8 @@ export class Predictor {
   #appliedNumber = 0;
   #tickHz = 1;
   #isRunning = true;
+  /** The step of the last replay. A new one is not wrong for differing from it. @type {BoundStep | null} */
+  #replayed = null;
   /** The step whose failure has been logged. @type {BoundStep | null} */
   #blamed = null;
 
@@ -68,18 +70,22 @@ export class Predictor {
     for (const [row, controlled] of this.#controlled) {
       const { fields, values: predicted, written, pose: before } = controlled;
       const after = (controlled.pose = row.layout.pose && serverPose(row));
-      if (before && after && applied.length) reports.push([row.entity, applied, before, { ...after }]);
+      if (before && after && applied.length)
+        reports.push([row.entity, applied, before, { ...after }]);
 
       row.showAll();
       controlled.values = fields.map((field) => row.value(field));
       for (const input of this.#pending.slice(0, this.#reach())) this.#run(row, controlled, input);
-      wasWrong ||= fields.some((f, at) => written.has(f) && differ(f, predicted[at], controlled.values[at]));
+      wasWrong ||= fields.some(
+        (f, at) => written.has(f) && differ(f, predicted[at], controlled.values[at]),
+      );
 
       if (!this.step || !after) row.eased = null;
       else if (row.eased) row.eased.correct(shownPose(row), nowMs);
       else row.eased = new EasedPose(shownPose(row), row.layout.teleportMPerTick);
     }
-    if (wasWrong && wasWhole && this.step) this.corrections++;
+    if (wasWrong && wasWhole && this.step && this.step === this.#replayed) this.corrections++;
+    this.#replayed = this.step;
     return reports;
   }
 
@@ -91,14 +97,14 @@ export class Predictor {
   /** @type {(replica: import("../mirror/replica.js").Replica, sessionId: number | null) => void} */
   #findControlled(replica, sessionId) {
     for (const row of this.#controlled.keys()) {
-      if (row.entity.alive && row.entity.controllerId === sessionId) continue;
+      if (isPredictable(row, sessionId)) continue;
       this.#controlled.delete(row);
       row.exact = row.eased = null;
       row.showAll();
     }
     for (const rows of [replica.entered, replica.changed]) {
       for (const row of rows) {
-        if (row.steps[row.layout.roles[1].index] !== sessionId || this.#controlled.has(row)) continue;
+        if (!isPredictable(row, sessionId) || this.#controlled.has(row)) continue;
         const fields = row.layout.fields.filter((field) => field.isStepped && field.nodeBit > 0);
         this.#controlled.set(row, { fields, values: [], written: new Set(), pose: null });
       }
@@ -117,10 +123,18 @@ export class Predictor {
       const value = node[field.name];
       if (value === values[at]) continue;
       const wanted = field.objection(value);
-      if (wanted) this.#blame(new TypeError(`${row.layout.name}'s ${field.name} takes ${wanted}, not ${String(value)}.`));
+      if (wanted)
+        this.#blame(
+          new TypeError(
+            `${row.layout.name}'s ${field.name} takes ${wanted}, not ${String(value)}.`,
+          ),
+        );
       else values[at] = field.clamp(value);
       node[field.name] = values[at];
       written.add(field);
+      if (!row.layout.pose?.includes(field)) continue;
+      for (const part of row.layout.pose) written.add(part);
+      row.isSteered = true;
     }
   }
 
@@ -129,6 +143,11 @@ export class Predictor {
     if (this.#blamed !== this.step) console.error("Overworld: the step function failed.", error);
     this.#blamed = this.step;
   }
+}
+
+/** @type {(row: Row, sessionId: number | null) => boolean} */
+function isPredictable({ entity }, sessionId) {
+  return entity.controllerId === sessionId && entity.authorityId === null && entity.alive;
 }
 
 /** @type {(field: Field, one: any, other: any) => boolean} */

@@ -53,7 +53,8 @@ export class Session {
    */
   readMail(mail, commands, world) {
     const [first, ...items] = Array.isArray(mail) ? mail : [];
-    if (!Number.isSafeInteger(first) || !items.every(Array.isArray)) throw new Malformed("mail is not a numbered list");
+    if (!Number.isSafeInteger(first) || !items.every(Array.isArray))
+      throw new Malformed("mail is not a numbered list");
     const events = [];
     for (const [kind, a, b, c] of items.slice(Math.max(0, this.#mailSeen + 1 - first))) {
       if (kind === "avatar") this.avatarId = a;

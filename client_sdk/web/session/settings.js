@@ -14,10 +14,13 @@ export function settingsFrom(url, options) {
   refuseUnknown("reconnect setting", given, Object.keys(RECONNECT));
   const times = { ...RECONNECT, ...given, timeoutS };
   for (const [name, value] of Object.entries(times)) {
-    if (typeof value !== "number" || !(value >= 0)) throw new RangeError(`${name} takes seconds, not ${value}.`);
+    if (typeof value !== "number" || !(value >= 0))
+      throw new RangeError(`${name} takes seconds, not ${value}.`);
   }
   if (!Socket) {
-    throw new TypeError("There is no WebSocket here. Use Node 22, or --experimental-websocket, or the WebSocket option.");
+    throw new TypeError(
+      "There is no WebSocket here. Use Node 22, or --experimental-websocket, or the WebSocket option.",
+    );
   }
   return { ...times, url: socketUrl(url), Socket };
 }
@@ -25,7 +28,8 @@ export function settingsFrom(url, options) {
 /** @type {(what: string, given: object, names: string[]) => void} */
 function refuseUnknown(what, given, names) {
   const unknown = Object.keys(given).find((name) => !names.includes(name));
-  if (unknown) throw new RangeError(`There is no ${what} ${unknown}. There are: ${names.join(", ")}.`);
+  if (unknown)
+    throw new RangeError(`There is no ${what} ${unknown}. There are: ${names.join(", ")}.`);
 }
 
 /** @param {string | URL | undefined} given */
@@ -34,7 +38,9 @@ function socketUrl(given) {
   const home = page?.protocol.startsWith("http") ? page.origin : LOCAL_SERVER;
   const text = String(given ?? "");
   if (!/^((https?|wss?):\/\/|\/|$)/i.test(text)) {
-    throw new TypeError(`A server's address starts with ws://, wss://, http://, https:// or /, and ${text} does not.`);
+    throw new TypeError(
+      `A server's address starts with ws://, wss://, http://, https:// or /, and ${text} does not.`,
+    );
   }
   const url = new URL(text, home);
   url.hash = "";
@@ -49,7 +55,8 @@ export function realClock() {
     now: () => performance.now(),
     alarm(atMs, wake) {
       clearTimeout(timer);
-      if (atMs < Infinity) timer = setTimeout(wake, Math.max(0, Math.ceil(atMs - performance.now())));
+      if (atMs < Infinity)
+        timer = setTimeout(wake, Math.max(0, Math.ceil(atMs - performance.now())));
     },
   };
 }

@@ -36,7 +36,9 @@ export class Uplink {
     this.#snapshot = this.nextSnapshot;
     this.#unackedBytes += sizeBytes;
     this.#skipsNext ||= isAhead;
-    if (Number.isNaN(this.steppedAtMs)) this.steppedAtMs = nowMs - this.tickMs;
+    if (!Number.isNaN(this.steppedAtMs)) return;
+    this.steppedAtMs = nowMs - this.tickMs;
+    this.#timerAtMs = nowMs;
   }
 
   /** @param {number} nowMs */

@@ -4,7 +4,16 @@ import { pack } from "./pack.js";
 
 const VERSION = 1;
 
-export const Kind = { HELLO: 1, INPUT: 2, COMMAND: 3, PING: 4, WELCOME: 16, SNAPSHOT: 17, PONG: 18, AUDIT: 19 };
+export const Kind = {
+  HELLO: 1,
+  INPUT: 2,
+  COMMAND: 3,
+  PING: 4,
+  WELCOME: 16,
+  SNAPSHOT: 17,
+  PONG: 18,
+  AUDIT: 19,
+};
 export const Flag = { RESET: 1, SYNCED: 2, HAS_MAIL: 4, HAS_EXACT: 8, HELD_BACK: 16, AHEAD: 32 };
 export const Close = {
   NORMAL: 1000,

@@ -39,6 +39,8 @@ function write(value, out, depth) {
     for (const item of value) write(item, out, depth + 1);
   } else if (value instanceof Map || isPlain(value)) {
     const pairs = value instanceof Map ? [...value] : Object.entries(value);
+    if (!pairs.every(([key]) => isKey(key)))
+      throw new TypeError("a key is not text, bytes or a whole number");
     counted(0x80, 0xde, pairs.length, out);
     for (const pair of pairs) for (const part of pair) write(part, out, depth + 1);
   } else {
@@ -55,6 +57,12 @@ export function isPlain(value) {
   const prototype = typeof value === "object" && value !== null && Object.getPrototypeOf(value);
   return prototype === Object.prototype || prototype === null;
 }
+
+/** @param {unknown} key */
+const isKey = (key) =>
+  ["string", "bigint"].includes(typeof key) ||
+  Number.isSafeInteger(key) ||
+  key instanceof Uint8Array;
 
 /** @type {(value: bigint, out: number[]) => void} */
 function whole(value, out) {

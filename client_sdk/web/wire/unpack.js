@@ -11,7 +11,12 @@ const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
  * @param {unknown} value
  */
 export function define(object, key, value) {
-  Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+  Object.defineProperty(object, key, {
+    value,
+    writable: true,
+    enumerable: true,
+    configurable: true,
+  });
 }
 
 /**
@@ -87,5 +92,7 @@ function map(reader, length, depth) {
   /** @type {[unknown, unknown][]} */
   const pairs = [];
   while (pairs.length < length) pairs.push([read(reader, depth + 1), read(reader, depth + 1)]);
-  return pairs.every(([key]) => typeof key === "string") ? Object.fromEntries(pairs) : new Map(pairs);
+  return pairs.every(([key]) => typeof key === "string")
+    ? Object.fromEntries(pairs)
+    : new Map(pairs);
 }

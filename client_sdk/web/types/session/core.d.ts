@@ -1,0 +1,55 @@
+import { Replica } from "../mirror/replica.js";
+import { World } from "../mirror/world.js";
+import { Callbacks } from "./callbacks.js";
+import { Commands } from "./commands.js";
+import { Controls } from "./controls.js";
+import { Predictor } from "./predictor.js";
+import { Session } from "./session.js";
+import { Uplink } from "./uplink.js";
+export type Pose = import("../drawing/pose.js").Pose;
+/** A client with no socket and no clock: bytes and the time go in, and bytes come out. */
+export declare class Core {
+    #private;
+    helloKeys: Record<string, unknown>;
+    replica: Replica;
+    world: World;
+    callbacks: Callbacks;
+    controls: Controls;
+    commands: Commands;
+    predictor: Predictor;
+    /** The latest, which stays readable when it has ended. @type {Session | null} */
+    session: Session | null;
+    /** Present from a link's welcome to its end. @type {Uplink | null} */
+    uplink: Uplink | null;
+    /** @type {Uint8Array | null} */
+    secret: Uint8Array | null;
+    /** @type {number | null} */
+    roundTripS: number | null;
+    bytesReceived: number;
+    resumes: number;
+    /** Called when a link's resync is complete, before that snapshot's callbacks. */
+    onSynced: () => void;
+    /** @param {Record<string, unknown>} helloKeys */
+    constructor(helloKeys: Record<string, unknown>);
+    /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send */
+    linkOpened(send: (bytes: Uint8Array) => void): void;
+    linkEnded(): void;
+    /** Ends the session and empties the world, so that the next link joins afresh. @param {Error} error */
+    forgetSession(error: Error): void;
+    /**
+     * @param {Uint8Array} bytes one message
+     * @param {number} nowMs
+     * @throws {Malformed}
+     */
+    receive(bytes: Uint8Array, nowMs: number): void;
+    /** @param {number} nowMs */
+    sendCommands(nowMs: number): void;
+    /** Sends what is due, and predicts it. @param {number} nowMs */
+    advance(nowMs: number): void;
+    /** What the player is looking at, or null. @param {number} nowMs */
+    viewTick(nowMs: number): number | null;
+    /** @param {number} nowMs */
+    beginFrame(nowMs: number): void;
+    /** @type {(row: import("../mirror/entity.js").Row, out: Pose) => Pose} */
+    drawn(row: import("../mirror/entity.js").Row, out: import("../drawing/pose.js").Pose): import("../drawing/pose.js").Pose;
+}
