@@ -27,7 +27,10 @@ export function drawGround(context, camera) {
   const cellM = 10 ** Math.ceil(Math.log10(LEAST_CELL_PX / pxPerM));
   // The finest lines fade in as they spread, so that zooming shows no sudden change.
   const strength = Math.min(1, Math.log10((cellM * pxPerM) / LEAST_CELL_PX) * 1.5);
-  for (const [stepM = 1, alpha] of [[cellM, 0.07 * strength], [cellM * 10, 0.09]]) {
+  for (const [stepM = 1, alpha] of [
+    [cellM, 0.07 * strength],
+    [cellM * 10, 0.09],
+  ]) {
     context.fillStyle = `rgb(130 170 255 / ${alpha})`;
     for (let n = Math.ceil(low.x / stepM); n * stepM <= high.x; n++) {
       context.fillRect(camera.screenX(n * stepM) - 0.5, top, 1, bottom - top);

@@ -20,16 +20,40 @@ const ARM = 0.34;
 
 /** @type {Record<string, Corners>} */
 const CORNERS = {
-  arrow: [[1, 0], [-0.85, 0.8], [-0.4, 0], [-0.85, -0.8]],
+  arrow: [
+    [1, 0],
+    [-0.85, 0.8],
+    [-0.4, 0],
+    [-0.85, -0.8],
+  ],
   cross: [
-    [1, ARM], [ARM, ARM], [ARM, 1], [-ARM, 1], [-ARM, ARM], [-1, ARM],
-    [-1, -ARM], [-ARM, -ARM], [-ARM, -1], [ARM, -1], [ARM, -ARM], [1, -ARM],
+    [1, ARM],
+    [ARM, ARM],
+    [ARM, 1],
+    [-ARM, 1],
+    [-ARM, ARM],
+    [-1, ARM],
+    [-1, -ARM],
+    [-ARM, -ARM],
+    [-ARM, -1],
+    [ARM, -1],
+    [ARM, -ARM],
+    [1, -ARM],
   ],
   diamond: around(4),
   hexagon: around(6),
-  square: [[1, 1], [-1, 1], [-1, -1], [1, -1]],
+  square: [
+    [1, 1],
+    [-1, 1],
+    [-1, -1],
+    [1, -1],
+  ],
   star: around(10, (n) => (n % 2 ? 0.48 : 1)),
-  triangle: [[1, 0], [-0.8, 0.8], [-0.8, -0.8]],
+  triangle: [
+    [1, 0],
+    [-0.8, 0.8],
+    [-0.8, -0.8],
+  ],
 };
 
 /**

@@ -27,12 +27,10 @@
 const TOLERANCE = 0.03; // as a share of a move
 const TURN_TOLERANCE = 0.02; // radians
 
-/** @type {Drive[]} Those whose directions are the world's. A gain below 0 gives their opposites. */
-export const WORLD_DRIVES = [(x, y) => [x, y], (x, y) => [x, -y], (x, y) => [y, x], (x, y) => [y, -x]];
-
-/** @type {Drive[]} The likeliest first, since the first wins a tie. */
+/** @type {Drive[]} The likeliest first, since the first wins a tie. A gain may be below 0. */
 const DRIVES = [
-  ...WORLD_DRIVES,
+  (x, y) => [x, y],
+  (x, y) => [x, -y],
   (_, y, heading) => rotated(y, 0, heading),
   (x, y, heading) => rotated(y, -x, heading),
   (x, y, heading) => rotated(x, y, heading),

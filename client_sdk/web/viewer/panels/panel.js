@@ -1,0 +1,39 @@
+import { button, element } from "../dom.js";
+
+/** A card in the dock, with a button in the toolbar that opens it. A subclass fills `body`. */
+export class Panel {
+  body = element("div", "ow-body");
+
+  /** @param {string} title */
+  constructor(title) {
+    this.heading = element("h2", "", title);
+    const close = button("×", () => this.show(false), "ow-close");
+    close.ariaLabel = `Close ${title}`;
+    this.element = element(
+      "section",
+      "ow-card ow-panel",
+      element("header", "", this.heading, close),
+      this.body,
+    );
+    this.element.ariaLabel = title;
+    this.element.hidden = true;
+    this.toggle = button(title, () => this.show(!this.isOpen));
+    this.toggle.ariaPressed = "false";
+  }
+
+  get isOpen() {
+    return !this.element.hidden;
+  }
+
+  /** @param {boolean} isOpen */
+  show(isOpen) {
+    this.element.hidden = !isOpen;
+    this.toggle.ariaPressed = String(isOpen);
+    if (!isOpen) return;
+    this.update();
+    this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Called several times a second while it is open. */
+  update() {}
+}

@@ -1,0 +1,141 @@
+/** The viewer: any game, from its schema alone. docs/viewer.md is its manual. */
+
+import { Client } from "../index.js";
+import { Camera } from "./camera.js";
+import { element } from "./dom.js";
+import { Scene } from "./drawing/scene.js";
+import { Surface } from "./drawing/surface.js";
+import { watchGestures } from "./gestures.js";
+import { Hud } from "./hud.js";
+import { Meter } from "./meter.js";
+import { planFor } from "./playing/bindings.js";
+import { Controls } from "./playing/controls.js";
+import { Learner } from "./playing/learner.js";
+
+/**
+ * @typedef {object} ViewerOptions
+ * @property {string} [url] The server; by default, the one that this page came from.
+ * @property {string} [name] The player's; by default, the page's `?name=`.
+ * @property {string} [world] By default, the page's `?world=`.
+ * @property {import("../index.js").Step | null} [step] The game's own, in place of the learned one. Null predicts nothing.
+ * @property {import("./drawing/surface.js").OnDraw} [onDraw] Draws over the entities, in metres.
+ */
+
+const OPTIONS = {
+  url: "string",
+  name: "string",
+  world: "string",
+  step: "function",
+  onDraw: "function",
+};
+const HUD_EVERY_MS = 125;
+
+/**
+ * Fills the window with the viewer, and joins the game.
+ * @param {ViewerOptions} [options]
+ * @returns {{readonly client: Client}}
+ */
+export function startViewer(options = {}) {
+  for (const [name, value] of Object.entries(options)) {
+    const wanted = new Map(Object.entries(OPTIONS)).get(name);
+    if (!wanted)
+      throw new RangeError(
+        `startViewer has no option ${name}. It has: ${Object.keys(OPTIONS).join(", ")}.`,
+      );
+    if (typeof (value ?? null) !== wanted && (value ?? null) !== null)
+      throw new TypeError(`${name} takes a ${wanted}.`);
+  }
+  return new Viewer(options);
+}
+
+class Viewer {
+  camera = new Camera();
+  /** @type {Controls | null} */
+  #controls = null;
+  /** @type {Learner | null} */
+  #learner = null;
+  /** What the camera was last fitted to. @type {"" | "world" | "avatar"} */
+  #framed = "";
+  #frameAtMs = performance.now();
+  #hudAtMs = -Infinity;
+  #hud;
+
+  /** @param {ViewerOptions} options */
+  constructor({ url, name, world, step, onDraw }) {
+    const query = new URLSearchParams(location.search);
+    const client = (this.client = new Client(url, {
+      name: name ?? (query.get("name") || `guest ${100 + Math.floor(Math.random() * 900)}`),
+      world: world ?? query.get("world") ?? "",
+      step: step ?? null,
+      predict: step !== null,
+    }));
+    const { camera } = this;
+    const scene = (this.scene = new Scene(client, camera));
+    const meter = (this.meter = new Meter(client));
+    const prediction = () => this.#learner?.state ?? (client.step ? "the game's step" : "off");
+    this.surface = new Surface({ client, scene, camera, onDraw });
+    this.#hud = new Hud({ client, scene, camera, meter, prediction });
+    const root = element("div", "ow-viewer", this.surface.canvas, this.#hud.element);
+    root.style.cssText = "position: fixed; inset: 0";
+    document.body.prepend(root); // first, so that a page's own positioned elements lie over it
+
+    watchGestures(this.surface.canvas, camera, {
+      takesClick: () => this.#controls?.takesClick ?? false,
+      takesTouch: () => this.#controls?.takesTouch ?? false,
+      onAim: (xPx, yPx) => this.#controls?.point(xPx, yPx),
+      onSelect: (xPx, yPx) => this.#hud.inspector.select(scene.pick(xPx, yPx)),
+    });
+    client.on("welcome", () => this.#welcome(step === undefined));
+    client.on("status", () => this.#hud.update());
+    client.on("applied", (...report) => this.#learner?.observe(...report));
+    // A hidden page gets no frames, and would otherwise walk on with the keys as they last were.
+    document.addEventListener("visibilitychange", () => this.#sendInput(camera));
+    requestAnimationFrame(this.#onFrame);
+  }
+
+  /** @param {boolean} learns */
+  #welcome(learns) {
+    const { client } = this;
+    if (!client.schema) return;
+    if (["", "Overworld"].includes(document.title))
+      document.title = `${client.gameName} · Overworld`;
+    const plan = planFor(client.schema.input);
+    this.scene.restyle();
+    this.#controls?.close();
+    this.#controls = new Controls(plan, this.surface.canvas);
+    this.#learner = learns ? new Learner(client, plan) : null;
+    this.#hud.element.append(this.#controls.element);
+    this.#hud.suitGame();
+    if (String(client.schema.size_m) !== String(this.camera.sizeM)) this.#framed = "";
+  }
+
+  /** @param {number} nowMs */
+  #onFrame = (nowMs) => {
+    requestAnimationFrame(this.#onFrame);
+    const { client, camera } = this;
+    const startedMs = performance.now();
+    client.beginFrame(nowMs);
+    const { avatar } = this.scene;
+    const wanted = avatar ? "avatar" : this.#framed || "world";
+    if (client.schema && this.#framed !== wanted) {
+      this.#framed = wanted;
+      camera.frame(client.schema.size_m, avatar ? client.viewM : Infinity);
+    }
+    const pose = avatar && client.drawn(avatar);
+    if (pose) camera.follow(pose, Math.max(0, nowMs - this.#frameAtMs) / 1000);
+    this.#frameAtMs = nowMs;
+    this.#sendInput(pose ?? camera);
+    this.surface.draw(nowMs, this.#hud.network.isOpen);
+    if (nowMs - this.#hudAtMs >= HUD_EVERY_MS) {
+      this.#hudAtMs = nowMs;
+      this.#hud.update();
+    }
+    this.meter.noteFrame(startedMs, performance.now());
+  };
+
+  /** Only what changed, so that a page's own `setInput` holds. @param {{x: number, y: number}} from */
+  #sendInput(from) {
+    const changes = this.#controls?.changes(this.camera, from);
+    if (changes && Object.keys(changes).length) this.client.setInput(changes);
+  }
+}
