@@ -12,6 +12,7 @@ from replication.netobjects.schema import Schema
 from replication.netobjects.snapshot import read_snapshot
 from replication.netobjects.store import Store
 from replication.netobjects.wire import ENTER, SNAPSHOT_HEAD
+from replication.synctree.differences import compile_alignment
 from replication.synctree.nodes import Transform
 from replication.synctree.records import Input
 
@@ -40,3 +41,4 @@ def compile_mirror() -> None:
     mirror = Mirror(store, "probe")
     mirror.nearest("Probe", to=np.zeros(2))
     mirror.pairs("Probe", "Probe", within_m=1)
+    compile_alignment()

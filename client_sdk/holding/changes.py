@@ -17,25 +17,23 @@ from replication.synctree.table import Table
 class Changes:
     """Finds them for one table, by comparing its owned rows with what was last sent up."""
 
-    def __init__(self, table: Table, guard: Guard) -> None:
+    def __init__(self, table: Table, set_aside: dict[int, dict[int, Any]], guard: Guard) -> None:
         self._table = table
+        self._set_aside = set_aside
         self._guard = guard
         self._lanes = table.layout.game_lanes
         self._values = slice(self._lanes[0].index if self._lanes else 0, len(table.layout.lanes))
         self._ranges = {lane: lane_record(lane.field)[2:4] for lane in writable_lanes(table.layout)}
-        # By id, the packed values that it may not write, as they were granted
-        self._fixed: dict[int, dict[int, Any]] = {}
+        # By id, the values of variable size as they were granted, or a container as last sent up
+        self._known: dict[int, dict[int, Any]] = {}
 
     def note_granted(self, row: int) -> None:
         table = self._table
         self._note_as_sent(row)
-        fixed = (
-            lane for lane in self._lanes if lane.field.is_variable and lane not in self._ranges
-        )
-        self._fixed[table.ids.item(row)] = {f.index: table.objects[f.index][row] for f in fixed}
+        self._known[table.ids.item(row)] = table.objects_of(row)
 
     def forget(self, entity_id: int) -> None:
-        del self._fixed[entity_id]
+        del self._known[entity_id]
 
     def _note_as_sent(self, rows: int | slice) -> None:
         cells = self._table.cells
@@ -51,7 +49,9 @@ class Changes:
             if lane not in self._ranges:
                 self._undo(lane, rows, sent[line])
                 continue
-            if lane.field.is_variable:
+            if lane.field.is_container:
+                values = [self._take_edits(lane, row) for row in rows.tolist()]
+            elif lane.field.is_variable:
                 values = table.objects[lane.index][rows].tolist()
             else:
                 values = quantise_column(lane.field, self._mend(lane, rows, sent[line])).tolist()
@@ -61,11 +61,18 @@ class Changes:
             self._note_as_sent(slice(0, table.owned))
         return found
 
+    def _take_edits(self, lane: Lane, row: int) -> Any:
+        field: Any = lane.field
+        known = self._known[self._table.ids.item(row)]
+        old, known[lane.index] = known[lane.index], self._table.objects[lane.index][row]
+        return field.edits(old.as_sent(), known[lane.index].as_sent())
+
     def _undo(self, lane: Lane, rows: Array, sent: Array) -> None:
         table = self._table
         table.cells[lane.index, rows] = sent[rows]
+        source = self._set_aside if table.layout.grantable_mask >> lane.node & 1 else self._known
         for row in rows.tolist() if lane.field.is_variable else ():
-            table.objects[lane.index][row] = self._fixed[table.ids.item(row)][lane.index]
+            table.objects[lane.index][row] = source[table.ids.item(row)][lane.index]
         problem = f"{lane.label} is written only by the server, and this is a client"
         self._guard.report("a portable system or task", NotAuthority(problem))
 

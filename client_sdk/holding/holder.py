@@ -63,7 +63,7 @@ class Holder:
         self._guard = guard
         self._send = send
         self._systems = [s for s in blueprint.systems if s.portable and Stage.RUNNING in s.stages]
-        self._changes = [Changes(table, guard) for table in store.tables]
+        self._changes = [Changes(table, decoder.set_aside, guard) for table in store.tables]
         self._messages = handled_messages(game)
         self._held: dict[int, _Held] = {}
         self._accepted: list[int] = []
@@ -109,7 +109,7 @@ class Holder:
             return
         self.note_tick(self._server_tick)
         table, row = entity._table, entity._find_row()
-        self._decoder.set_aside[entity_id] = {i: column[row] for i, column in table.objects.items()}
+        self._decoder.set_aside[entity_id] = table.objects_of(row)
         self._store.set_owned(entity, True)
         self._held[entity_id] = _Held(entity, epoch)
         load_state(entity, state)

@@ -36,8 +36,7 @@ class _State(NamedTuple):
 
 def _state_of(entity: Entity) -> _State:
     table, row = entity._table, entity._find_row()
-    objects = {index: column[row] for index, column in table.objects.items()}
-    return _State(table.cells[: len(table.layout.lanes), row].copy(), objects)
+    return _State(table.cells[: len(table.layout.lanes), row].copy(), table.objects_of(row))
 
 
 def _put(entity: Entity, state: _State) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gameplay.engine.errors import LimitExceeded
 from gameplay.engine.session import Session
 from netcore.closing import Closure
 from replication.authority.roles import CONTROLLER_LANE, NOBODY
@@ -12,8 +13,10 @@ from replication.jit import Array
 from replication.netobjects.entity import Entity
 from replication.netobjects.inputs import Inputs
 from replication.netobjects.seats import Seats
+from replication.netobjects.showings import MAX_SHOWINGS
 from replication.netobjects.store import Keeper, Store
 from replication.netobjects.structs import NO_SEAT, UNACKED_RING
+from replication.synctree.layout import NodeLayout
 from replication.synctree.table import Table
 
 
@@ -48,6 +51,7 @@ class Roster(Keeper):
                 if entity == avatar:
                     store.kill(entity._table, [entity._slot])
         store.slots["seat"][controlled] = NO_SEAT
+        store.showings.forget_seat(session._seat)
         session._active = False
         session._commands.clear()
         session._outbox.clear()
@@ -96,6 +100,23 @@ class Roster(Keeper):
         self.check_controller(session)
         row = entity._find_row()
         self.control(entity._table, slice(row, row + 1), session)
+
+    def show(self, slots: list[int], nodes: int, session: Any, *, is_shown: bool) -> None:
+        if not self.check_member(session, "show_to" if is_shown else "hide_from").active:
+            return  # it has left, and its seat may be someone else's by now
+        showings, seat = self.store.showings, session._seat
+        masks = {slot: showings.mask_of(slot, seat) for slot in slots}
+        if is_shown and len(showings) + list(masks.values()).count(0) > MAX_SHOWINGS:
+            raise LimitExceeded(
+                f"a world shows nodes to at most {MAX_SHOWINGS} pairs of an entity and a session"
+            )
+        for slot, mask in masks.items():
+            showings.set_mask(slot, seat, mask | nodes if is_shown else mask & ~nodes)
+
+    def shown_to(self, slot: int, node: NodeLayout) -> list[Session]:
+        masks = self.store.showings.by_slot.get(slot, {})
+        shown = (self.by_seat[seat] for seat, mask in masks.items() if mask >> node.index & 1)
+        return sorted(shown, key=lambda session: session.id)
 
     def session(self, session_id: int) -> Session | None:
         return self.by_id.get(session_id)

@@ -95,10 +95,7 @@ class Spawner:
     ) -> Entity:
         layout = table.layout
         given = [*_placed(layout, at, many=False), *_given(layout.roots, nodes, layout.name)]
-        values = {lane: lane.field.check(value, lane.label) for lane, value in given}
-        for value in values.values():
-            if isinstance(value, Entity):
-                self._store.check_member(value)
+        values = {lane: self._store.checked(lane, value) for lane, value in given}
         row = self._add(table, 1, controller, visibility).start
         for lane, value in values.items():
             self._set(table, lane, row, value)
@@ -169,6 +166,8 @@ class Spawner:
         for lane in table.layout.game_lanes:
             if isinstance(lane.field, Ref):
                 fields[lane.path] = table.cells.item(lane.index, row) or None
+            elif lane.field.is_container:
+                fields[lane.path] = lane.field.to_plain(table.objects[lane.index][row])
             else:
                 fields[lane.path] = lane.field.to_plain(entity._read_lane(lane))
         return {
@@ -201,7 +200,7 @@ class Spawner:
                 raise ValueError(unknown(table.layout.name, "field", path, lanes))
             lane = lanes[path]
             is_id = isinstance(lane.field, Ref) and _is_id(value)
-            values[lane] = value if is_id else lane.field.check(value, lane.label)
+            values[lane] = value if is_id else lane.field.from_plain(value, lane.label)
         row = self._add(table, 1, None, visibility, [entity_id]).start
         self._ids.reserve(entity_id)
         table.cells[EPOCH_LANE, row] = epoch

@@ -38,6 +38,7 @@ class Checker:
         self._authorities: dict[tuple[int, int], int] = {}  # by (id, epoch)
         self._seen_epochs: dict[SimulatedClient, dict[int, tuple[int, int]]] = {}
         self._ever_allowed: dict[int, set[int]] = {}  # by session's id
+        self._ever_shown: dict[int, dict[int, int]] = {}  # then by entity's id, a mask of nodes
         engine.lender.intake.on_write = self._check_write
 
     def report(self, violation: str) -> None:
@@ -114,21 +115,32 @@ class Checker:
             is_allowed |= (slots["seat"] == session._seat) | (slots["holder"] == session._seat)
             allowed.update(slots["id"][is_allowed].tolist())
             allowed.update([session.avatar.id] if session.avatar else ())
+        for slot, masks in store.showings.by_slot.items():
+            for seat, nodes in masks.items():
+                shown = self._ever_shown.setdefault(self._engine.roster.by_seat[seat].id, {})
+                shown[slots["id"].item(slot)] = shown.get(slots["id"].item(slot), 0) | nodes
 
     def _leaks(self, client: SimulatedClient) -> Iterator[str]:
+        allowed = self._ever_allowed.get(client.session_id or 0, set())
+        ever_shown = self._ever_shown.get(client.session_id or 0, {})
         for table in client.world._store.tables:
-            ids = table.ids[: table.count]
-            if unseen := set(ids.tolist()) - self._ever_allowed.get(client.session_id or 0, set()):
+            ids = table.ids[: table.count].tolist()
+            if unseen := set(ids) - allowed:
                 yield f"{client!r} holds entity {min(unseen)}, which it was never allowed to see"
-            exempt = {
-                Audience.CONTROLLER: table.cells[CONTROLLER_LANE, : table.count]
-                == client.session_id,
-                Audience.NEXT_AUTHORITY: np.arange(table.count) < table.owned,
-                Audience.SERVER: np.zeros(table.count, np.bool_),
-            }
+            for lane in table.layout.container_lanes:
+                if any(held.ids - allowed for held in table.objects[lane.index][: table.count]):
+                    yield f"{client!r} has an id in {lane.label} that it was never allowed to see"
+            is_controlled = table.cells[CONTROLLER_LANE, : table.count] == client.session_id
+            entitled = np.where(is_controlled, table.layout.mask_of(Audience.CONTROLLER), 0)
+            if ever_shown:
+                entitled |= np.array([ever_shown.get(i, 0) for i in ids], np.int64)
             for lane in table.layout.game_lanes:
-                if (may := exempt.get(table.layout.nodes[lane.node].audience)) is None:
+                audience = table.layout.nodes[lane.node].audience
+                if audience is Audience.EVERYONE:
                     continue
+                may = table.rows_with(lane.node)
+                if audience is not Audience.NEXT_AUTHORITY:
+                    may &= entitled >> lane.node & 1 != 0
                 if lane.field.is_variable:
                     values = table.objects[lane.index][: table.count][~may]
                     is_leaked = any(value != lane.field.default for value in values)

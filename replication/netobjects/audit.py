@@ -19,7 +19,9 @@ from replication.jit import Array
 from replication.netobjects.seats import Seats
 from replication.netobjects.store import Store
 from replication.netobjects.structs import BEHIND, KNOWN, NEW, NO_SLOT
+from replication.synctree.contents import Contents
 from replication.synctree.fields import Ref
+from replication.synctree.items import Row
 from replication.synctree.layout import Lane
 from replication.synctree.nodes import Audience
 from replication.synctree.quantising import quantise_column, quantise_value
@@ -40,9 +42,26 @@ def _sent_lanes(table: Table) -> Iterator[Lane]:
     return (lane for lane in table.layout.lanes if nodes[lane.node].audience != Audience.SERVER)
 
 
-def _values(table: Table, lane: Lane, rows: Array) -> Array:
+def _packed(value: Any, in_scope: set[int] | None = None) -> bytes:
+    if not isinstance(value, Contents):
+        return pack(value)
+    shape = value.shape
+
+    def as_sent(row: Row) -> list[Any]:
+        cells = list(row[: len(shape.fields)])
+        for at in shape.refs if in_scope is not None else ():
+            cells[at] *= cells[at] in (in_scope or ())
+        return cells
+
+    if isinstance(value.rows, dict):
+        return pack([[key, as_sent(value.rows[key])] for key in sorted(value.rows)])
+    return pack(list(map(as_sent, value.rows)))
+
+
+def _values(table: Table, lane: Lane, rows: Array, in_scope: set[int] | None = None) -> Array:
     if lane.field.is_variable:
-        return np.fromiter(map(pack, table.objects[lane.index][rows]), object, len(rows))
+        packed = (_packed(value, in_scope) for value in table.objects[lane.index][rows])
+        return np.fromiter(packed, object, len(rows))
     return quantise_column(lane.field, table.columns[lane.index][rows])
 
 
@@ -90,6 +109,15 @@ def _viewpoint(store: Store, record: Any) -> tuple[float, float]:
     return record["x"], record["y"]
 
 
+def _granted(store: Store, table: Table, rows: Array, seat: int, session_id: int) -> Array:
+    is_controlled = table.cells[CONTROLLER_LANE, rows] == session_id
+    granted = np.where(is_controlled, table.layout.mask_of(Audience.CONTROLLER), 0)
+    if shown := store.showings.by_slot:
+        masks = (shown.get(slot, {}).get(seat, 0) for slot in table.slots[rows].tolist())
+        granted |= np.fromiter(masks, np.int64, len(rows))
+    return granted
+
+
 def expected_view(
     store: Store, seats: Seats, seat: int, session_id: int, leave_ratio: float
 ) -> Expected:
@@ -103,25 +131,23 @@ def expected_view(
     ids_in_scope = [np.zeros(0, np.int64)]
     for table, rows in zip(store.tables, scope, strict=True):
         ids_in_scope.append(table.ids[rows])
-        layout = table.layout
-        is_controlled = table.cells[CONTROLLER_LANE, rows] == session_id
-        shown = layout.public_mask | np.where(is_controlled, layout.mask_of(Audience.CONTROLLER), 0)
+        shown = table.layout.public_mask | _granted(store, table, rows, seat, session_id)
         waiting += table.ids[rows[table.cells[DIRTY_LINE, rows] & shown != 0]].tolist()
 
     view: View = {}
     for table, in_scope in zip(store.tables, scope, strict=True):
         clones = in_scope[table.cells[AUTHORITY_LANE, in_scope] != session_id]
         layout, rows = table.layout, _by_id(table, clones, waiting)
-        is_controlled = table.cells[CONTROLLER_LANE, rows] == session_id
-        granted = np.where(is_controlled, layout.mask_of(Audience.CONTROLLER), 0)
+        granted = _granted(store, table, rows, seat, session_id)
+        ids = set(np.concatenate(ids_in_scope).tolist()) if layout.container_lanes else None
         lanes = view[layout.name] = {"ids": table.ids[rows].tolist()}
         for lane in _sent_lanes(table):
             field = lane.field
-            values = granted if lane.index == GRANTED_LANE else _values(table, lane, rows)
+            values = granted if lane.index == GRANTED_LANE else _values(table, lane, rows, ids)
             if isinstance(field, Ref):
                 values[~np.isin(values, np.concatenate(ids_in_scope))] = 0
             if not layout.public_mask >> lane.node & 1:
-                default = pack(field.default) if field.is_variable else None
+                default = _packed(field.default) if field.is_variable else None
                 values[granted >> lane.node & 1 == 0] = np.array(
                     default or quantise_value(field, field.default), values.dtype
                 )

@@ -25,6 +25,7 @@ from replication.netobjects.record_kernels import (
     Coder,
     code_body,
     prepare,
+    set_edits,
     share,
 )
 from replication.netobjects.scope_kernels import is_own
@@ -34,8 +35,10 @@ from replication.netobjects.structs import (
     NEW,
     OVERDUE,
     PULLED,
+    TAILORED,
     UNUSED,
 )
+from replication.netobjects.tailor_kernels import granted_to
 from replication.netobjects.wire import (
     LEAVE,
     MOVE,
@@ -63,11 +66,6 @@ class Batch(NamedTuple):
     marks: Array
     out: Array
     tick: int
-
-
-@inner
-def granted_to(coder: Coder, slot: Any, seat_index: int) -> int:
-    return int(coder.plan.types[slot.type].controller_mask if slot.seat == seat_index else 0)
 
 
 @inner
@@ -117,7 +115,8 @@ def gather(coder: Coder, batch: Batch, seat_index: int) -> tuple[int, int]:
             continue
         slot = coder.slots[pair.slot]
         record.rank = FORCED if pair.flags & PULLED else 1
-        if pair.state == KNOWN and not (pair.baseline or slot.has_refs or slot.seat == seat_index):
+        is_special = pair.baseline | pair.flags & TAILORED != 0 or slot.has_refs
+        if pair.state == KNOWN and not (is_special or slot.seat == seat_index):
             if slot.shared_stamp != pulse:
                 share(coder, slot, pair)
             shared = coder.shared[pair.slot]
@@ -131,7 +130,9 @@ def gather(coder: Coder, batch: Batch, seat_index: int) -> tuple[int, int]:
         if not record.is_shared:
             if slot.has_refs and mark == NO_MARK:
                 mark = _mark_scope(coder, batch, seat)
-            old = prepare(coder, slot, pair, granted_to(coder, slot, seat_index), mark)
+            granted = granted_to(coder.plan, coder.shown, slot, pair, seat_index)
+            old = prepare(coder, slot, pair, granted, mark)
+            set_edits(coder, pair, seat_index, True)
             record.op, record.size = code_body(
                 coder, slot, pair.state == NEW, old, batch.out, 1, False
             )
@@ -154,8 +155,9 @@ def choose(coder: Coder, batch: Batch, seat_index: int, count: int) -> int:
             index = batch.pairs[seat.first_pair + record.handle].slot
             if is_own(coder.slots[index], index, seat, seat_index):
                 record.rank = FORCED
-        if seat.paced:
-            record.rank = record.rank if record.op == NOTHING else HELD
+        if seat.paced:  # whose edits are not worked out until it catches up
+            is_tailored = batch.pairs[seat.first_pair + record.handle].flags & TAILORED
+            record.rank = record.rank if record.op == NOTHING and not is_tailored else HELD
         elif record.rank == FORCED:
             forced += record.size
         else:

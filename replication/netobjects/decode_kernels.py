@@ -102,7 +102,8 @@ def apply_changes(
 ) -> None:
     """Apply the changes of one type to its table, packed values aside.
 
-    In the rows that this client owns, only the roles show them; the rest is kept for later.
+    In the rows that this client owns, only the roles and the granted nodes show them, which stay
+    the server's to write. The rest is kept for later.
     """
     kind = plan.types[type_index]
     for n in range(len(changes)):
@@ -110,10 +111,12 @@ def apply_changes(
         if record[TYPE_INDEX] != type_index:
             continue
         lane = plan.lanes[kind.first_lane + index]
-        if lane.kind != PACKED:
+        if lane.kind < PACKED:
             row, steps = slots[handle_slots[record[HANDLE]]].row, changes[n, VALUE]
             if lane.kind != REF:
                 steps += cells[kind.lanes + index, row]
             cells[kind.lanes + index, row] = steps
-            if row >= owned or lane.node == 0:
+            if row >= owned or (1 | kind.grantable_mask) >> lane.node & 1:
                 store_steps(lane, steps, cells, reals, index, row)
+                if row < owned:  # or it would be taken for this client's own write
+                    cells[2 * kind.lanes + index, row] = cells[index, row]

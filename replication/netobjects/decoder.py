@@ -21,7 +21,9 @@ from replication.netobjects.decode_kernels import (
 from replication.netobjects.snapshot import Snapshot
 from replication.netobjects.store import Store
 from replication.netobjects.wire import ENTER, LEAVE, RESET, SYNCED, UPDATE
+from replication.synctree.containers import Container
 from replication.synctree.delta_kernels import SIZE
+from replication.synctree.layout import Lane
 from replication.synctree.table import Table
 from replication.synctree.varint import BAD
 
@@ -135,7 +137,7 @@ class Decoder:
                 row = store.row_of.item(slot)
                 table.reset(slice(row, row + 1))
                 if entity_id in self.set_aside:
-                    self.set_aside[entity_id] = {i: o[row] for i, o in table.objects.items()}
+                    self.set_aside[entity_id] = table.objects_of(row)
                 self._handle_slots[handle] = slot
             else:
                 raise PeerFault(f"entity {entity_id} entered twice")
@@ -149,16 +151,23 @@ class Decoder:
         for record, index, start, size in changes[changes[:, SIZE] >= 0].tolist():
             table = store.tables[records.item(record, TYPE_INDEX)]
             lane = table.layout.lanes[index]
-            value: Any = lane.field.default
-            try:
-                if size:
-                    value = lane.field.check(
-                        unpack(data[start : start + size], lane.label), lane.label
-                    )
-            except (TypeError, ValueError) as error:
-                raise PeerFault(str(error)) from None
             row = store.row_of.item(self._handle_slots.item(records.item(record, HANDLE)))
-            if row < table.owned:
-                self.set_aside[table.ids.item(row)][index] = value
-            else:
-                table.objects[index][row] = value
+            column = table.objects[index]
+            if row >= table.owned:
+                column[row] = _read_packed(lane, column[row], data[start : start + size])
+                continue
+            aside = self.set_aside[table.ids.item(row)]
+            aside[index] = _read_packed(lane, aside[index], data[start : start + size])
+            if table.layout.grantable_mask >> lane.node & 1:
+                column[row] = aside[index]
+
+
+def _read_packed(lane: Lane, old: Any, packed: bytes) -> Any:
+    if not packed:
+        return lane.field.default
+    try:
+        if isinstance(lane.field, Container):
+            return lane.field.patched(old, unpack(packed, lane.label), lane.label)
+        return lane.field.check(unpack(packed, lane.label), lane.label)
+    except (TypeError, ValueError) as error:
+        raise PeerFault(str(error)) from None

@@ -218,6 +218,8 @@ class Entity(Referent):
 
     def _read_lane(self, lane: Lane) -> Any:
         field, row = lane.field, self._find_row()
+        if field.is_container:
+            return self._container(lane)
         if field.is_variable:
             return self._table.objects[lane.index][row]
         cell = self._table.columns[lane.index].item(row)
@@ -229,13 +231,19 @@ class Entity(Referent):
 
     def _write_lane(self, lane: Lane, value: object) -> None:
         field, row, table = lane.field, self._writable_row(), self._table
-        checked = field.check(value, lane.label)
+        if field.is_container and value is self._container(lane):
+            return  # as at the end of `cards += more`
+        checked = self._store.checked(lane, value)
         if field.is_variable:
-            table.set_object(lane, row, checked)
-            return
-        if isinstance(checked, Entity):
-            self._store.check_member(checked)
-        table.columns[lane.index][row] = to_cell(field, checked)
+            table.assign_object(lane, row, checked)
+        else:
+            table.columns[lane.index][row] = to_cell(field, checked)
+
+    def _container(self, lane: Lane) -> Any:
+        field: Any = lane.field
+        if (view := self._table.views.get((self.id, lane.index))) is None:
+            view = self._table.views[self.id, lane.index] = field.view_class(self, lane)
+        return view
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Entity):

@@ -5,11 +5,14 @@ from typing import Any
 
 from replication.authority.roles import ROLE_FIELDS
 from replication.netobjects.entity import Entity
-from replication.synctree.fields import Angle, Float, Ref
+from replication.synctree.containers import Container
+from replication.synctree.fields import DeclarationError, Ref
 from replication.synctree.layout import Lane, TypeLayout
 from replication.synctree.nodes import Audience
+from replication.synctree.quantising import value_of_steps
 from replication.synctree.table import Table
 
+MAX_LENT_CONTAINER_BYTES = 32_768  # so that all of an entity's edits fit in one upload
 _HANDED_OVER = (Audience.EVERYONE, Audience.NEXT_AUTHORITY)
 
 
@@ -22,12 +25,27 @@ def writable_lanes(layout: TypeLayout) -> Iterator[Lane]:
     return (lane for lane in handed_lanes(layout) if layout.nodes[lane.node].is_portable)
 
 
+def check_lendable(layout: TypeLayout) -> None:
+    handed = {lane.path: lane.field for lane in handed_lanes(layout)}
+    sizes = {path: f.most_bytes for path, f in handed.items() if isinstance(f, Container)}
+    if sum(sizes.values()) > MAX_LENT_CONTAINER_BYTES:
+        raise DeclarationError(
+            f"{layout.name} can be lent to a client, and its containers ({', '.join(sizes)}) could "
+            f"reach {sum(sizes.values())} bytes. The limit is {MAX_LENT_CONTAINER_BYTES}; lower "
+            "max_items, or keep them in a node that is not handed over."
+        )
+
+
 def state_of(entity: Entity, may_know: Callable[[int], bool]) -> list[Any]:
     """The exact value of each handed lane. A Ref is empty unless `may_know` its id."""
     table, row = entity._table, entity._find_row()
     state = []
     for lane in handed_lanes(table.layout):
-        if lane.field.is_variable:
+        if lane.field.is_container:
+            contents = table.objects[lane.index][row]
+            unknown = frozenset(i for i in contents.ids if not may_know(i))
+            state.append(lane.field.to_plain(contents.without(unknown)))
+        elif lane.field.is_variable:
             state.append(table.objects[lane.index][row])
         else:
             cell = table.columns[lane.index].item(row)
@@ -39,7 +57,7 @@ def load_state(entity: Entity, state: list[Any]) -> None:
     table, row = entity._table, entity._find_row()
     for lane, value in zip(handed_lanes(table.layout), state, strict=True):
         if lane.field.is_variable:
-            table.set_object(lane, row, lane.field.check(value, lane.label))
+            table.set_object(lane, row, lane.field.from_plain(value, lane.label))
         else:
             table.columns[lane.index][row] = value
 
@@ -58,9 +76,5 @@ def fall_back(entity: Entity, objects: dict[int, Any]) -> None:
         field, value = lane.field, table.cells.item(width + lane.index, row)
         if field.is_variable:
             table.set_object(lane, row, objects[lane.index])
-            continue
-        if isinstance(field, Float | Angle):
-            value /= field.scale
-        if isinstance(field, Float):
-            value = min(max(value, field.low), field.high)
-        table.columns[lane.index][row] = value
+        else:
+            table.columns[lane.index][row] = value_of_steps(field, value)

@@ -6,13 +6,14 @@ import numpy as np
 
 from replication.authority.roles import GRANTED_LANE
 from replication.jit import Array, inner
-from replication.netobjects.structs import NEW
+from replication.netobjects.structs import NEW, TAILORED
+from replication.netobjects.tailor_kernels import first_from, key_of
 from replication.netobjects.wire import ENTER, MOVE, STEP_LIMIT, UPDATE
 from replication.synctree.delta_kernels import count_changes, put_changes, put_move
 from replication.synctree.dirty_kernels import BEFORE, EXTRA, baseline_class, copy_previous
 from replication.synctree.plan import Plan
 from replication.synctree.pool import copy_cells, take_block
-from replication.synctree.quantising import REF
+from replication.synctree.quantising import ITEMS, REF
 from replication.synctree.varint import put_varint, zigzag
 
 NOTHING = -1  # in place of an op: the client lacks nothing that it may see
@@ -48,6 +49,9 @@ class Coder(NamedTuple):
     pool: Array
     heap: Array
     shared: Array
+    shown: Array  # rows of (a pair's key, the nodes that it is shown)
+    edit_spans: Array  # rows of (a pair's key, a container's lane, its span of `edits`)
+    edits: Array
     scratch: int
     widest: int  # the most lanes that any type has
     pulse: int
@@ -64,14 +68,15 @@ def news_of(slot: Any, pulse: int) -> int:
 @inner
 def _project(coder: Coder, slot: Any, source: int, target: int, granted: int, mark: int) -> None:
     """Copy a state as one session may see it: other nodes at their defaults, and a Ref empty
-    unless its target carries `mark`, which is to say that it is in that session's scope.
+    unless its target carries `mark`, which is to say that it is in that session's scope. A
+    container is left at 0, since the Tailor knows what each client holds of it.
     """
     plan, pool = coder.plan, coder.pool
     kind = plan.types[slot.type]
     shown = kind.public_mask | granted
     for index in range(kind.lanes):
         lane, value = plan.lanes[kind.first_lane + index], pool[source + index]
-        if not shown >> lane.node & 1:
+        if not shown >> lane.node & 1 or lane.kind == ITEMS:
             value = plan.defaults[kind.first_lane + index]
         elif lane.kind == REF and value:
             at = pool[slot.shadow + EXTRA * kind.lanes + index]
@@ -110,7 +115,19 @@ def code_body(
         if changes == moves:
             return MOVE, put_move(kind, pool, old, new, out, at, really)
     extra = slot.shadow + EXTRA * kind.lanes
-    return op, put_changes(plan, kind, pool, old, new, extra, coder.heap, out, at, really)
+    heap, edits = coder.heap, coder.edits
+    return op, put_changes(plan, kind, pool, old, new, extra, heap, edits, out, at, really)
+
+
+@inner
+def set_edits(coder: Coder, pair: Any, seat_index: int, is_on: bool) -> None:
+    """Put a pair's edits in the first scratch state, or take them out so that it can be kept."""
+    if pair.flags & TAILORED:
+        spans, key = coder.edit_spans, key_of(seat_index, pair)
+        at = first_from(spans, key)
+        while at < len(spans) and spans[at, 0] == key:
+            coder.pool[coder.scratch + spans[at, 1]] = spans[at, 2] if is_on else 0
+            at += 1
 
 
 @inner

@@ -24,6 +24,7 @@ from replication.netobjects.shadows import Shadows
 from replication.netobjects.snapshot_kernels import DONE, NEEDS_POOL, write_snapshots
 from replication.netobjects.store import Store
 from replication.netobjects.structs import MUST_RESET, NO_SEAT, PULLED
+from replication.netobjects.tailor import Tailor
 from replication.synctree.plan import period_of
 from replication.synctree.pool import doubled
 
@@ -54,6 +55,7 @@ class Replicator:
         self._store = store
         self._shadows = shadows
         self._seats = seats
+        self._tailor = Tailor(store, shadows, seats)
         schema = store.schema
         self._placed_types = np.array([layout.is_placed for layout in schema.layouts], np.bool_)
         self._tiers = rules.periods(schema.tick_hz)
@@ -87,6 +89,7 @@ class Replicator:
 
     def unlink(self, seat: int) -> None:
         clear_scope(self.scopes(), seat)
+        self._tailor.forget(seat)
         self._seats.records["linked"][seat] = False
 
     def cite(self, slot: int) -> None:
@@ -171,6 +174,7 @@ class Replicator:
         if (most := int(seats["handles"].max()) + 1) > len(self._candidates):
             self._candidates = np.empty(2 * most, CANDIDATE)
 
+        edit_spans, edits = self._tailor.cut(self.scopes())
         seat = 1
         while True:
             coder = Coder(
@@ -179,6 +183,9 @@ class Replicator:
                 shadows.pool,
                 shadows.heap,
                 self._shared,
+                self._store.showings.published,
+                edit_spans,
+                edits,
                 shadows.scratch,
                 shadows.widest,
                 shadows.pulse,
@@ -203,6 +210,7 @@ class Replicator:
                 shadows.grow_pool()
             else:
                 self._out = doubled(self._out)
+        self._tailor.note_sent()
         out = self._out[:at].tobytes()
         spans = zip(seats["frame_start"].tolist(), seats["frame_end"].tolist(), strict=True)
         return {seat: out[start:end] for seat, (start, end) in enumerate(spans) if end}

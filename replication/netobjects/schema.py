@@ -6,9 +6,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from netcore.messages import pack
+from replication.authority.migration import Migration
 from replication.naming import unknown
 from replication.netobjects.entity import Entity
-from replication.synctree.fields import DeclarationError, field_from
+from replication.netobjects.handover import check_lendable
+from replication.synctree.containers import List, Map, container_from
+from replication.synctree.fields import DeclarationError, Field, field_from
 from replication.synctree.layout import TypeLayout
 from replication.synctree.nodes import Audience, Node, Transform
 from replication.synctree.plan import make_plan
@@ -56,6 +59,9 @@ class Schema:
             TypeLayout(index, name, cls._roots, size_m)
             for index, (name, cls) in enumerate(self.entities.items())
         ]
+        for cls, layout in zip(self.classes, self.layouts, strict=True):
+            if cls._migration is not Migration.SERVER:
+                check_lendable(layout)
         self._index = {layout.name: layout.index for layout in self.layouts}
         self.plan = make_plan(self.layouts, [cls._priority for cls in self.classes], tick_hz)
 
@@ -91,6 +97,16 @@ class Schema:
         }
 
     @functools.cached_property
+    def names_with_items(self) -> set[str]:
+        """Those of the types that have a container, and of the containers' item classes."""
+        names = set()
+        for layout in self.layouts:
+            for field in (lane.field for lane in layout.container_lanes):
+                assert isinstance(field, List | Map)
+                names |= {layout.name, field.shape.name or layout.name}
+        return names
+
+    @functools.cached_property
     def hash(self) -> str:
         return hashlib.sha256(pack(self.description)).hexdigest()[:16]
 
@@ -114,12 +130,17 @@ class Schema:
         )
 
 
+def _field_from(described: Mapping[str, Any]) -> Field[Any]:
+    is_container = described["kind"] in (List.kind, Map.kind)
+    return container_from(described) if is_container else field_from(described)
+
+
 def _entity_class(described: Mapping[str, Any], kinds: Mapping[str, type[Node]]) -> type[Entity]:
     members: dict[str, dict[str, Any]] = {"": {}}
     for node in reversed(described["nodes"][1:]):  # children before their parents
         path = node["path"]
         parent, _, name = path.rpartition(".")
-        body: dict[str, Any] = {f["name"]: field_from(f) for f in node["fields"]}
+        body: dict[str, Any] = {f["name"]: _field_from(f) for f in node["fields"]}
         body |= members.get(path, {})
         if path == "transform" and described["placed"]:
             made = type("Transform", (Transform,), body)(

@@ -20,6 +20,10 @@ from replication.synctree.table import StaleColumn, Table
 E = TypeVar("E", bound=Entity)
 
 
+def _is_many(lane: Lane, values: Any) -> bool:
+    return isinstance(values, np.ndarray) if lane.field.is_container else np.ndim(values) > 0
+
+
 class Selection(Generic[E]):
     """Entities of one type. `selection.node.field` is a numpy column, with one item for each.
 
@@ -147,7 +151,7 @@ class Selection(Generic[E]):
             rows = rows.reshape(1)
         if len(rows) and (rows.max() >= table.owned or self._store.is_sealed):
             self._store.handle(table, int(rows.max()))._writable_row()  # raises, naming the clone
-        if self._may_repeat and np.ndim(values) and len(np.unique(rows)) != len(rows):
+        if self._may_repeat and _is_many(lane, values) and len(np.unique(rows)) != len(rows):
             raise ValueError(
                 f"this selection holds an entity more than once, so a write to {lane.label} "
                 "would lose all but one of its values. Loop over the entities instead."
@@ -157,7 +161,7 @@ class Selection(Generic[E]):
     def _set_cells(self, lane: Lane, rows: Array, cells: Array) -> None:
         if lane.field.is_variable:
             for row, value in zip(rows.tolist(), cells, strict=True):
-                self._table.set_object(lane, row, value)
+                self._table.assign_object(lane, row, value)
         else:
             self._table.columns[lane.index][rows] = cells
 
@@ -178,6 +182,9 @@ class _Cells:
     def read(self) -> Array:
         self._require_same_entities()
         table, index = self.selection._table, self.lane.index
+        if self.lane.field.is_container:
+            views = (entity._container(self.lane) for entity in self.selection)
+            return np.fromiter(views, object, self.count)
         column = table.objects[index] if self.lane.field.is_variable else table.columns[index]
         rows = self.selection._find_rows()
         values: Array = column[rows].copy() if isinstance(rows, slice) else column[rows]
@@ -199,6 +206,16 @@ class _NodeColumns:
 
     def __init__(self, selection: Selection[Any], layout: NodeLayout) -> None:
         vars(self).update(_selection=selection, _layout=layout)
+
+    def show_to(self, session: Any) -> None:
+        self._show(session, is_shown=True)
+
+    def hide_from(self, session: Any) -> None:
+        self._show(session, is_shown=False)
+
+    def _show(self, session: Any, *, is_shown: bool) -> None:
+        slots = self._selection._slots().tolist()
+        self._selection._store.show(slots, self._layout, session, is_shown=is_shown)
 
     def _lane(self, name: str) -> Lane:
         layout = self._layout

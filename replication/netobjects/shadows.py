@@ -6,13 +6,16 @@ import msgpack
 import numpy as np
 
 from replication.jit import Array
+from replication.netobjects.published_items import PublishedItems
 from replication.netobjects.store import Store
 from replication.netobjects.structs import NO_SLOT
 from replication.synctree.delta_kernels import SPAN_BITS
 from replication.synctree.dirty_kernels import (
     EXTRA,
+    LONG_AGO,
     NOT_FINITE,
     OUT_OF_RANGE,
+    STAMPS,
     free_shadows,
     mark_dirty,
     publish_dirty,
@@ -37,6 +40,7 @@ class Shadows:
         self.scratch = 1 + 2 * len(store.tables)  # two states' worth of cells, for the encoder
         self.pool = make_pool(2 * len(store.tables), 2 * widest)
         self.heap = np.zeros(256, np.uint8)  # the bytes of packed values
+        self.items = PublishedItems(store)
         self._heap_used = 0
         self._pack = msgpack.Packer().pack
         self._faults = np.zeros((widest, 2), np.int64)
@@ -47,12 +51,22 @@ class Shadows:
         self.pool = doubled(self.pool)
 
     def publish(self) -> None:
+        for slot, nodes in self._store.showings.publish(self._store.slots).items():
+            self._hurry(slot, nodes)
         for table in self._store.tables:
             if table.count:
                 self.mend(table)
                 self._publish(table)
         if self._returned:
             self._relink()
+
+    def _hurry(self, slot: int, nodes: int) -> None:
+        """Waive these nodes' rates once, or a new viewer would get a value that is no longer so."""
+        if shadow := self._store.slots["shadow"].item(slot):
+            layout = self._store.tables[self._store.type_of.item(slot)].layout
+            for node in layout.nodes:
+                if nodes >> node.index & 1:
+                    self.pool[shadow + STAMPS * len(layout.lanes) + node.index] = LONG_AGO
 
     def mend(self, table: Table) -> None:
         index, faults = table.layout.index, self._faults
@@ -93,6 +107,10 @@ class Shadows:
 
     def _note(self, table: Table, rows: Array, lane: Lane) -> None:
         extras: list[int] | Array
+        if lane.field.is_container:
+            for row in rows.tolist():
+                self.items.publish(table.slots.item(row), lane, table.objects[lane.index][row])
+            return
         if isinstance(lane.field, Ref):
             ids = table.cells[lane.index, rows].tolist()
             extras = [self._store.slot_by_id.get(entity_id, NO_SLOT) for entity_id in ids]
@@ -143,6 +161,7 @@ class Shadows:
 
     def end_snapshot(self) -> None:
         """No scope holds the entities that went any more, so their slots can be used again."""
+        self.items.end_snapshot(self._store.gone)
         if gone := self._store.gone:
             free_shadows(self._store.slots, np.array(gone), self.pool)
             self._store.release()

@@ -13,7 +13,6 @@ from replication.netobjects.candidate_kernels import (
     Batch,
     choose,
     gather,
-    granted_to,
     is_step,
     overhead_of,
 )
@@ -28,6 +27,7 @@ from replication.netobjects.record_kernels import (
     keep_old_state,
     news_of,
     prepare,
+    set_edits,
 )
 from replication.netobjects.scope_kernels import drop_baseline
 from replication.netobjects.structs import (
@@ -42,6 +42,7 @@ from replication.netobjects.structs import (
     UNACKED_RING,
     UNUSED,
 )
+from replication.netobjects.tailor_kernels import granted_to
 from replication.netobjects.wire import (
     AHEAD,
     ASLEEP,
@@ -115,9 +116,11 @@ def _write_records(
                 out[at + byte] = shared[SHARED_BODY + byte]
             at += byte_at(shared, SHARED_SIZE)
         elif record.op != LEAVE:
-            granted = granted_to(coder, slot, seat_index)
+            granted = granted_to(coder.plan, coder.shown, slot, pair, seat_index)
             old = prepare(coder, slot, pair, granted, mark)
+            set_edits(coder, pair, seat_index, True)
             at = code_body(coder, slot, pair.state == NEW, old, out, at, True)[1]
+            set_edits(coder, pair, seat_index, False)
             if granted or slot.has_refs:
                 keep_new_state(coder, slot, pair)
             else:

@@ -5,11 +5,15 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from replication.authority.roles import refuse_clone_task
 from replication.jit import Array
 from replication.netobjects.entity import Entity
 from replication.netobjects.schema import Schema
+from replication.netobjects.showings import Showings
 from replication.netobjects.structs import ALIVE, DYING, GONE, NO_SLOT, SLOT
 from replication.netobjects.visibility import Team, Visibility
+from replication.synctree.containers import Container
+from replication.synctree.layout import Lane, NodeLayout
 from replication.synctree.pool import doubled
 from replication.synctree.table import Table
 
@@ -26,6 +30,12 @@ class Keeper:
 
     def set_controller(self, entity: Entity, session: Any) -> None:
         _server_only("a client has controller_id; the Session itself")
+
+    def show(self, slots: list[int], nodes: int, session: Any, *, is_shown: bool) -> None:
+        _server_only("who is shown a node")
+
+    def shown_to(self, slot: int, node: NodeLayout) -> list[Any]:
+        _server_only("who is shown a node")
 
     def input_of(self, seat: int) -> Any:
         _server_only("an entity's input")
@@ -44,6 +54,7 @@ class Store:
         self.tasks: Any = None  # the TaskRunner, which belongs to a layer above
         self.is_sealed = False  # while a clone task runs, no entity may be written
         self.tables = [Table(layout, mirrored=is_mirror) for layout in schema.layouts]
+        self.showings = Showings()
         self.slot_by_id: dict[int, int] = {}
         self.slots_used = 0  # no slot at or past this has ever been used
         self.dying: dict[int, list[int]] = {}  # slots, by type
@@ -91,6 +102,21 @@ class Store:
                 f"{entity!r} is a handle from another world or from a client's mirror; "
                 f"use world.get({entity.id})"
             )
+
+    def checked(self, lane: Lane, value: object) -> Any:
+        """`value` as a lane holds it. The entities in it must be this store's."""
+        if isinstance(lane.field, Container):
+            return lane.field.check(value, lane.label, self)
+        checked = lane.field.check(value, lane.label)
+        if isinstance(checked, Entity):
+            self.check_member(checked)
+        return checked
+
+    def show(self, slots: list[int], node: NodeLayout, session: Any, *, is_shown: bool) -> None:
+        """Like visibility, this is the server's to decide, whether or not the entity is lent."""
+        if self.is_sealed:
+            raise refuse_clone_task(node.label)
+        self.keeper.show(slots, node.mask_to_show(), session, is_shown=is_shown)
 
     def add(self, table: Table, ids: list[int], *, owned: bool) -> slice:
         """Give each id a slot and a row of defaults. Returns the rows."""
@@ -141,6 +167,7 @@ class Store:
             for slot, entity_id in zip(slots, self.slots["id"][slots].tolist(), strict=True):
                 if self.slot_by_id.get(entity_id) == slot:
                     del self.slot_by_id[entity_id]
+            self.showings.forget_slots(slots)
             self.gone += slots
         self.dying.clear()
 

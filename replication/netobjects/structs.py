@@ -21,6 +21,7 @@ SLOT = np.dtype(
         ("hidden", "?"),
         ("cited", "?"),  # an event in the next snapshot refers to it
         ("has_refs", "?"),
+        ("is_shown", "?"),  # a node of it is shown to some session
         ("only_moved", "?"),  # x and y are all that changed in the snapshot of `stamp`
         ("dx", "i8"),  # by how many steps, if so
         ("dy", "i8"),
@@ -95,6 +96,7 @@ BEHIND = 1  # the client lacks a change
 OVERDUE = 2  # its rate tier has come round since then
 PULLED = 4  # an event refers to it, so it goes past the budget
 INITIAL = 8  # the resync is not over until this is sent
+TAILORED = 16  # the client may lack a change to what it is granted, or to a container
 PAIR = np.dtype(
     [
         ("slot", "i4"),

@@ -30,7 +30,7 @@ def code_value(field: Field[Any], value: Any, label: str) -> Any:
 def checked_cells(field: Field[Any], values: Any, count: int, label: str) -> Array:
     """One value or `count` of them, ready for a column. Their range is checked after the tick."""
     if field.is_variable:
-        # A list is one value for a Data field, so there only an array of objects is many.
+        # A list is one value for a Data field or a List, so there only an array of objects is many.
         many = isinstance(values, list | tuple | np.ndarray) and (
             isinstance(field, Text) or getattr(values, "dtype", None) == np.dtype(object)
         )

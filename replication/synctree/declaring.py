@@ -28,6 +28,11 @@ def collect(cls: type, kind: type[M], noun: str, reserved: frozenset[str]) -> di
                     f"{cls.__name__}.{name}: a {noun} cannot have this name. Names that start "
                     f"with '_' are reserved, and so are: {', '.join(sorted(reserved))}."
                 )
+            if getattr(member, "is_container", False) and not hasattr(cls, "_fields_in"):
+                raise DeclarationError(
+                    f"{cls.__name__}.{name}: a {type(member).__name__} is state, so it belongs in "
+                    "an ow.Node. Elsewhere, an ow.Data holds a list or a dict."
+                )
             named: Any = copy.copy(member)  # one object may be given to several names
             vars(named)["_name" if hasattr(named, "_name") else "name"] = name
             setattr(cls, name, named)

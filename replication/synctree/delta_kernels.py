@@ -7,10 +7,11 @@ from typing import Any
 
 from replication.jit import Array, inner
 from replication.synctree.plan import Plan
-from replication.synctree.quantising import PACKED, REF
+from replication.synctree.quantising import ITEMS, PACKED, REF
 from replication.synctree.varint import BAD, get_varint, put_varint, unzigzag, zigzag
 
 SPAN_BITS = 20  # a packed value's place in the heap is offset << SPAN_BITS | size
+EDITS_SPAN_BITS = 32  # the same for the edits to a container, whose lane holds their span
 
 # The columns of a decoded change.
 RECORD, LANE_INDEX, VALUE, SIZE = range(4)
@@ -41,6 +42,16 @@ def put_move(kind: Any, pool: Array, old: int, new: int, out: Array, at: int, re
 
 
 @inner
+def _put_span(source: Array, span: int, bits: int, out: Array, at: int, really: bool) -> int:
+    start, size = span >> bits, span & ((1 << bits) - 1)
+    at = put_varint(out, at, size, really)
+    if really:
+        for byte in range(size):
+            out[at + byte] = source[start + byte]
+    return at + size
+
+
+@inner
 def put_changes(
     plan: Plan,
     kind: Any,
@@ -49,6 +60,7 @@ def put_changes(
     new: int,
     extra: int,
     heap: Array,
+    edits: Array,
     out: Array,
     at: int,
     really: bool,
@@ -75,12 +87,9 @@ def put_changes(
             lane_kind, value = plan.lanes[kind.first_lane + index].kind, pool[new + index]
             if lane_kind == PACKED:
                 span = pool[extra + index] if value else 0  # no bytes stand for the default
-                start, size = span >> SPAN_BITS, span & ((1 << SPAN_BITS) - 1)
-                at = put_varint(out, at, size, really)
-                if really:
-                    for byte in range(size):
-                        out[at + byte] = heap[start + byte]
-                at += size
+                at = _put_span(heap, span, SPAN_BITS, out, at, really)
+            elif lane_kind == ITEMS:
+                at = _put_span(edits, value, EDITS_SPAN_BITS, out, at, really)
             else:
                 coded = value if lane_kind == REF else zigzag(value - pool[old + index])
                 at = put_varint(out, at, coded, really)
@@ -97,7 +106,7 @@ def get_value(
         return BAD
     change = changes[count]  # every change takes a byte, so there is room for it
     change[RECORD], change[LANE_INDEX], change[SIZE] = record, index, -1
-    if lane_kind != PACKED:
+    if lane_kind < PACKED:
         change[VALUE] = value if lane_kind == REF else unzigzag(value)
         return at
     if value > len(data) - at:

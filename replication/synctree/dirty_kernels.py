@@ -19,7 +19,7 @@ from replication.synctree.table import DIRTY_LINE, SLOT_LINE
 
 BEFORE, EXTRA, STAMPS = 1, 2, 3  # where each part starts, in multiples of the type's lanes
 OUT_OF_RANGE, NOT_FINITE = 0, 1  # the columns of `faults`
-_LONG_AGO = -(2**40)
+LONG_AGO = -(2**40)
 
 
 @inner
@@ -84,7 +84,7 @@ def _new_shadow(plan: Plan, type_index: int, pool: Array) -> int:
         pool[shadow + index] = plan.defaults[kind.first_lane + index]
         pool[shadow + EXTRA * kind.lanes + index] = 0
     for node in range(kind.nodes):
-        pool[shadow + STAMPS * kind.lanes + node] = _LONG_AGO
+        pool[shadow + STAMPS * kind.lanes + node] = LONG_AGO
     return shadow
 
 

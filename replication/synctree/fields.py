@@ -37,6 +37,7 @@ class Field(Generic[T]):
 
     kind: ClassVar[str]
     is_variable: ClassVar[bool] = False  # of variable size, so kept as an object and sent packed
+    is_container: ClassVar[bool] = False  # of variable size too, and sent as edits
     name = ""
     default: T
     clamp = False
@@ -58,6 +59,10 @@ class Field(Generic[T]):
     def to_plain(self, value: T) -> Any:
         """A checked value as msgpack carries it."""
         return value
+
+    def from_plain(self, plain: object, label: str) -> Any:
+        """The reverse of `to_plain`, checked. A bare Ref's id is its caller's to look up."""
+        return self.check(plain, label)
 
     def describe(self) -> dict[str, Any]:
         return {"kind": self.kind, "default": self.to_plain(self.default), **self._options()}

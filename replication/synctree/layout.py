@@ -15,6 +15,8 @@ MAX_NODES = 48
 MAX_FIELDS = 48
 POSE = ("x", "y", "z", "heading")
 
+GRANTABLE = (Audience.CONTROLLER, Audience.SHOWN)  # the audiences of `$roles.granted`
+
 _NARROWNESS = list(Audience).index
 _Roles = type("Roles", (Node,), {name: Int(0, MAX_STEPS) for name in ROLE_FIELDS})
 
@@ -39,9 +41,25 @@ class NodeLayout:
     audience: Audience
     rate_hz: float | None
     is_portable: bool
+    follows: str | None  # the label of the private node that it is nested in, if any
     lanes: dict[str, Lane] = field(default_factory=dict)
     children: dict[str, "NodeLayout"] = field(default_factory=dict)
     traits: dict[str, Any] = field(default_factory=dict)
+
+    def mask_to_show(self) -> int:
+        """The nodes that `show_to` on this one grants."""
+        if self.audience not in GRANTABLE:
+            raise TypeError(
+                f"{self.label} is for {self.audience.value}, so it cannot be shown or hidden. "
+                "Declare it with audience=ow.Audience.SHOWN or ow.Audience.CONTROLLER."
+            )
+        if self.follows is not None:
+            raise TypeError(f"{self.label} follows {self.follows}; show or hide that node")
+        return self._with_followers()
+
+    def _with_followers(self) -> int:
+        nested = (child for child in self.children.values() if child.audience is self.audience)
+        return 1 << self.index | sum(child._with_followers() for child in nested)
 
     def describe(self) -> dict[str, Any]:
         # A client is told that a server-only node exists, so that it reads as None, and no more.
@@ -81,7 +99,9 @@ class TypeLayout:
         pose = [transform.lanes[name] for name in POSE] if transform and self.is_placed else []
         self.pose_lanes = np.array([lane.index for lane in pose], np.int64)
         self.public_mask = self.mask_of(Audience.EVERYONE)
+        self.grantable_mask = sum(map(self.mask_of, GRANTABLE))
         self.game_lanes = self.lanes[len(ROLE_FIELDS) :]
+        self.container_lanes = [lane for lane in self.lanes if lane.field.is_container]
 
     def mask_of(self, audience: Audience) -> int:
         return sum(1 << node.index for node in self.nodes if node.audience is audience)
@@ -107,6 +127,11 @@ class TypeLayout:
             raise DeclarationError(
                 f"{label} is for {audience.value}, which is wider than its parent's audience"
             )
+        if (inherited, audience) == GRANTABLE:
+            raise DeclarationError(
+                f"{label} is nested in a node for the controller, and is shown with that. "
+                "To show it by itself, put it beside that node."
+            )
         if isinstance(node, Transform) and (path != "transform" or audience != Audience.EVERYONE):
             raise DeclarationError(
                 f"{label}: a Transform is declared as `transform`, directly on the entity type, "
@@ -114,8 +139,9 @@ class TypeLayout:
             )
         rate_hz = node._rate_hz or (parent.rate_hz if parent else None)
         is_portable = node._is_portable and (parent is None or parent.is_portable)
+        follows = (parent.follows or parent.label) if parent and inherited in GRANTABLE else None
         layout = NodeLayout(
-            len(self.nodes), path, label, type(node), audience, rate_hz, is_portable
+            len(self.nodes), path, label, type(node), audience, rate_hz, is_portable, follows
         )
         layout.traits.update(node._traits)
         self.nodes.append(layout)

@@ -15,6 +15,7 @@ from replication.synctree.declaring import (
 from replication.synctree.fields import Angle, DeclarationError, Field, Float
 
 _RESERVED = frozenset({"audience", "portable", "rate_hz"})
+_TAKEN = _RESERVED | {"hide_from", "show_to", "shown_to"}
 MAX_HEIGHT_M = 20_000
 
 
@@ -23,6 +24,7 @@ class Audience(enum.Enum):
 
     EVERYONE = "everyone"
     CONTROLLER = "controller"
+    SHOWN = "shown"
     NEXT_AUTHORITY = "next_authority"
     SERVER = "server"
 
@@ -68,8 +70,8 @@ class Node:
     ) -> None:
         for name, value in _sending(audience, rate_hz, portable, cls.__name__).items():
             setattr(cls, name, value)
-        cls._fields = collect(cls, Field, "field", _RESERVED)
-        cls._children = collect(cls, Node, "node", _RESERVED)
+        cls._fields = collect(cls, Field, "field", _TAKEN)
+        cls._children = collect(cls, Node, "node", _TAKEN)
         refuse_options_in_body(cls, *sorted(_RESERVED))
         refuse_bare_annotations(cls)
 
@@ -97,6 +99,24 @@ class Node:
             f"{self._name} is a node and cannot be replaced; assign to its fields: "
             + ", ".join([*self._fields, *self._children])
         )
+
+    def show_to(self, session: Any) -> None:
+        """Send this entity's node, with those nested in it, to a session too. Server only.
+
+        The node's audience is SHOWN or CONTROLLER. It lasts until `hide_from`, or until the session
+        or the entity goes, and does not bring the entity into the session's scope.
+        """
+        self._entity._store.show([self._entity._slot], self._layout, session, is_shown=True)
+
+    def hide_from(self, session: Any) -> None:
+        """Undo `show_to`, which clears the node on that client. A controller keeps its own."""
+        self._entity._store.show([self._entity._slot], self._layout, session, is_shown=False)
+
+    @property
+    def shown_to(self) -> list[Any]:
+        """The sessions that `show_to` has named, in the order that they joined. Server only."""
+        sessions: list[Any] = self._entity._store.keeper.shown_to(self._entity._slot, self._layout)
+        return sessions
 
     def _fields_in(self, size_m: tuple[float, float]) -> dict[str, Field[Any]]:
         """This node's fields in a world of the given size."""

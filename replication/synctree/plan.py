@@ -21,6 +21,8 @@ TYPE = np.dtype(
         ("public_mask", "i8"),
         ("controller_mask", "i8"),
         ("server_mask", "i8"),
+        ("grantable_mask", "i8"),
+        ("items_mask", "i8"),  # the nodes with a container
         ("priority", "f8"),
     ]
 )
@@ -56,6 +58,8 @@ def make_plan(layouts: Sequence[TypeLayout], priorities: Sequence[float], tick_h
                 layout.public_mask,
                 layout.mask_of(Audience.CONTROLLER),
                 layout.mask_of(Audience.SERVER),
+                layout.grantable_mask,
+                sum({1 << lane.node for lane in layout.container_lanes}),
                 priority,
             )
         )

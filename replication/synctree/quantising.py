@@ -14,6 +14,7 @@ REAL = 1
 TURN = 2
 REF = 3  # an entity's id, or 0
 PACKED = 4  # a version number; the value itself is an object beside the table
+ITEMS = 5  # the same, for a container
 
 LANE = np.dtype(
     [
@@ -43,7 +44,7 @@ def lane_record(field: Field[Any], node: int = 0) -> tuple[float, ...]:
             return TURN, node, -math.inf, math.inf, field.scale, 1 << field.bits - 1, 0
         case Ref():
             return REF, node, 0, MAX_ID, 1, 0, 0
-    return PACKED, node, 0, math.inf, 1, 0, 0
+    return ITEMS if field.is_container else PACKED, node, 0, math.inf, 1, 0, 0
 
 
 def to_cell(field: Field[Any], value: Any) -> Any:
@@ -72,9 +73,22 @@ def quantise_value(field: Field[Any], value: Any) -> int:
 
 def clone_cell(field: Field[Any], value: Any) -> Any:
     """What a clone's column holds when the authority has this value of fixed size."""
-    steps = quantise_value(field, value)
+    return value_of_steps(field, quantise_value(field, value))
+
+
+def steps_range(field: Field[Any]) -> tuple[int, int]:
+    """The fewest and the most steps that a field of fixed size can be sent as."""
     if isinstance(field, Float):
-        return min(max(steps / field.scale, field.low), field.high)
+        return quantise_value(field, field.low), quantise_value(field, field.high)
+    if isinstance(field, Angle):
+        return -(1 << field.bits - 1), (1 << field.bits - 1) - 1
+    low, high = lane_record(field)[2:4]
+    return int(low), int(high)
+
+
+def value_of_steps(field: Field[Any], steps: int) -> Any:
+    if isinstance(field, Float):
+        return float(min(max(steps / field.scale, field.low), field.high))
     return steps / field.scale if isinstance(field, Angle) else steps
 
 

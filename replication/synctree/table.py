@@ -1,13 +1,16 @@
 """The columns of one entity type."""
 
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from netcore.messages import pack
+from replication.authority.roles import GRANTED_LANE
 from replication.jit import Array
 from replication.synctree.fields import Angle, Bool, Float, Int
 from replication.synctree.layout import Lane, TypeLayout
+from replication.synctree.nodes import Audience
 from replication.synctree.quantising import clone_cell, quantise_value, to_cell
 from replication.synctree.whole_view import WholeView
 
@@ -34,6 +37,8 @@ class Table:
         self.owned = 0
         self.version = 0  # rises whenever a row moves or goes
         self.objects: dict[int, Array] = {}
+        # By id and lane, the views of containers that a game still has in hand
+        self.views: WeakValueDictionary[tuple[int, int], Any] = WeakValueDictionary()
         self._last_object_version = 0
         self._lent: dict[tuple[int, int, int], Array] = {}
         self._has_lent = False
@@ -143,8 +148,28 @@ class Table:
     def set_object(self, lane: Lane, row: int, value: Any) -> None:
         """Store a checked value of variable size. Only a real change gets a new version."""
         # Compared as bytes, because 1, 1.0 and True are equal in Python and differ on the wire.
-        if pack(self.objects[lane.index][row]) != pack(value):
+        if lane.field.is_container or pack(self.objects[lane.index][row]) != pack(value):
             self.replace_object(lane, row, value)
+
+    def assign_object(self, lane: Lane, row: int, value: Any) -> None:
+        """Like `set_object`, for a game's assignment: a view of the old value keeps that."""
+        view = self.views.pop((self.ids.item(row), lane.index), None) if self.views else None
+        if view is not None:
+            view._replaced = self.objects[lane.index][row].sealed()
+        self.set_object(lane, row, value)
+
+    def objects_of(self, row: int) -> dict[int, Any]:
+        """By lane, a row's values of variable size. Later writes leave these as they are."""
+        for lane in self.layout.container_lanes:
+            self.objects[lane.index][row].sealed()
+        return {index: column[row] for index, column in self.objects.items()}
+
+    def rows_with(self, node: int) -> Array:
+        """In a mirror, a mask of the rows on which a node is present."""
+        if self.layout.nodes[node].audience is Audience.NEXT_AUTHORITY:
+            return np.arange(self.count) < self.owned
+        present = self.cells[GRANTED_LANE, : self.count] | self.layout.public_mask
+        return np.asarray(present >> node & 1 != 0)
 
     def replace_object(self, lane: Lane, row: int, value: Any) -> None:
         """Like `set_object`, for a value that is known to differ."""

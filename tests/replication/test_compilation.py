@@ -59,7 +59,8 @@ from twins.raw_client import RawClient, play
 
 compile_mirror()
 compiled = {name: count for name, count in signatures().items() if count}
-assert set(compiled) == {"parse_records", "apply_changes", "find_pairs", "find_within"}, compiled
+wanted = {"parse_records", "apply_changes", "find_pairs", "find_within", "align"}
+assert set(compiled) == wanted, compiled
 sim = ow.Simulation(zoo.make_game())
 client = RawClient(sim)
 sim.world.spawn_many(zoo.Rock, 100, at=(60, 60), controller=client.session)

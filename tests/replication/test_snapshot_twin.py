@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 
+import msgpack
 import pytest
-from twins import reference, zoo
+from twins import depot, reference, zoo
 from twins.chaos import Chaos
 from twins.published import Publisher
 from twins.raw_client import RawClient
@@ -59,16 +60,21 @@ def values_in(store):
         for lane in table.layout.lanes:
             column = table.objects.get(lane.index, table.columns[lane.index])[: table.count]
             for entity_id, cell in zip(table.ids.tolist(), column.tolist(), strict=False):
+                if lane.field.is_container:
+                    sent = cell.as_sent()
+                    listed = sorted(sent.items()) if isinstance(sent, dict) else sent
+                    values[entity_id, lane.path] = reference.unpack(msgpack.packb(listed))
+                    continue
                 is_enum = isinstance(lane.field, ow.Enum)
                 values[entity_id, lane.path] = lane.field.choices[cell] if is_enum else cell
     return values
 
 
-def run(seed, weather, ticks=TICKS):
+def run(seed, weather, ticks=TICKS, make_game=zoo.make_game, chaos_class=Chaos):
     budgets, tiers, stall_chance, _ = WEATHER[weather]
     options = {"leave_ratio": 1.25, "rate_tiers": tiers}
-    sim = ow.Simulation(zoo.make_game(**options), seed=seed, limits=LIMITS)
-    chaos, publisher = Chaos(sim.world, seed, budgets), Publisher(sim.world)
+    sim = ow.Simulation(make_game(**options), seed=seed, limits=LIMITS)
+    chaos, publisher = chaos_class(sim.world, seed, budgets), Publisher(sim.world)
     players, seen, random = [], Counter(), chaos.random
     for _ in range(ticks):
         if len(players) < 2 or (len(players) < 5 and random.random() < 0.06):
@@ -97,3 +103,10 @@ def test_the_kernels_send_and_decode_what_their_twins_do(weather):
     first_seed = 100 * list(WEATHER).index(weather)
     seen = sum((run(seed, weather) for seed in range(first_seed, first_seed + 3)), Counter())
     assert set(seen) >= {"audits", *WEATHER[weather][-1]}
+
+
+@pytest.mark.parametrize("weather", ["roomy", "all"])
+def test_containers_and_shown_nodes_are_sent_as_the_twins_send_them(weather):
+    runs = (run(seed, weather, TICKS, depot.make_game, depot.DepotChaos) for seed in range(2))
+    cases = {"audits", "node shown", "item's ref shown", "item's ref withheld"}
+    assert set(sum(runs, Counter())) >= cases | WEATHER[weather][-1]

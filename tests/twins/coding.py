@@ -1,8 +1,31 @@
 """The slow twin of delta coding: one record as bytes."""
 
-from twins.reference import ENTER, MOVE, PACKED_KINDS, UPDATE, varint, zigzag
+import msgpack
+from twins.reference import (
+    CONTAINER_KINDS,
+    ENTER,
+    MOVE,
+    PACKED_KINDS,
+    UPDATE,
+    to_steps,
+    varint,
+    zigzag,
+)
+
+from replication.synctree.differences import runs_between
 
 AXES = ("transform.x", "transform.y")
+
+
+def edits(field, old, new):
+    """Of equally short alignments of two lists, it takes the real one, which has its own twin."""
+    if new == to_steps(field, field["default"]):
+        return b""
+    if field["kind"] == "list":
+        runs = runs_between(list(map(tuple, old)), list(map(tuple, new)))
+        return msgpack.packb([[start, b - a, *new[start:stop]] for a, b, start, stop in runs])
+    removals = [[key] for key, _ in old if key not in dict(new)]
+    return msgpack.packb(removals + [pair for pair in new if pair not in old])
 
 
 def changes(described, old, new):
@@ -16,6 +39,9 @@ def changes(described, old, new):
             field_mask |= 1 << field_bit
             if field["kind"] in PACKED_KINDS:
                 values += varint(len(new[path][1])) + new[path][1]
+            elif field["kind"] in CONTAINER_KINDS:
+                packed = edits(field, old[path], new[path])
+                values += varint(len(packed)) + packed
             elif field["kind"] == "ref":
                 values += varint(new[path])
             else:

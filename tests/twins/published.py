@@ -1,9 +1,10 @@
 """The slow twin of dirty tracking: what every entity has published, snapshot by snapshot."""
 
+import functools
 from dataclasses import dataclass, field
 
 import msgpack
-from twins.reference import PACKED_KINDS, fields_of, to_steps
+from twins.reference import CONTAINER_KINDS, PACKED_KINDS, fields_of, to_steps
 
 UNSET = (0, b"")  # a packed value is (version, bytes), and this one is its field's default
 
@@ -23,6 +24,20 @@ class Published:
     position: tuple | None = None
     controller: int = 0
     visibility: object = None
+    shown_to: dict = field(default_factory=dict)  # sessions, by node's path
+
+
+def _items_as_sent(container, plain):
+    def cell(described, value):
+        return value if described["kind"] == "text" else to_steps(described, value)
+
+    def item(values):
+        values = values if container["item"]["name"] else {"value": values}
+        return [cell(each, values[each["name"]]) for each in container["item"]["fields"]]
+
+    if container["kind"] == "list":
+        return list(map(item, plain))
+    return sorted([cell(container["key"], key), item(values)] for key, values in plain)
 
 
 class Publisher:
@@ -46,6 +61,9 @@ class Publisher:
                 if described["placed"]:
                     one.position = entity.transform.x, entity.transform.y
                 for node in described["nodes"]:
+                    if node["audience"] in ("controller", "shown"):
+                        view = functools.reduce(getattr, node["path"].split("."), entity)
+                        one.shown_to[node["path"]] = view.shown_to
                     paths = [f"{node['path']}.{field['name']}" for field in node["fields"]]
                     self._publish_node(one, node, {p: columns[p][row] for p in paths}, cited)
 
@@ -75,6 +93,10 @@ class Publisher:
             if described_field["kind"] in PACKED_KINDS:
                 pairs = zip(cells, table.objects[indexes[path]], strict=False)
                 cells = [(n, msgpack.packb(value)) if n else UNSET for n, value in pairs]
+            elif described_field["kind"] in CONTAINER_KINDS:
+                to_plain = table.layout.lanes[indexes[path]].field.to_plain
+                held = table.objects[indexes[path]][: table.count]
+                cells = [_items_as_sent(described_field, to_plain(each)) for each in held]
             elif described_field["kind"] != "enum":
                 cells = [to_steps(described_field, cell) for cell in cells]
             columns[path] = cells

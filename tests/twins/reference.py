@@ -10,6 +10,7 @@ import msgpack
 RESET, SYNCED, HAS_MAIL, HELD_BACK = 1, 2, 4, 16
 UPDATE, MOVE, ENTER, LEAVE = range(4)
 PACKED_KINDS = ("text", "data")
+CONTAINER_KINDS = ("list", "map")
 
 
 class Fault(Exception):
@@ -41,9 +42,30 @@ def unzigzag(number):
     return -(number + 1) // 2 if number % 2 else number // 2
 
 
+def edited(field, items, edits):
+    """A container after some edits. A list holds items, and a map [key, item] in order of key."""
+    if field["kind"] == "list":
+        items = list(items)
+        for position, removed, *added in edits:
+            require(position + removed <= len(items), "an edit past the end")
+            items[position : position + removed] = added
+    else:
+        by_key = dict(items)
+        for key, *item in edits:
+            if item:
+                (by_key[key],) = item
+            else:
+                require(by_key.pop(key, None) is not None, "the removal of a missing key")
+        items = [[key, by_key[key]] for key in sorted(by_key)]
+    require(len(items) <= field["max_items"], "too many items")
+    return items
+
+
 def to_steps(field, value):
-    """A value as it is kept and audited: steps, an id, or packed bytes."""
+    """A value as it is kept and audited: steps, an id, packed bytes or a container's items."""
     match field["kind"]:
+        case "list" | "map":
+            return edited(field, [], value)
         case "float":
             return math.floor(value * (1 / field["step"]) + 0.5)
         case "angle":
@@ -174,6 +196,11 @@ class Mirror:
                 path, number = f"{node['path']}.{field['name']}", reader.varint()
                 if field["kind"] in PACKED_KINDS:
                     clone.steps[path] = reader.take(number) or msgpack.packb(field["default"])
+                elif field["kind"] in CONTAINER_KINDS and number:
+                    edits = unpack(reader.take(number))
+                    clone.steps[path] = edited(field, clone.steps[path], edits)
+                elif field["kind"] in CONTAINER_KINDS:
+                    clone.steps[path] = to_steps(field, field["default"])
                 elif field["kind"] == "ref":
                     clone.steps[path] = number
                 else:
@@ -186,7 +213,10 @@ class Mirror:
         for described in self.schema["types"]:
             clones = [clone for clone in held if clone.type is described]
             lists = [[clone.id for clone in clones]]
-            lists += [[clone.steps[path] for clone in clones] for path in fields_of(described)]
+            for path, field in fields_of(described).items():
+                values = [clone.steps[path] for clone in clones]
+                is_container = field["kind"] in CONTAINER_KINDS
+                lists.append(list(map(msgpack.packb, values)) if is_container else values)
             digest.append([zlib.crc32(msgpack.packb(values)) for values in lists])
         return digest
 

@@ -115,7 +115,9 @@ class Sender:
     def _shown(self, entity):
         steps, granted = dict(entity.defaults), 0
         for bit, node in enumerate(entity.type["nodes"]):
-            if node["audience"] == "controller" and entity.controller == self.session.id:
+            is_own = node["audience"] == "controller" and entity.controller == self.session.id
+            if is_own or self.session in entity.shown_to.get(node["path"], ()):
+                self.seen["node shown"] += not is_own
                 granted |= 1 << bit
             elif node["audience"] != "everyone":
                 continue
@@ -123,10 +125,23 @@ class Sender:
                 path = f"{node['path']}.{field['name']}"
                 steps[path] = entity.steps[path]
                 if field["kind"] == "ref" and steps[path]:
-                    is_seen = self.publisher.entities.get(steps[path]) in self.pairs
-                    self.seen["ref shown" if is_seen else "ref withheld"] += 1
-                    steps[path] *= is_seen
+                    steps[path] = self._id_as_seen(steps[path], "ref")
+                elif field["kind"] == "list":
+                    steps[path] = [self._item_as_seen(field, item) for item in steps[path]]
+                elif field["kind"] == "map":
+                    steps[path] = [[k, self._item_as_seen(field, item)] for k, item in steps[path]]
         return steps | {"$roles.granted": granted}
+
+    def _id_as_seen(self, entity_id, case):
+        is_seen = self.publisher.entities.get(entity_id) in self.pairs
+        self.seen[f"{case} {'shown' if is_seen else 'withheld'}"] += 1
+        return entity_id * is_seen
+
+    def _item_as_seen(self, container, item):
+        return [
+            self._id_as_seen(cell, "item's ref") if field["kind"] == "ref" and cell else cell
+            for field, cell in zip(container["item"]["fields"], item, strict=True)
+        ]
 
     def _is_paced(self):
         unacknowledged = self.sent[self.client.acknowledged :]

@@ -8,10 +8,13 @@ from gameplay.engine.lending.ledger import Ledger
 from gameplay.engine.lending.loans import Borrower, Lent
 from gameplay.engine.systems import name_of
 from replication.authority.migration import MOST_AHEAD_S
+from replication.netobjects.entity import Entity
 from replication.netobjects.handover import writable_lanes
-from replication.synctree.fields import Angle, Bool, Enum, Float, Ref
-from replication.synctree.layout import Lane, TypeLayout
-from replication.synctree.quantising import lane_record, quantise_value
+from replication.synctree.containers import Container
+from replication.synctree.contents import Contents
+from replication.synctree.fields import Bool, Enum, Ref
+from replication.synctree.layout import Lane
+from replication.synctree.quantising import steps_range, value_of_steps
 
 if TYPE_CHECKING:
     from gameplay.engine.engine import Engine
@@ -29,35 +32,29 @@ class _Rule:
     """How one lane is read from an upload: whole steps in a range, unless it is packed."""
 
     lane: Lane
-    low: float
-    high: float
-    scale: float | None
+    low: int
+    high: int
 
     @classmethod
     def of(cls, lane: Lane) -> "_Rule":
-        field = lane.field
-        if isinstance(field, Float):
-            low, high = (quantise_value(field, end) for end in (field.low, field.high))
-            return cls(lane, low, high, field.scale)
-        if isinstance(field, Angle):
-            half = 1 << field.bits - 1
-            return cls(lane, -half, half - 1, field.scale)
-        lowest, highest = lane_record(field)[2:4]
-        return cls(lane, lowest, highest, None)
+        return cls(lane, *((0, 0) if lane.field.is_variable else steps_range(lane.field)))
 
-    def read(self, sent: Any) -> Any:
-        field = self.lane.field
-        if field.is_variable:
-            try:
-                return field.check(sent, self.lane.label)
-            except (TypeError, ValueError) as error:
-                raise Refused(str(error)) from None
+    def read(self, sent: Any, entity: Entity) -> Any:
+        field, label = self.lane.field, self.lane.label
+        try:
+            if isinstance(field, Container):
+                return field.patched(_object_of(entity, self.lane), sent, label)
+            if field.is_variable:
+                return field.check(sent, label)
+        except (TypeError, ValueError) as error:
+            raise Refused(str(error)) from None
         if type(sent) is not int or not self.low <= sent <= self.high:
-            raise Refused(f"{self.lane.label} is out of its range")
-        if self.scale is None:
-            return sent
-        value = sent / self.scale
-        return min(max(value, field.low), field.high) if isinstance(field, Float) else value
+            raise Refused(f"{label} is out of its range")
+        return value_of_steps(field, sent)
+
+
+def _object_of(entity: Entity, lane: Lane) -> Any:
+    return entity._table.objects[lane.index][entity._find_row()]
 
 
 class Uploads:
@@ -80,12 +77,14 @@ class Uploads:
         table = entity._table
         if not lent.applied <= applied <= lent.forwarded:
             raise Refused("it confirms messages that were not sent")
-        changes = self._read(borrower, table.layout, sent)
+        changes = self._read(borrower, entity, sent)
         travel_spent_until = self._check_speed(lent, changes)
         if not engine.tasks.accepts(entity, changes):
             raise Refused("its tasks are malformed")
         for validator in engine.game._validators.get(type(entity), ()):
-            values = {lane.path: self._natural(lane, cell) for lane, cell in changes.items()}
+            values = {
+                lane.path: self._natural(entity, lane, cell) for lane, cell in changes.items()
+            }
             if engine.guard.call(validator, engine.world, entity, values) is not True:
                 raise Refused(f"{name_of(validator)} did not allow it")
         if self._ledger.lent.get(entity.id) is not lent or not entity.alive:
@@ -105,21 +104,27 @@ class Uploads:
             if engine.tasks.keeps_home(entity):
                 self._ledger.recalls[lent.loan] = None
 
-    def _read(
-        self, borrower: Borrower, layout: TypeLayout, sent: dict[Any, Any]
-    ) -> dict[Lane, Any]:
+    def _read(self, borrower: Borrower, entity: Entity, sent: dict[Any, Any]) -> dict[Lane, Any]:
+        layout, may_know = entity._table.layout, self._ledger.may_know
         rules, changes = self._rules[layout.index], {}
         for index, value in sent.items():
             if (rule := rules.get(index)) is None:
                 is_lane = type(index) is int and 0 <= index < len(layout.lanes)
                 what = layout.lanes[index].label if is_lane else "a field that does not exist"
                 raise Refused(f"a client may not write {what}")
-            value = rule.read(value)
+            value = rule.read(value, entity)
             # No fault of the holder's: the target may have gone while this was on its way.
-            if isinstance(rule.lane.field, Ref) and not self._ledger.may_know(borrower, value):
+            if isinstance(rule.lane.field, Ref) and not may_know(borrower, value):
                 value = 0
+            elif isinstance(rule.lane.field, Container) and value.shape.refs:
+                value = self._without_guesses(borrower, _object_of(entity, rule.lane), value)
             changes[rule.lane] = value
         return changes
+
+    def _without_guesses(self, borrower: Borrower, old: Contents, new: Contents) -> Contents:
+        """Empty the Refs that it may not know, in the items that it wrote and in no others."""
+        unknown = frozenset(i for i in new.ids if not self._ledger.may_know(borrower, i))
+        return new.without(unknown, but_in=old)
 
     def _check_speed(self, lent: Lent, changes: dict[Lane, Any]) -> float:
         """The entity's `travel_spent_until`, should these changes count."""
@@ -140,7 +145,9 @@ class Uploads:
             raise Refused(f"it moved faster than {max_speed_m_s:g} m/s")
         return spent_until
 
-    def _natural(self, lane: Lane, cell: Any) -> Any:
+    def _natural(self, entity: Entity, lane: Lane, cell: Any) -> Any:
+        if isinstance(lane.field, Container):
+            return lane.field.view_class(entity, lane, cell)
         if isinstance(lane.field, Ref):
             return self._engine.store.get(cell)
         if isinstance(lane.field, Enum):
