@@ -23,17 +23,13 @@ BUILT_IN_BOT = "wander"
 def load_game(spec: str) -> Game:
     """A built-in name, a `.py` file that defines `game`, or `module:attribute`."""
     source, attribute = _split(spec, "game")
-    if source.lower() in BUILT_IN_GAMES:
-        module = importlib.import_module(f"overworld.games.{source.lower()}")
-    elif _is_file(source):
-        module = _import_file(source)
-    elif source != spec:
-        module = _import_module(source)
-    else:
-        raise Failure(
-            unknown("Overworld", "built-in game", spec, BUILT_IN_GAMES)
-            + " Your own is named by its .py file, or as module:attribute."
-        )
+    match origin_of(spec):
+        case None:
+            module = importlib.import_module(f"overworld.games.{source.lower()}")
+        case Path():
+            module = _import_file(source)
+        case name:
+            module = _import_module(name)
     game = getattr(module, attribute, None)
     if not isinstance(game, Game):
         others = [name for name, value in vars(module).items() if isinstance(value, Game)]
@@ -44,6 +40,21 @@ def load_game(spec: str) -> Game:
     except DeclarationError as error:
         raise Failure(f"{source}: {error}") from None
     return game
+
+
+def origin_of(spec: str) -> Path | str | None:
+    """A game's file or the name of its module, or None for a built-in game."""
+    source, _ = _split(spec, "game")
+    if source.lower() in BUILT_IN_GAMES:
+        return None
+    if _is_file(source):
+        return Path(source).expanduser().resolve()
+    if source != spec:
+        return source
+    raise Failure(
+        unknown("Overworld", "built-in game", spec, BUILT_IN_GAMES)
+        + " Your own is named by its .py file, or as module:attribute."
+    )
 
 
 def load_behaviour(spec: str) -> Behaviour | None:

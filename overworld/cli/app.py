@@ -1,6 +1,6 @@
 """The commands and their options."""
 
-import math
+import functools
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +9,24 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from overworld.cli.parameters import (
+    GAME_HELP,
+    MAX_PLAYERS,
+    AsJson,
+    Bots,
+    Budget,
+    Config,
+    Jitter,
+    Latency,
+    LimitPairs,
+    Ramp,
+    Seed,
+    Sets,
+    TakesAuthority,
+    Worlds,
+    seconds_option,
+)
 from overworld.failure import Failure
-
-MAX_PLAYERS = 100_000
-MAX_SECONDS = 7 * 24 * 3600
-MAX_DELAY_MS = 2000
 
 app = typer.Typer(
     help="Host a multiplayer game, fill it with bots, and find out how much load it holds.",
@@ -25,59 +38,19 @@ app = typer.Typer(
 )
 
 
-def _a_number(value: float | None) -> float | None:
-    if value is not None and math.isnan(value):  # which passes any check of a range
-        raise typer.BadParameter("nan is not a number")
-    return value
+@app.command()
+def new(
+    name: Annotated[str, Argument(metavar="NAME", help="The folder to write it in, or a path.")],
+) -> None:
+    """Write a small game to start from, with a bot, a test and a README."""
+    from overworld.starter.writing import write_starter
 
-
-def _seconds(text: str, least: float = 1) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(
-        min=least, max=MAX_SECONDS, metavar="S", callback=_a_number, help=text
-    )
-    return option
-
-
-def _milliseconds(text: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(
-        min=0, max=MAX_DELAY_MS, metavar="MS", callback=_a_number, help=text
-    )
-    return option
-
-
-_GAME = "A built-in game (roam, crowd, herd), a .py file that defines `game`, or module:attribute."
-Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a tunable.")]
-LimitPairs = Annotated[
-    list[str] | None, Option("--limit", metavar="KEY=VALUE", help="Set a limit.")
-]
-Config = Annotated[
-    Path | None, Option(metavar="F", envvar="OVERWORLD_CONFIG", help="A TOML file of settings.")
-]
-Worlds = Annotated[str | None, Option(metavar="N|A,B", help="How many worlds, or their names.")]
-Seed = Annotated[int | None, Option(metavar="N", help="The seed; by default one is drawn.")]
-Budget = Annotated[
-    float | None, Option(metavar="N", help="What each client may be sent; inf lifts the budget.")
-]
-Bots = Annotated[
-    list[str] | None,
-    Option(
-        "--bot",
-        metavar="FILE[:WEIGHT]",
-        help="A file with `async def bot(client)`, or `wander`, the default. Repeat it for a mix.",
-    ),
-]
-Ramp = Annotated[float, _seconds("Spread the joins over this long.", 0)]
-Latency = Annotated[float, _milliseconds("Delay each bot's link by this much, each way.")]
-Jitter = Annotated[float, _milliseconds("Delay each message by up to this much more.")]
-TakesAuthority = Annotated[
-    bool, Option("--takes-authority", help="Let the server lend the bots entities to simulate.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
+    print(write_starter(name))
 
 
 @app.command()
 def serve(
-    game: Annotated[str, Argument(metavar="GAME", help=_GAME)],
+    game: Annotated[str, Argument(metavar="GAME", help=GAME_HELP)],
     host: Annotated[str | None, Option(metavar="H", help="[default: 127.0.0.1]")] = None,
     port: Annotated[int | None, Option(metavar="P", help="0 picks one. [default: 7777]")] = None,
     sets: Sets = None,
@@ -89,11 +62,20 @@ def serve(
     log_level: Annotated[
         str | None, Option(metavar="L", help="debug, info, warning or error.")
     ] = None,
+    pace: Annotated[
+        str | None,
+        Option(metavar="[realtime|lockstep]", help="Tick by the clock, or when all have acted."),
+    ] = None,
+    lockstep_deadline_s: Annotated[
+        float | None, Option(metavar="S", help="How long a lockstep tick waits for a player.")
+    ] = None,
+    reload: Annotated[
+        bool, Option("--reload", help="Restart when the game or its settings are edited.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a dedicated server until SIGTERM or Ctrl-C."""
     from overworld.cli.options import settings_from
-    from overworld.cli.serving import serve_until_stopped
 
     flags = {
         "host": host,
@@ -102,15 +84,25 @@ def serve(
         "seed": seed,
         "log_level": log_level,
         "budget_bytes_per_s": budget_bytes_per_s,
+        "pace": pace,
+        "lockstep_deadline_s": lockstep_deadline_s,
     }
-    serve_until_stopped(game, settings_from(config, flags, sets, limits), as_json=as_json)
+    read_settings = functools.partial(settings_from, config, flags, sets, limits)
+    if reload:
+        from overworld.cli.reloading.supervisor import serve_and_reload
+
+        serve_and_reload(game, read_settings, config, as_json=as_json)
+    else:
+        from overworld.cli.serving import serve_until_stopped
+
+        serve_until_stopped(game, read_settings(), as_json=as_json)
 
 
 @app.command()
 def bots(
     url: Annotated[str, Argument(metavar="URL", help="Such as ws://127.0.0.1:7777.")],
     count: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 10,
-    seconds: Annotated[float, _seconds("How long they play once all have joined.")] = 30,
+    seconds: Annotated[float, seconds_option("How long they play once all have joined.")] = 30,
     bot: Bots = None,
     game: Annotated[
         str | None, Option("--game", metavar="GAME", help="Give the bots this game's classes.")
@@ -141,9 +133,9 @@ def bots(
 
 @app.command()
 def loadtest(
-    game: Annotated[str, Argument(metavar="GAME", help=f"{_GAME} Or a running server's URL.")],
+    game: Annotated[str, Argument(metavar="GAME", help=f"{GAME_HELP} Or a running server's URL.")],
     players: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 100,
-    seconds: Annotated[float, _seconds("How long to measure, after a warm-up.")] = 10,
+    seconds: Annotated[float, seconds_option("How long to measure, after a warm-up.")] = 10,
     bot: Bots = None,
     worlds: Worlds = None,
     ramp_s: Ramp = 0,
@@ -191,11 +183,11 @@ def loadtest(
 
 @app.command()
 def simulate(
-    game: Annotated[str, Argument(metavar="GAME", help=_GAME)],
+    game: Annotated[str, Argument(metavar="GAME", help=GAME_HELP)],
     seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same run.")] = 0,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Try this many, from --seed.")] = 1,
     players: Annotated[int, Option(min=0, max=MAX_PLAYERS, metavar="N", help="How many.")] = 4,
-    seconds: Annotated[float, _seconds("How long to play, in virtual time.")] = 20,
+    seconds: Annotated[float, seconds_option("How long to play, in virtual time.")] = 20,
     faults: Annotated[
         Literal["none", "mobile", "chaos"], Option(help="What the network does.")
     ] = "none",
@@ -213,7 +205,7 @@ def simulate(
 @app.command()
 def demo(
     seconds: Annotated[
-        float | None, _seconds("By default until Ctrl-C, or 20 with no terminal.")
+        float | None, seconds_option("By default until Ctrl-C, or 20 with no terminal.")
     ] = None,
     players: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 300,
     as_json: AsJson = False,

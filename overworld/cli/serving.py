@@ -2,27 +2,25 @@
 
 import asyncio
 import contextlib
-import itertools
-import json
 import logging
 import os
-import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import AsyncIterator
 from types import FrameType
 from typing import TextIO
 
 from gameplay.engine.game import Game
 from netcore import eventloop
+from overworld.cli.ready import Ready
+from overworld.cli.signals import on_signals
 from overworld.failure import FAILED
 from overworld.launching import launched, start_logging
 from overworld.loading import load_game
+from overworld.server.server import Server
 from overworld.settings import Settings
 
 log = logging.getLogger("overworld")
-
-_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None:
@@ -33,40 +31,39 @@ def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None
         eventloop.run(_serve(game, settings, stdout, as_json))
 
 
-def _on_signals(drain: Callable[[], object]) -> None:
-    """The first signal drains. Another exits at once, since the game's code may be stuck."""
-
-    earlier = itertools.count()  # one step, since a handler can be interrupted by the next
-
-    def handle(_number: int, frame: FrameType | None) -> None:
-        if not next(earlier):
-            drain()
-            return
-        log.error("Stopped without draining, here:\n%s", "".join(traceback.format_stack(frame, 5)))
-        os._exit(FAILED)
-
-    for number in _SIGNALS:
-        signal.signal(number, handle)
-
-
-async def _serve(game: Game, settings: Settings, stdout: TextIO, as_json: bool) -> None:
+@contextlib.asynccontextmanager
+async def running(game: Game, settings: Settings) -> AsyncIterator[Server]:
+    """A server with room for all its links, which logs its counters once it has stopped."""
     limits = settings.make_limits()
     try:
         eventloop.allow_sockets(limits.players + limits.pending_links)
     except OSError as error:
         log.warning("%s", error)
     async with launched(game, settings, limits) as server:
-        loop, signalled = asyncio.get_running_loop(), asyncio.Event()
-        _on_signals(lambda: loop.call_soon_threadsafe(signalled.set))
-        worlds, seed = list(server.worlds), server.world.seed
-        ready = {"url": server.url, "game": game.name, "worlds": worlds, "seed": seed}
-        many = f", {len(worlds)} worlds" if len(worlds) > 1 else ""
-        line = f"Serving {game.name} at {server.url} (seed {seed}{many})"
-        print(json.dumps(ready) if as_json else line, file=stdout, flush=True)
-
-        ends = [asyncio.create_task(end) for end in (signalled.wait(), server.wait_stopped())]
-        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-        for end in ends:
-            end.cancel()
+        yield server
     counted = ", ".join(f"{name} {count}" for name, count in server.counters.items())
     log.info("Stopped. Counters: %s", counted or "none")
+
+
+def ready_of(game: Game, server: Server) -> Ready:
+    return Ready(server.url, game.name, list(server.worlds), server.world.seed)
+
+
+async def until_stopped(server: Server, is_asked: asyncio.Event) -> None:
+    ends = [asyncio.create_task(end) for end in (is_asked.wait(), server.wait_stopped())]
+    await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+    for end in ends:
+        end.cancel()
+
+
+def _exit_at_once(frame: FrameType | None) -> None:
+    log.error("Stopped without draining, here:\n%s", "".join(traceback.format_stack(frame, 5)))
+    os._exit(FAILED)
+
+
+async def _serve(game: Game, settings: Settings, stdout: TextIO, as_json: bool) -> None:
+    async with running(game, settings) as server:
+        loop, signalled = asyncio.get_running_loop(), asyncio.Event()
+        on_signals(lambda: loop.call_soon_threadsafe(signalled.set), _exit_at_once)
+        print(ready_of(game, server).line(as_json=as_json), file=stdout, flush=True)
+        await until_stopped(server, signalled)

@@ -35,6 +35,7 @@ def stop(world):
 
 def test_the_contracts_bot_collects_coins_from_the_contracts_game():
     with serving(EXAMPLES / "coins.py") as server:
+        assert server.ready_line.split()[-1] == server.url.replace("ws:", "http:") + "/"
         done = subprocess.run(
             [sys.executable, EXAMPLES / "coins_bot.py", server.url],
             capture_output=True,
@@ -58,6 +59,7 @@ async def test_sigterm_drains_every_world_and_tells_clients_why(tmp_path):
     (tmp_path / "asked.py").write_text(GAME)
     with serving(tmp_path / "asked.py", "--worlds", "red, blue", "--json") as server:
         assert json.loads(server.ready_line)["worlds"] == ["red", "blue"]
+        assert json.loads(server.ready_line)["page"] == server.url.replace("ws:", "http:") + "/"
         async with ow.connect(server.url, world="blue") as client:
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             with direct.open(server.url.replace("ws:", "http:") + "/healthz") as page:
@@ -116,6 +118,8 @@ def test_a_bad_game_file_gets_its_cause_and_none_of_our_frames(tmp_path, source,
         (["missing.py"], "there is no file missing.py"),
         (["roam", "--set", "entitys=5"], "Did you mean 'entities'?"),
         (["roam", "--set", "entities=-5"], "entities must be from 0 to"),
+        (["roam", "--pace", "slow"], "--pace: pace cannot be 'slow'"),
+        (["roam", "--lockstep-deadline-s", "nan"], "--lockstep-deadline-s: lockstep_deadline_s"),
         (["crowd", "--worlds", "a,a"], "a world named 'a' already"),
     ],
 )
@@ -127,7 +131,7 @@ def test_wrong_usage_exits_with_2_and_the_way_out(arguments, expected):
 
 def test_help_loads_neither_numba_nor_numpy():
     done = overworld("--help", PYTHONPROFILEIMPORTTIME="1")
-    assert all(command in done.stdout for command in ("serve", "bots", "loadtest", "demo"))
+    assert all(command in done.stdout for command in ("new", "serve", "bots", "loadtest", "demo"))
     assert " typer" in done.stderr
     assert "numba" not in done.stderr
     assert "numpy" not in done.stderr
