@@ -1,0 +1,1 @@
+"""An arena shooter with predicted movement and lag-compensated shots."""
