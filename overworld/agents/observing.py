@@ -24,6 +24,7 @@ from overworld.agents.sight_kernels import (
 )
 from replication.jit import Array
 from replication.netobjects.schema import STATE_TYPE, Schema
+from replication.netobjects.structs import PAIR
 from replication.synctree.layout import TypeLayout
 
 MOST_ROWS = 4096  # of one type
@@ -153,10 +154,11 @@ class Observer:
             engine.seats.records,
             engine.seats.pairs,
             engine.shadows.pool,
+            store.showings.published,
         )
         picks = Picks(
             np.zeros(store.slots_used, SPOT),
-            np.empty(rows, np.int64),
+            np.zeros(rows, PAIR),
             np.empty(rows, np.float64),
             np.empty(len(self._blocks), np.int64),
             np.empty(3, np.float64),

@@ -9,6 +9,7 @@ import numpy as np
 
 from replication.jit import Array, inner, kernel
 from replication.netobjects.structs import ALIVE, KNOWN, NEW, NO_SLOT
+from replication.netobjects.tailor_kernels import granted_to
 from replication.synctree.dirty_kernels import EXTRA
 from replication.synctree.plan import Plan
 from replication.synctree.quantising import is_real
@@ -47,13 +48,14 @@ class Published(NamedTuple):
     seats: Array
     pairs: Array
     pool: Array
+    shown: Array  # what `show_to` has granted
 
 
 class Picks(NamedTuple):
     """Scratch for one agent at a time."""
 
     spots: Array  # per slot; `number` is its row number for the agent at `seat`
-    slots: Array  # per row
+    pairs: Array  # per row
     ranks: Array
     counts: Array  # per block
     origin: Array  # x, y and z
@@ -61,10 +63,11 @@ class Picks(NamedTuple):
 
 
 @inner
-def _shown_nodes(world: Published, slot: Any, seat_index: int) -> int:
+def _shown_nodes(world: Published, pair: Any, seat_index: int) -> int:
     """The audience rule: a mask of the nodes of one entity that one seat is sent."""
-    kind = world.plan.types[slot.type]
-    return int(kind.public_mask | (kind.controller_mask if slot.seat == seat_index else 0))
+    slot = world.slots[pair.slot]
+    granted = granted_to(world.plan, world.shown, slot, pair, seat_index)
+    return int(world.plan.types[slot.type].public_mask | granted)
 
 
 @inner
@@ -75,18 +78,21 @@ def _value(world: Published, slot: Any, index: int) -> float:
 
 
 @inner
-def _offer(world: Published, picks: Picks, block: Any, count: int, index: int, rank: float) -> int:
+def _offer(world: Published, picks: Picks, block: Any, count: int, pair: Any, rank: float) -> int:
     """Keep a block's rows sorted by rank and then id. Returns how many it now has."""
     row = block.first_row + count
     while row > block.first_row and rank <= picks.ranks[row - 1]:
         is_tied = rank == picks.ranks[row - 1]
-        if is_tied and world.slots[index].id > world.slots[picks.slots[row - 1]].id:
+        if is_tied and world.slots[pair.slot].id > world.slots[picks.pairs[row - 1].slot].id:
             break
         if row < block.first_row + block.rows:
-            picks.slots[row], picks.ranks[row] = picks.slots[row - 1], picks.ranks[row - 1]
+            picks.pairs[row].slot, picks.ranks[row] = (
+                picks.pairs[row - 1].slot,
+                picks.ranks[row - 1],
+            )
         row -= 1
     if row < block.first_row + block.rows:
-        picks.slots[row], picks.ranks[row] = index, rank
+        picks.pairs[row].slot, picks.ranks[row] = pair.slot, rank
     return int(min(count + 1, block.rows))
 
 
@@ -113,14 +119,12 @@ def _pick(world: Published, sheet: Sheet, picks: Picks, seat_index: int) -> bool
             rank = (spot.x - x) * (spot.x - x) + (spot.y - y) * (spot.y - y)
         else:  # its own come first, and then those of which it is shown more than everyone is
             slot = world.slots[pair.slot]
-            is_public = _shown_nodes(world, slot, seat_index) == (
+            is_public = _shown_nodes(world, pair, seat_index) == (
                 world.plan.types[slot.type].public_mask
             )
             rank = 0.0 if slot.seat == seat_index else 2.0 if is_public else 1.0
         if rank <= bounds[which]:
-            counts[which] = _offer(
-                world, picks, sheet.blocks[which], counts[which], pair.slot, rank
-            )
+            counts[which] = _offer(world, picks, sheet.blocks[which], counts[which], pair, rank)
     is_whole = True
     for which in range(len(counts)):
         block = sheet.blocks[which]
@@ -142,9 +146,9 @@ def _row_number(world: Published, picks: Picks, slot: Any, lane: int, seat_index
 
 @inner
 def _describe(
-    world: Published, columns: Array, picks: Picks, slot: Any, seat_index: int, out: Array
+    world: Published, columns: Array, picks: Picks, pair: Any, seat_index: int, out: Array
 ) -> None:
-    shown = _shown_nodes(world, slot, seat_index)
+    slot, shown = world.slots[pair.slot], _shown_nodes(world, pair, seat_index)
     for n in range(len(columns)):
         column = columns[n]
         if not shown >> column.node & 1:
@@ -186,14 +190,14 @@ def observe(
         for which in range(len(sheet.blocks)):
             first_row = sheet.blocks[which].first_row
             for row in range(first_row, first_row + picks.counts[which]):
-                picks.spots[picks.slots[row]].number = row + 1
+                picks.spots[picks.pairs[row].slot].number = row + 1
         for which in range(len(sheet.blocks)):
             block = sheet.blocks[which]
             columns = sheet.columns[block.first_column : block.first_column + block.columns]
             for n in range(picks.counts[which]):
-                slot = world.slots[picks.slots[block.first_row + n]]
-                ids[agent, block.first_row + n + 1] = slot.id
+                pair = picks.pairs[block.first_row + n]
+                ids[agent, block.first_row + n + 1] = world.slots[pair.slot].id
                 line = out[agent, block.at + n * block.columns :]
-                _describe(world, columns, picks, slot, seat_index, line)
+                _describe(world, columns, picks, pair, seat_index, line)
                 if block.mask_at != NO_MASK:
                     out[agent, block.mask_at + n] = 1

@@ -184,3 +184,32 @@ def test_a_command_cannot_name_what_its_agent_cannot_see():
     for card in (shown, hidden):
         env.command("agent_0", Play(card=card))
     assert [reply["result"] for reply in env.step({})[4]["agent_0"]["replies"]] == [True, False]
+
+
+def test_a_card_is_observed_by_whom_it_is_shown_to_until_it_is_hidden():
+    env = ow.parallel_env(cards, agents=3, nearest=3)
+    env.reset(seed=0)
+    face = env.world.all(Card)[5].face
+    face.show_to(env.session("agent_0"))
+    seen = env.step({})[0]
+    assert [seen[f"agent_{n}"]["Card"][2].tolist() for n in (0, 1)] == [[1, 8, 0], [0, 0, 0]]
+    face.hide_from(env.session("agent_0"))
+    assert not env.step({})[0]["agent_0"]["Card"][2].any()
+
+
+def test_containers_have_no_columns_and_keep_their_defaults_in_commands():
+    class Hand(ow.Node):
+        ranks = ow.List(ow.Int(1, 13), max_items=5)
+        size = ow.Int(0, 5)
+
+    class Discard(ow.Command):
+        ranks = ow.List(ow.Int(1, 13), max_items=5)
+
+    game = ow.Game("hands", state=Hand)
+    game.on_command(Discard)(lambda world, session, command: list(command.ranks))
+    env = started(game)
+    env.world.state.ranks.append(3)
+    assert (env.flat_columns, env.action_columns) == (["state.size"], [":command"])
+    env.command("agent_0", "Discard", {"ranks": [2, 4]})
+    replies = env.step({"agent_0": {":command": 1}})[4]["agent_0"]["replies"]
+    assert [reply["result"] for reply in replies] == [[2, 4], []]

@@ -46,6 +46,10 @@ def stormy_zoo():
     @game.system(ow.Phase.LATE)
     def storm(world, dt_s):
         storms[world].stir()
+        for _ in range(3):
+            if world.sessions and (holder := storms[world].pick(zoo.Animal, zoo.Rock)):
+                pouch, session = holder.gear.pouch, storms[world].random.choice(world.sessions)
+                (pouch.show_to if world.rng.random() < 0.5 else pouch.hide_from)(session)
         world.state.wind = world.rng.uniform(-9, 9)
         world.state.leader = storms[world].pick()
         for session in world.sessions:  # so that there is mostly an avatar to see from
