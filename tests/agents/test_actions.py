@@ -197,13 +197,13 @@ def test_a_card_is_observed_by_whom_it_is_shown_to_until_it_is_hidden():
     assert not env.step({})[0]["agent_0"]["Card"][2].any()
 
 
-def test_containers_have_no_columns_and_keep_their_defaults_in_commands():
+def test_fields_of_variable_size_have_no_columns_and_keep_their_defaults_in_commands():
     class Hand(ow.Node):
         ranks = ow.List(ow.Int(1, 13), max_items=5)
         size = ow.Int(0, 5)
 
     class Discard(ow.Command):
-        ranks = ow.List(ow.Int(1, 13), max_items=5)
+        ranks = ow.Data(default=[])
 
     game = ow.Game("hands", state=Hand)
     game.on_command(Discard)(lambda world, session, command: list(command.ranks))
