@@ -1,7 +1,10 @@
 """The programs that the browser client's tests need. Without one they skip, except in CI."""
 
+import functools
 import os
+import re
 import shutil
+import subprocess
 
 import pytest
 from commandline import ROOT
@@ -13,17 +16,26 @@ def _find(names, how_to_get):
     for name in names:
         if path := shutil.which(name):
             return path
-    message = f"this needs {names[0]}: {how_to_get}"
+    return _do_without(f"this needs {names[0]}: {how_to_get}")
+
+
+def _do_without(message):
     if os.environ.get("CI") == "true":
         pytest.fail(message, pytrace=False)
     pytest.skip(message)
 
 
+@functools.cache
 def node():
-    return _find(["node"], GET_NODE)
+    path = _find(["node"], GET_NODE)
+    version = subprocess.run([path, "--version"], capture_output=True, text=True).stdout.strip()
+    if [int(part) for part in re.findall(r"\d+", version)] < [20, 15]:
+        _do_without(f"node is {version}: {GET_NODE}")
+    return path
 
 
 def npm():
+    node()
     return _find(["npm"], GET_NODE)
 
 

@@ -32,7 +32,7 @@ export class Actions {
   #hasFocus = true;
   /** @type {((source: string | null) => void) | null} */
   #captor = null;
-  /** The source that `capture` took, which drives nothing until it has come up. @type {string | null} */
+  /** The source that `capture` took, which drives nothing until it is pressed again. @type {string | null} */
   #captured = null;
 
   /**
@@ -60,7 +60,10 @@ export class Actions {
     document.addEventListener("visibilitychange", () => this.#setFocus(!document.hidden), {
       signal,
     });
-    this.#sources.intercept = (source) => this.#endCapture(source);
+    this.#sources.intercept = (source) => {
+      if (source === this.#captured) this.#captured = null;
+      return this.#endCapture(source);
+    };
   }
 
   /** A copy of the bindings, which `JSON.stringify` can save and `rebind` can take back. @returns {Bindings} */
@@ -96,7 +99,6 @@ export class Actions {
   update() {
     const sources = this.#sources;
     if (this.#hasFocus) pollGamepads(sources, this.#deadZone);
-    if (this.#captured && !sources.level(this.#captured)) this.#captured = null;
     const isMuted = this.muted || isTyping();
     for (const action of this.#actions.values()) {
       const live = isMuted ? [] : action.sources.filter((source) => source !== this.#captured);

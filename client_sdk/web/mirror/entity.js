@@ -1,5 +1,3 @@
-import { define } from "../wire/unpack.js";
-
 /** @typedef {import("./field.js").Field} Field */
 /** @typedef {import("./schema.js").Layout} Layout */
 /**
@@ -64,10 +62,11 @@ export class Row {
       controllerId: null,
       authorityId: null,
       epoch: 0,
+      ...layout.absentRoots,
     };
     Object.defineProperty(this.entity, ROW, { value: this });
     /** @type {Record<string, any>[]} */
-    this.nodes = layout.nodes.map((node) => this.#makeNode(node.fields));
+    this.nodes = layout.nodes.map((node) => this.#makeNode(node));
     this.showRoles();
   }
 
@@ -99,7 +98,7 @@ export class Row {
     for (const { bit, parentBit, property, schema } of this.layout.nodes) {
       if (bit === 0) continue;
       const present = schema.audience === "everyone" || Math.floor(granted / 2 ** bit) % 2 === 1;
-      define(this.nodes[parentBit] ?? this.entity, property, present ? this.nodes[bit] : null);
+      (this.nodes[parentBit] ?? this.entity)[property] = present ? this.nodes[bit] : null;
     }
   }
 
@@ -119,16 +118,12 @@ export class Row {
     };
   }
 
-  /** @param {Field[]} fields */
-  #makeNode(fields) {
-    const node = {};
-    for (const field of fields) {
-      if (field.kind !== "ref") {
-        define(node, field.name, field.defaultValue);
-      } else {
-        Object.defineProperty(node, field.name, { get: refGetter(field), enumerable: true });
-        Object.defineProperty(node, ROW, { value: this });
-      }
+  /** @param {import("./schema.js").NodeLayout} layout */
+  #makeNode({ defaults, refs }) {
+    const node = { ...defaults };
+    if (refs.length) Object.defineProperty(node, ROW, { value: this });
+    for (const field of refs) {
+      Object.defineProperty(node, field.name, { get: refGetter(field), enumerable: true });
     }
     return node;
   }

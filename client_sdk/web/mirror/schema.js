@@ -55,6 +55,12 @@ export class NodeLayout {
     this.property =
       dot < 0 ? propertyFor(this.path, ENTITY_MEMBERS, paths) : this.path.slice(dot + 1);
     this.fields = this.schema.fields.map((field, at) => new Field(field, firstIndex + at, bit));
+    this.refs = this.fields.filter((field) => field.kind === "ref");
+    /** What a new node is copied from. With no prototype, `__proto__` is a name like any other. */
+    this.defaults = Object.create(null);
+    for (const field of this.fields) {
+      if (field.kind !== "ref") this.defaults[field.name] = field.defaultValue;
+    }
   }
 }
 
@@ -73,6 +79,11 @@ export class Layout {
     for (const bit of schema.nodes.keys()) {
       this.nodes.push(new NodeLayout(schema.nodes, bit, this.fields.length));
       this.fields.push(...this.nodes[bit].fields);
+    }
+    /** @type {Record<string, null>} */
+    this.absentRoots = Object.create(null);
+    for (const { parentBit, property } of this.nodes.slice(1)) {
+      (this.nodes[parentBit]?.defaults ?? this.absentRoots)[property] = null;
     }
     this.defaultSteps = this.fields.map((field) => field.defaultSteps);
     this.roles = this.#pick("$roles", ["authority", "controller", "epoch", "granted"]);

@@ -5,21 +5,6 @@ const MAX_DEPTH = 128;
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /**
- * Gives an object a property of its own. Assignment would take `__proto__` for the prototype.
- * @param {object} object
- * @param {string} key
- * @param {unknown} value
- */
-export function define(object, key, value) {
-  Object.defineProperty(object, key, {
-    value,
-    writable: true,
-    enumerable: true,
-    configurable: true,
-  });
-}
-
-/**
  * Decodes one msgpack value. A map is an object if all its keys are text, and otherwise a `Map`.
  * A whole number that is not a safe integer is a `bigint`.
  * @param {Uint8Array} bytes

@@ -1,3 +1,17 @@
+/** @typedef {import("./field.js").Field} Field */
+/** @typedef {import("./schema.js").Layout} Layout */
+/**
+ * An entity in this client's scope. Its nodes are its other properties; an absent one is null.
+ * @typedef {{
+ *   readonly id: number,
+ *   readonly typeName: string,
+ *   readonly alive: boolean,
+ *   readonly controllerId: number | null,
+ *   readonly authorityId: number | null,
+ *   readonly epoch: number,
+ *   readonly [node: string]: any,
+ * }} Entity
+ */
 export type Field = import("./field.js").Field;
 export type Layout = import("./schema.js").Layout;
 export type Entity = {

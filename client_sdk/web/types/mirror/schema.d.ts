@@ -48,6 +48,9 @@ export declare class NodeLayout {
     parentBit: number;
     property: string;
     fields: Field[];
+    refs: Field[];
+    /** What a new node is copied from. With no prototype, `__proto__` is a name like any other. */
+    defaults: any;
     /**
      * @param {NodeSchema[]} nodes all the nodes of its type
      * @param {number} bit
@@ -63,6 +66,8 @@ export declare class Layout {
     nodes: NodeLayout[];
     /** @type {Field[]} */
     fields: Field[];
+    /** @type {Record<string, null>} */
+    absentRoots: Record<string, null>;
     defaultSteps: number[];
     roles: Field[];
     /** The fields x, y, z and heading, if it is placed. */
