@@ -1,11 +1,13 @@
 """The JavaScript decoder, against bytes that the Python server makes as the test runs."""
 
+import contextlib
 import math
+import random
 
 import msgpack
 import pytest
 from kennel import Ball, Dig, Plot, kennel
-from twins import zoo
+from twins import depot, zoo
 from twins.chaos import Chaos
 from twins.raw_client import RawClient, play
 from web.replaying import received, replay
@@ -122,3 +124,62 @@ def test_tasks_read_as_trees_and_hidden_ones_are_absent():
     dig, wait = roots["Sequence", "primary", 7]["subtasks"]
     assert (dig["status"], wait["name"], wait["status"]) == ("running", "Wait", "pending")
     assert dig["fields"] == {"holes": 1, "most": 1000, "mood": "keen", "toy": ball.id}
+
+
+def test_lists_and_maps_pass_every_audit_of_random_edits_and_resumes():
+    sim, chance = ow.Simulation(depot.make_game(), seed=1), random.Random(1)
+    links = [RawClient(sim, audit=True)]
+    session = links[0].session
+    session.viewpoint, session.budget_bytes_per_s = (50, 50), 4000
+    chests = [sim.world.spawn(depot.Chest, at=(50, 50)) for _ in range(4)]
+    for tick in range(1, 500):
+        for chest in chests:
+            shelf = chance.choice(list(depot.shelves(chest).values()))
+            name = chance.choice(depot.CONTAINERS)
+            with contextlib.suppress(LookupError, ValueError):
+                depot.random_edit(chance, name, chance.choice(chests))(getattr(shelf, name))
+        if tick % 7 == 0:
+            chest = chance.choice(chests)
+            chest.transform.x = chance.choice([50, 50, 99])
+            chance.choice([chest.drawer.show_to, chest.drawer.hide_from])(session)
+        play(sim, links[-1:], 1)
+        if tick % 200 == 0:
+            links.append(RawClient(sim, audit=True, resume=links[-1].welcome["secret"]))
+            sim.step()
+
+    audits = [msgpack.unpackb(m[1:]) for link in links for m in link.messages if m[0] == 19]
+    assert len(audits) >= 8
+    assert replay(received(*links))["digests"] == [audit["digest"] for audit in audits]
+
+
+def test_lists_and_maps_read_as_the_server_has_them():
+    class Stack(ow.Item):
+        maker = ow.Ref()
+        weight = ow.Float(0, 9, step=0.5)
+        extra = ow.Data()
+
+    class Bag(ow.Node):
+        marks = ow.List(ow.Enum("empty", "x"), max_items=3, default=["empty"] * 3)
+        slots = ow.Map(Stack, max_items=9)
+        flags = ow.Map(ow.Bool(), max_items=9, key=ow.Enum("red", "blue"))
+
+    class Player(ow.Entity):
+        bag = Bag()
+
+    sim = ow.Simulation(ow.Game("bags", entities=[Player]))
+    ann = RawClient(sim)
+    player, keys = sim.world.spawn(Player), ["__proto__", "\uffff", "😀"]
+    play(sim, [ann], 1)
+    first = received(ann)
+    player.bag.marks[1], player.bag.flags["blue"] = "x", True
+    for key in reversed(keys):
+        player.bag.slots[key] = Stack(maker=player, weight=1.5, extra={"a": [1]})
+    play(sim, [ann], 1)
+
+    shown = replay([*first, ["look"], *received(ann)[len(first) :], ["look"]])
+
+    before, after = (world["entities"][player.id]["bag"] for world in shown["worlds"])
+    assert before == {"marks": ["empty"] * 3, "slots": {}, "flags": {}}
+    assert (after["marks"], after["flags"]) == (["empty", "x", "empty"], {"blue": True})
+    stack = {"maker": player.id, "weight": 1.5, "extra": {"a": [1]}}
+    assert list(after["slots"].items()) == [(key, stack) for key in keys]

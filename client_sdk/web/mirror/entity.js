@@ -1,3 +1,6 @@
+import { pack } from "../wire/pack.js";
+import { Container } from "./container.js";
+
 /** @typedef {import("./field.js").Field} Field */
 /** @typedef {import("./schema.js").Layout} Layout */
 /**
@@ -16,17 +19,25 @@
 const ROW = Symbol("row");
 const NO_BYTES = new Uint8Array();
 /** One getter for each field, so that the nodes of a type share a shape. @type {WeakMap<Field, () => unknown>} */
-const refGetters = new WeakMap();
+const getters = new WeakMap();
 
 /** @type {(entity: unknown) => Row | undefined} */
 export const rowOf = (entity) => /** @type {any} */ (entity)?.[ROW];
+
+/** The rows in scope, by id. @extends {Map<number, Row>} */
+export class Rows extends Map {
+  /** Rises whenever one comes or goes. */
+  version = 0;
+  /** @type {(id: number) => Entity | null} */
+  entityOf = (id) => this.get(id)?.entity ?? null;
+}
 
 /** What the server has sent of one entity, and the plain objects that show it. */
 export class Row {
   /**
    * @param {number} id
    * @param {Layout} layout
-   * @param {Map<number, Row>} rows where its refs are looked up
+   * @param {Rows} rows where its refs are looked up
    */
   constructor(id, layout, rows) {
     this.id = id;
@@ -38,6 +49,10 @@ export class Row {
     this.packed = [];
     /** By field's index: the values of `packed`. @type {unknown[]} */
     this.unpacked = [];
+    /** By field's index: containers that are not at their default. @type {(import("./container.js").Contents | null)[]} */
+    this.contents = [];
+    /** What containers last read as. @type {{contents: unknown, version: number, items: unknown}[]} */
+    this.read = [];
     /** Unrounded values, if this client predicts it. @type {Map<Field, unknown> | null} */
     this.exact = null;
     /** How many handles stand for it. */
@@ -78,9 +93,20 @@ export class Row {
     return this.exact?.get(field) ?? field.toValue(this.steps[field.index]);
   }
 
+  /** A container as users read it: the same object until it changes. @param {Container} field */
+  items(field) {
+    const contents = this.contents[field.index] ?? field.defaultContents;
+    const version = field.hasRefs ? this.rows.version : 0;
+    const last = this.read[field.index];
+    if (last?.contents === contents && last.version === version) return last.items;
+    const items = field.read(contents, this.rows.entityOf);
+    this.read[field.index] = { contents, version, items };
+    return items;
+  }
+
   /** @param {Field} field */
   show(field) {
-    if (field.kind !== "ref") this.nodes[field.nodeBit][field.name] = this.value(field);
+    if (!field.isComputed) this.nodes[field.nodeBit][field.name] = this.value(field);
   }
 
   showAll() {
@@ -107,37 +133,48 @@ export class Row {
    * @returns {(field: Field) => boolean} whether a field now differs from what it was before
    */
   reset() {
-    const { steps, packed } = this;
+    const { steps } = this;
+    const before = this.layout.fields.map((field) => this.#bytes(field));
     this.steps = this.layout.defaultSteps.slice();
     this.packed = [];
+    this.contents = [];
     this.showAll();
-    return ({ index }) => {
-      const [was, is] = [packed[index] ?? NO_BYTES, this.packed[index] ?? NO_BYTES];
+    return (field) => {
+      const [was, is] = [before[field.index], this.#bytes(field)];
       const sameBytes = was.length === is.length && was.every((byte, at) => byte === is[at]);
-      return steps[index] !== this.steps[index] || !sameBytes;
+      return steps[field.index] !== this.steps[field.index] || !sameBytes;
     };
   }
 
+  /** @param {Field} field */
+  #bytes(field) {
+    if (field instanceof Container)
+      return pack(this.contents[field.index] ?? field.defaultContents);
+    return this.packed[field.index] ?? NO_BYTES;
+  }
+
   /** @param {import("./schema.js").NodeLayout} layout */
-  #makeNode({ defaults, refs }) {
+  #makeNode({ defaults, computed }) {
     const node = { ...defaults };
-    if (refs.length) Object.defineProperty(node, ROW, { value: this });
-    for (const field of refs) {
-      Object.defineProperty(node, field.name, { get: refGetter(field), enumerable: true });
+    if (computed.length) Object.defineProperty(node, ROW, { value: this });
+    for (const field of computed) {
+      Object.defineProperty(node, field.name, { get: getterOf(field), enumerable: true });
     }
     return node;
   }
 }
 
 /** @param {Field} field */
-function refGetter(field) {
+function getterOf(field) {
   const getter =
-    refGetters.get(field) ??
+    getters.get(field) ??
     /** @this {any} */
     function () {
       const row = this[ROW];
-      return row.rows.get(row.steps[field.index])?.entity ?? null;
+      return field instanceof Container
+        ? row.items(field)
+        : row.rows.entityOf(row.steps[field.index]);
     };
-  refGetters.set(field, getter);
+  getters.set(field, getter);
   return getter;
 }

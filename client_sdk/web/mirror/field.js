@@ -4,7 +4,7 @@ import { unpack } from "../wire/unpack.js";
 /**
  * @typedef {object} FieldSchema
  * @property {string} name
- * @property {"int" | "bool" | "enum" | "float" | "angle" | "ref" | "text" | "data"} kind
+ * @property {"int" | "bool" | "enum" | "float" | "angle" | "ref" | "text" | "data" | "list" | "map"} kind
  * @property {any} default
  * @property {number} [low]
  * @property {number} [high]
@@ -13,11 +13,16 @@ import { unpack } from "../wire/unpack.js";
  * @property {string[]} [choices]
  * @property {number} [max_chars]
  * @property {number} [max_bytes]
+ * @property {number} [max_items]
+ * @property {{name: string | null, fields: FieldSchema[]}} [item]
+ * @property {FieldSchema} [key]
  */
 
 const TURN = 2 * Math.PI;
 const STEPPED = ["int", "bool", "enum", "float", "angle"];
 const PACKED = ["text", "data"];
+/** These are read through getters, since what they give depends on which entities are in scope. */
+const COMPUTED = ["ref", "list", "map"];
 
 /** One field of the schema: how its values turn into steps and back. */
 export class Field {
@@ -34,7 +39,8 @@ export class Field {
     this.kind = schema.kind;
     this.isStepped = STEPPED.includes(this.kind);
     this.isPacked = PACKED.includes(this.kind);
-    if (!this.isStepped && !this.isPacked && this.kind !== "ref") {
+    this.isComputed = COMPUTED.includes(this.kind);
+    if (!this.isStepped && !this.isPacked && !this.isComputed) {
       throw new Malformed(`the field ${this.name} is of the unknown kind ${this.kind}`);
     }
     this.low = schema.low ?? -Infinity;
@@ -42,7 +48,7 @@ export class Field {
     this.choices = schema.choices ?? [];
     this.stepsPerTurn = 2 ** (schema.bits ?? 0);
     this.scale = this.kind === "angle" ? this.stepsPerTurn / TURN : 1 / (schema.step ?? 1);
-    this.defaultSteps = this.isStepped ? this.toSteps(schema.default) : 0;
+    this.defaultSteps = this.isStepped ? this.toSteps(schema.default ?? 0) : 0;
     this.defaultValue = this.isPacked ? frozen(schema.default) : this.toValue(this.defaultSteps);
   }
 

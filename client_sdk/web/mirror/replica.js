@@ -1,5 +1,7 @@
 import { Malformed } from "../errors.js";
-import { Row } from "./entity.js";
+import { unpack } from "../wire/unpack.js";
+import { Container } from "./container.js";
+import { Row, Rows } from "./entity.js";
 
 /** @typedef {import("./field.js").Field} Field */
 /** @typedef {import("./schema.js").Layout} Layout */
@@ -15,8 +17,7 @@ const unzigzag = (bits) => (bits >> 1) ^ -(bits & 1);
 export class Replica {
   /** @type {Layout[]} */
   layouts = [];
-  /** @type {Map<number, Row>} */
-  rows = new Map();
+  rows = new Rows();
   /** @type {Map<string, Set<import("./entity.js").Entity>>} */
   byType = new Map();
   /** Counts the snapshots that were applied. */
@@ -51,6 +52,7 @@ export class Replica {
     for (const row of this.left) {
       row.entity.alive = false;
       this.rows.delete(row.id);
+      this.rows.version++;
       this.byType.get(row.layout.name)?.delete(row.entity);
     }
     this.left = [];
@@ -165,6 +167,7 @@ export class Replica {
       row = new Row(id, layout, this.rows);
       this.#update(row, reader, true);
       this.rows.set(id, row);
+      this.rows.version++;
       this.byType.get(layout.name)?.add(row.entity);
       this.entered.push(row);
     }
@@ -189,6 +192,10 @@ function readField(row, field, reader) {
     const bytes = new Uint8Array(reader.take(reader.varint()));
     row.unpacked[field.index] = field.unpack(bytes);
     row.packed[field.index] = bytes;
+  } else if (field instanceof Container) {
+    const bytes = reader.take(reader.varint());
+    const held = row.contents[field.index] ?? field.defaultContents;
+    row.contents[field.index] = bytes.length ? field.edited(held, unpack(bytes)) : null;
   } else {
     row.steps[field.index] = reader.varint();
   }

@@ -1,4 +1,5 @@
 import { Malformed } from "../errors.js";
+import { Container } from "./container.js";
 import { Field } from "./field.js";
 
 /** @typedef {import("./field.js").FieldSchema} FieldSchema */
@@ -6,7 +7,7 @@ import { Field } from "./field.js";
 /**
  * @typedef {object} NodeSchema
  * @property {string} path
- * @property {"everyone" | "controller" | "next_authority" | "server"} audience
+ * @property {"everyone" | "controller" | "shown" | "next_authority" | "server"} audience
  * @property {number | null} rate_hz
  * @property {FieldSchema[]} fields
  * @property {{kind: string, channels: string[]}} [traits]
@@ -54,12 +55,14 @@ export class NodeLayout {
     this.parentBit = dot < 0 ? -1 : paths.indexOf(this.path.slice(0, dot));
     this.property =
       dot < 0 ? propertyFor(this.path, ENTITY_MEMBERS, paths) : this.path.slice(dot + 1);
-    this.fields = this.schema.fields.map((field, at) => new Field(field, firstIndex + at, bit));
-    this.refs = this.fields.filter((field) => field.kind === "ref");
+    this.fields = this.schema.fields.map(
+      (field, at) => new (field.item ? Container : Field)(field, firstIndex + at, bit),
+    );
+    this.computed = this.fields.filter((field) => field.isComputed);
     /** What a new node is copied from. With no prototype, `__proto__` is a name like any other. */
     this.defaults = Object.create(null);
     for (const field of this.fields) {
-      if (field.kind !== "ref") this.defaults[field.name] = field.defaultValue;
+      if (!field.isComputed) this.defaults[field.name] = field.defaultValue;
     }
   }
 }

@@ -13,7 +13,7 @@ export class World {
 
   /** The entity with this id, or null. @type {(id: number) => Entity | null} */
   get(id) {
-    return this.#replica.rows.get(id)?.entity ?? null;
+    return this.#replica.rows.entityOf(id);
   }
 
   /**

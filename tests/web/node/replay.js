@@ -29,6 +29,7 @@ function plain(value, isRoot = false) {
 function digest(waiting) {
   const wire = (row, field) => {
     if (field.kind === "ref") return row.steps[field.index];
+    if (field.isComputed) return pack(row.contents[field.index] ?? field.defaultContents);
     const value = row.nodes[field.nodeBit][field.name];
     return field.isPacked ? pack(value) : field.toSteps(value);
   };

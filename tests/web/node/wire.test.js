@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Malformed } from "../../../client_sdk/web/errors.js";
+import { Container } from "../../../client_sdk/web/mirror/container.js";
 import { input } from "../../../client_sdk/web/wire/messages.js";
 import { pack } from "../../../client_sdk/web/wire/pack.js";
 import { Reader } from "../../../client_sdk/web/wire/reader.js";
@@ -73,4 +74,35 @@ test("a signed number is exact over all safe integers", () => {
 test("an input has the bytes of the protocol's worked example", () => {
   assert.deepEqual([...input(1, 1, [100, 0], null)], [2, 1, 0, 1, 0, 0xc8, 1, 0]);
   assert.deepEqual([...input(2, 2, [0, -100], 1025)], [2, 2, 0, 2, 0, 0, 0xc7, 1, 64, 0]);
+});
+
+test("edits that a list or a map cannot take are refused", () => {
+  const int = { name: "value", kind: "int", default: 0, low: 0, high: 9 };
+  const shared = { name: "c", default: [], max_items: 2, item: { name: null, fields: [int] } };
+  const list = new Container({ ...shared, kind: "list" }, 0, 0);
+  const map = new Container({ ...shared, kind: "map", key: int }, 0, 0);
+  assert.deepEqual(
+    list.edited(
+      [[1], [5]],
+      [
+        [0, 1],
+        [1, 0, [4]],
+      ],
+    ),
+    [[5], [4]],
+  );
+  for (const edits of [
+    "7",
+    "[[]]",
+    "[[2,0]]",
+    "[[0,2]]",
+    "[[1,0],[0,0]]",
+    "[[0,0,[10]]]",
+    "[[0,0,[1],[2]]]",
+  ]) {
+    assert.throws(() => list.edited([[1]], JSON.parse(edits)), Malformed, edits);
+  }
+  for (const edits of ["[[]]", "[[1]]", '[["a",[1]]]', "[[1,[]]]", "[[1,[1],2]]"]) {
+    assert.throws(() => map.edited([], JSON.parse(edits)), Malformed, edits);
+  }
 });

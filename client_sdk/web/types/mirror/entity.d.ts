@@ -1,17 +1,4 @@
-/** @typedef {import("./field.js").Field} Field */
-/** @typedef {import("./schema.js").Layout} Layout */
-/**
- * An entity in this client's scope. Its nodes are its other properties; an absent one is null.
- * @typedef {{
- *   readonly id: number,
- *   readonly typeName: string,
- *   readonly alive: boolean,
- *   readonly controllerId: number | null,
- *   readonly authorityId: number | null,
- *   readonly epoch: number,
- *   readonly [node: string]: any,
- * }} Entity
- */
+import { Container } from "./container.js";
 export type Field = import("./field.js").Field;
 export type Layout = import("./schema.js").Layout;
 export type Entity = {
@@ -25,18 +12,33 @@ export type Entity = {
 };
 /** @type {(entity: unknown) => Row | undefined} */
 export declare const rowOf: (entity: unknown) => Row | undefined;
+/** The rows in scope, by id. @extends {Map<number, Row>} */
+export declare class Rows extends Map<number, Row> {
+    /** Rises whenever one comes or goes. */
+    version: number;
+    /** @type {(id: number) => Entity | null} */
+    entityOf: (id: number) => Entity | null;
+}
 /** What the server has sent of one entity, and the plain objects that show it. */
 export declare class Row {
     #private;
     id: number;
     layout: import("./schema.js").Layout;
-    rows: Map<number, Row>;
+    rows: Rows;
     /** By field's index: its steps, or the id of a ref. */
     steps: number[];
     /** By field's index: text and data as they were sent. @type {Uint8Array[]} */
     packed: Uint8Array[];
     /** By field's index: the values of `packed`. @type {unknown[]} */
     unpacked: unknown[];
+    /** By field's index: containers that are not at their default. @type {(import("./container.js").Contents | null)[]} */
+    contents: (import("./container.js").Contents | null)[];
+    /** What containers last read as. @type {{contents: unknown, version: number, items: unknown}[]} */
+    read: {
+        contents: unknown;
+        version: number;
+        items: unknown;
+    }[];
     /** Unrounded values, if this client predicts it. @type {Map<Field, unknown> | null} */
     exact: Map<Field, unknown> | null;
     /** How many handles stand for it. */
@@ -59,11 +61,13 @@ export declare class Row {
     /**
      * @param {number} id
      * @param {Layout} layout
-     * @param {Map<number, Row>} rows where its refs are looked up
+     * @param {Rows} rows where its refs are looked up
      */
-    constructor(id: number, layout: Layout, rows: Map<number, Row>);
+    constructor(id: number, layout: Layout, rows: Rows);
     /** A field's value on the server, as exactly as it is known. @type {(field: Field) => any} */
     value(field: import("./field.js").Field): any;
+    /** A container as users read it: the same object until it changes. @param {Container} field */
+    items(field: Container): unknown;
     /** @param {Field} field */
     show(field: Field): void;
     showAll(): void;

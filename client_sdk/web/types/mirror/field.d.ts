@@ -1,6 +1,6 @@
 export type FieldSchema = {
     name: string;
-    kind: "int" | "bool" | "enum" | "float" | "angle" | "ref" | "text" | "data";
+    kind: "int" | "bool" | "enum" | "float" | "angle" | "ref" | "text" | "data" | "list" | "map";
     default: any;
     low?: number;
     high?: number;
@@ -9,6 +9,12 @@ export type FieldSchema = {
     choices?: string[];
     max_chars?: number;
     max_bytes?: number;
+    max_items?: number;
+    item?: {
+        name: string | null;
+        fields: FieldSchema[];
+    };
+    key?: FieldSchema;
 };
 /** One field of the schema: how its values turn into steps and back. */
 export declare class Field {
@@ -16,9 +22,10 @@ export declare class Field {
     index: number;
     nodeBit: number;
     name: string;
-    kind: "angle" | "bool" | "data" | "enum" | "float" | "int" | "ref" | "text";
+    kind: "angle" | "bool" | "data" | "enum" | "float" | "int" | "list" | "map" | "ref" | "text";
     isStepped: boolean;
     isPacked: boolean;
+    isComputed: boolean;
     low: number;
     high: number;
     choices: string[];

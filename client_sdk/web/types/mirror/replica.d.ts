@@ -1,4 +1,4 @@
-import { Row } from "./entity.js";
+import { Row, Rows } from "./entity.js";
 export type Field = import("./field.js").Field;
 export type Layout = import("./schema.js").Layout;
 export type Reader = import("../wire/reader.js").Reader;
@@ -7,8 +7,7 @@ export declare class Replica {
     #private;
     /** @type {Layout[]} */
     layouts: Layout[];
-    /** @type {Map<number, Row>} */
-    rows: Map<number, Row>;
+    rows: Rows;
     /** @type {Map<string, Set<import("./entity.js").Entity>>} */
     byType: Map<string, Set<import("./entity.js").Entity>>;
     /** Counts the snapshots that were applied. */

@@ -6,7 +6,7 @@ export type StructSchema = {
 };
 export type NodeSchema = {
     path: string;
-    audience: "everyone" | "controller" | "next_authority" | "server";
+    audience: "everyone" | "controller" | "shown" | "next_authority" | "server";
     rate_hz: number | null;
     fields: FieldSchema[];
     traits?: {
@@ -48,7 +48,7 @@ export declare class NodeLayout {
     parentBit: number;
     property: string;
     fields: Field[];
-    refs: Field[];
+    computed: Field[];
     /** What a new node is copied from. With no prototype, `__proto__` is a name like any other. */
     defaults: any;
     /**
