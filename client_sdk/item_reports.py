@@ -12,10 +12,11 @@ from replication.netobjects.entity import Entity
 from replication.netobjects.schema import STATE_TYPE
 from replication.netobjects.store import Store
 from replication.netobjects.structs import ALIVE
+from replication.synctree.cells import read_cell
 from replication.synctree.containers import Map
 from replication.synctree.contents import Contents, Rows
 from replication.synctree.differences import keys_between, runs_between
-from replication.synctree.items import Row, read_cell
+from replication.synctree.items import Row
 from replication.synctree.layout import Lane
 from replication.synctree.table import Table
 

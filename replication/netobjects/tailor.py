@@ -54,7 +54,8 @@ class Tailor:
         if not self._has_containers and self._showings_version == showings.version:
             return _NO_SPANS, _NO_BYTES
         self._showings_version = showings.version
-        looking = store.schema.plan, scopes, showings.published, self._shadows.items.notes()
+        notes, concerns = self._shadows.items.notes(), np.empty(max(store.slots_used, 1), np.int32)
+        looking = store.schema.plan, scopes, showings.published, notes, concerns
         while (count := find_tailored(*looking, self._found)) > len(self._found):
             self._found = np.empty((2 * count, 4), np.int64)
         self._packed_before, self._packed, self._in_scope = self._packed, {}, None

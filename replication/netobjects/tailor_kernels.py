@@ -9,11 +9,12 @@ from replication.authority.roles import GRANTED_LANE
 from replication.jit import Array, inner, kernel
 from replication.netobjects.scope_kernels import Scopes
 from replication.netobjects.showings import SEAT_SHIFT
-from replication.netobjects.structs import LEAVING, NEW, TAILORED, UNUSED
+from replication.netobjects.structs import KNOWN, LEAVING, NEW, TAILORED, UNUSED
 from replication.synctree.plan import Plan
 
 CHANGED, REFERRING = 0, 1  # for each slot, the nodes with a container that changed, or has Refs
 LEFT = 0  # in place of the nodes that a pair may see
+_ANY_SEAT = -1
 
 
 @inner
@@ -44,19 +45,37 @@ def granted_to(plan: Plan, shown: Array, slot: Any, pair: Any, seat_index: int) 
     return granted
 
 
+@inner
+def _note_concerns(scopes: Scopes, notes: Array, concerns: Array) -> None:
+    """For each slot, the seat whose pair needs a look even if it is up to date and holds only what
+    is public. This is small enough to stay in the processor's cache for all seats.
+    """
+    for index in range(len(concerns)):
+        slot = scopes.slots[index]
+        is_for_any = slot.is_shown or notes[index, CHANGED] | notes[index, REFERRING] != 0
+        concerns[index] = _ANY_SEAT if is_for_any else slot.seat
+
+
 @kernel
-def find_tailored(plan: Plan, scopes: Scopes, shown: Array, notes: Array, found: Array) -> int:
+def find_tailored(
+    plan: Plan, scopes: Scopes, shown: Array, notes: Array, concerns: Array, found: Array
+) -> int:
     """Flag the pairs whose grant or whose containers may have changed.
 
     Of those with containers, list (seat, handle, slot, the nodes that it may see), except for a
     seat that is paced. Returns how many there are, even if not all fit.
     """
+    _note_concerns(scopes, notes, concerns)
     count = 0
     for seat_index in range(len(scopes.seats)):
         seat = scopes.seats[seat_index]
-        for handle in range(seat.handles):
-            pair = scopes.pairs[seat.first_pair + handle]
-            if pair.state == UNUSED:
+        pairs = scopes.pairs[seat.first_pair : seat.first_pair + seat.handles]
+        for handle in range(len(pairs)):
+            pair = pairs[handle]
+            concern = concerns[pair.slot]
+            is_unusual = (pair.state ^ KNOWN) | pair.flags | pair.baseline != 0
+            is_concerned = (concern == _ANY_SEAT) | (concern == seat_index)
+            if not (pair.state != UNUSED) & (is_unusual | is_concerned):
                 continue
             slot = scopes.slots[pair.slot]
             kind, nodes = plan.types[slot.type], LEFT

@@ -5,8 +5,9 @@ import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, MutableSequence
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
+from replication.synctree.cells import cell_of, read_cell
 from replication.synctree.contents import Contents, Rows
-from replication.synctree.items import Row, cell_of, read_cell
+from replication.synctree.items import Row
 
 if TYPE_CHECKING:
     from replication.synctree.layout import Lane

@@ -5,19 +5,12 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, TypeVar
 
+from replication.synctree.cells import cell_of, checked_cell, most_bytes, read_cell
 from replication.synctree.container_views import ListView, MapView, View
 from replication.synctree.contents import Contents, Rows
 from replication.synctree.differences import keys_between, runs_between
 from replication.synctree.fields import DeclarationError, Enum, Field, Int, Text, field_from
-from replication.synctree.items import (
-    Item,
-    Row,
-    Shape,
-    cell_of,
-    checked_cell,
-    most_bytes,
-    read_cell,
-)
+from replication.synctree.items import Item, Row, Shape
 
 __all__ = ["Container", "Item", "List", "Map", "container_from"]
 

@@ -4,38 +4,25 @@ import reprlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from netcore.closing import PeerFault
-from netcore.messages import pack, unpack
 from replication.naming import unknown
+from replication.synctree.cells import Link, cell_of, checked_cell, read_cell
 from replication.synctree.fields import (
     Angle,
-    Bool,
     Data,
     DeclarationError,
-    Enum,
     Field,
     Float,
     Ref,
-    Referent,
-    Text,
     field_from,
 )
-from replication.synctree.frozen import freeze
 from replication.synctree.layout import MAX_FIELDS
-from replication.synctree.quantising import quantise_value, steps_range, value_of_steps
+from replication.synctree.quantising import steps_range, value_of_steps
 from replication.synctree.records import Record
 
 # A cell for each field, as it is sent, and then the exact value of each Float and Angle
 Row = tuple[Any, ...]
 
 BARE = "value"  # the name of the one field of an item that is no more than a field
-
-
-class _Link(Referent):
-    """An id in an item, which may name an entity that is not here yet, or not any more."""
-
-    def __init__(self, store: Any, entity_id: int) -> None:
-        self._store, self.id = store, entity_id
 
 
 class Item(Record):
@@ -57,6 +44,9 @@ class Item(Record):
     def _to_plain(self) -> dict[str, Any]:
         return {name: field.to_plain(self._read(name)) for name, field in self._fields.items()}
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # or a Ref would take a copy of its whole world along
+
     def __hash__(self) -> int:
         # A Ref is left out because it comes to read as None, and a Data value may be a list.
         kept = (item for item in self._fields.items() if not isinstance(item[1], Ref | Data))
@@ -73,38 +63,6 @@ class Item(Record):
                 f"a {self.type_name} cannot be changed in place. Put another in its place, "
                 f"as in `items[key] = items[key].replace({name}=...)`."
             )
-
-
-def cell_of(field: Field[Any], value: Any) -> Any:
-    """A checked value as it is sent."""
-    if isinstance(field, Float | Angle):
-        return quantise_value(field, value)
-    if isinstance(field, Enum):
-        return field.index(value, field.name)
-    if isinstance(field, Ref):
-        return 0 if value is None else value.id
-    if isinstance(field, Data):
-        return pack(value)  # which can be hashed, and tells 1 from 1.0 and True
-    return int(value) if isinstance(field, Bool) else value
-
-
-def read_cell(field: Field[Any], cell: Any, store: Any = None) -> Any:
-    if isinstance(field, Enum):
-        return field.choices[cell]
-    if isinstance(field, Ref):
-        return _Link(store, cell) if cell else None
-    if isinstance(field, Data):
-        return freeze(unpack(cell, field.name), field.name)
-    return bool(cell) if isinstance(field, Bool) else cell
-
-
-def most_bytes(field: Field[Any]) -> int:
-    """The most that a cell of this field takes when packed."""
-    if isinstance(field, Text):
-        return 4 * field.max_chars + 5
-    if isinstance(field, Data):
-        return field.max_bytes + 5
-    return max(len(pack(end)) for end in steps_range(field))
 
 
 class Shape:
@@ -187,7 +145,7 @@ class Shape:
             if name not in self.fields:
                 raise ValueError(unknown(f"An item of {label}", "field", name, self.fields))
             if isinstance(self.fields[name], Ref) and type(value) is int:
-                values[name] = _Link(None, checked_cell(self.fields[name], value, label))
+                values[name] = Link(None, checked_cell(self.fields[name], value, label))
         return self.row_of(values if self.item_class else values[BARE], label, None)
 
     def from_sent(self, sent: object, label: str) -> Row:
@@ -206,21 +164,3 @@ class Shape:
             if row[at] in ids:
                 cells = (*cells[:at], 0, *cells[at + 1 :])
         return tuple(cells)
-
-
-def checked_cell(field: Field[Any], cell: Any, label: str) -> Any:
-    """A cell that came from outside, or a ValueError or TypeError."""
-    label = f"an item of {label}"
-    if isinstance(field, Text):
-        return field.check(cell, label)
-    if isinstance(field, Data):
-        try:
-            if type(cell) is not bytes or pack(field.check(unpack(cell, label), label)) != cell:
-                raise ValueError(f"{label} has a value that is not packed in the shortest form")
-        except PeerFault as fault:
-            raise ValueError(str(fault)) from None
-        return cell
-    low, high = steps_range(field)
-    if type(cell) is not int or not low <= cell <= high:
-        raise ValueError(f"{label} has {reprlib.repr(cell)}, which is out of its field's range")
-    return cell

@@ -6,46 +6,11 @@ import json
 import numpy as np
 import pytest
 from twins import depot
-from twins.raw_client import RawClient, play
+from twins.hands import Card, Hand, Player, cards, make_game, table
 
 import overworld as ow
 from overworld.trials.hashing import state_hash
 from replication.netobjects.schema import Schema, first_difference
-
-
-class Card(ow.Item):
-    rank = ow.Int(1, 13)
-    owner = ow.Ref()
-    worth = ow.Float(0, 10, step=0.5)
-
-
-class Hand(ow.Node):
-    cards = ow.List(Card, max_items=5)
-    counts = ow.Map(ow.Int(0, 9), max_items=2, key=ow.Enum("wood", "iron", "gold"))
-    numbers = ow.List(ow.Int(0, 10**6), max_items=2000)
-    by_name = ow.Map(ow.Int(0, 10**6), max_items=2000)
-
-
-class Player(ow.Entity):
-    transform = ow.Transform()
-    hand = Hand()
-
-
-def cards(*ranks):
-    return [Card(rank=rank) for rank in ranks]
-
-
-def make_game(**options):
-    return ow.Game("cards", entities=[Player], size_m=500, view_m=50, **options)
-
-
-def table(**options):
-    sim = ow.Simulation(make_game(), seed=1)
-    ann = sim.join("ann", **options)
-    ann.session.viewpoint = 0, 0
-    player = sim.world.spawn(Player, hand={"cards": cards(1, 2, 3), "counts": {"gold": 1}})
-    sim.step()
-    return sim, ann, player
 
 
 @pytest.mark.parametrize("schema_only", [False, True])
@@ -149,6 +114,7 @@ def test_a_ref_in_an_item_is_absent_while_its_target_is_out_of_scope_or_gone():
         far.transform.x = x
         sim.step()
         assert (held[0].owner is not None) == is_seen
+    assert copy.deepcopy(player.hand.cards)[0].owner == far
     sim.world.despawn(far)
     assert player.hand.cards == [Card()]
     sim.assert_converged()
@@ -190,56 +156,6 @@ def test_assert_converged_names_a_container_that_differs():
     mirrored.objects[lane.index][0] = lane.field.check(cards(1, 2, 4), "")
     with pytest.raises(AssertionError, match=r"Player\.hand\.cards"):
         sim.assert_converged()
-
-
-def big_table():
-    sim, ann, player = table()
-    player.hand.numbers = range(10_000, 11_000)
-    player.hand.by_name = {f"item {n}": n for n in range(1000)}
-    sim.assert_converged()
-    sim.run(1)
-    return sim, ann, player.hand
-
-
-EDITS = {
-    "insert": lambda hand, at: hand.numbers.insert(at, 5),
-    "remove": lambda hand, at: hand.numbers.pop(at),
-    "change": lambda hand, at: hand.numbers.__setitem__(at, 6),
-    "set a key": lambda hand, at: hand.by_name.update({f"item {at}": 1}),
-    "remove a key": lambda hand, at: hand.by_name.pop(f"item {at}"),
-}
-EMPTY_SNAPSHOT_BYTES = 12
-
-
-@pytest.mark.parametrize("edit", EDITS)
-def test_one_edit_among_a_thousand_items_costs_the_bytes_of_that_item(edit):
-    sim, ann, hand = big_table()
-    before = ann.bytes_received
-    EDITS[edit](hand, 500)
-    sim.step()
-    assert 0 < ann.bytes_received - before - EMPTY_SNAPSHOT_BYTES <= 18
-    assert ann.world.all(Player)[0].hand.numbers == hand.numbers
-
-
-@pytest.mark.parametrize("wait", ["paced", "over budget"])
-def test_a_client_that_waited_is_sent_only_the_items_that_changed_meanwhile(wait):
-    sim, _, hand = big_table()
-    bob = RawClient(sim)
-    bob.session.viewpoint = 0, 0
-    if wait == "over budget":
-        bob.session.budget_bytes_per_s = 5000
-    play(sim, [bob], 1)
-    play(sim, [] if wait == "paced" else [bob], 45)
-    seen = len(bob.snapshots)
-    for n, edit in enumerate([*EDITS.values()] * 2):
-        edit(hand, 97 * n)
-        play(sim, [] if wait == "paced" else [bob], 1)
-    assert not any(snapshot.records for snapshot in bob.snapshots[seen:])
-    play(sim, [bob], 60)
-    (record,) = (s.record_bytes for s in bob.snapshots[seen:] if s.records)
-    assert len(record) <= 10 * 12
-    (clone,) = bob.mirror.clones.values()
-    assert clone.steps["hand.numbers"] == [[number] for number in hand.numbers]
 
 
 def test_a_predicted_edit_shows_at_once_and_is_rolled_back_if_the_server_disagrees():
@@ -305,39 +221,3 @@ BAD_DECLARATIONS = {
 def test_a_container_that_cannot_work_is_refused_when_it_is_declared(message):
     with pytest.raises(ow.DeclarationError, match=message):
         BAD_DECLARATIONS[message]()
-
-
-def test_reports_start_with_what_is_there_and_end_before_the_entity_leaves():
-    sim, ann, player = table()
-    told = []
-    ann.on_item(Card)(lambda c: told.append((c.kind, c.key, c.item, c.old)))
-    ann.on_leave(lambda entity: told.append("left"))
-    one, two, three, nine = cards(1, 2, 3, 9)
-    assert told == [("add", 0, one, None), ("add", 1, two, None), ("add", 2, three, None)]
-    told.clear()
-    player.hand.cards = [two, three]
-    sim.step()
-    player.hand.cards[1] = nine
-    sim.step()
-    sim.world.despawn(player)
-    sim.step()
-    assert told[:2] == [("remove", 0, None, one), ("change", 1, nine, three)]
-    assert told[2:] == [("remove", 1, None, nine), ("remove", 0, None, two), "left"]
-
-
-def test_a_resume_reports_only_what_changed_meanwhile():
-    sim, ann, player = table()
-    told = []
-    ann.on_item("Player")(lambda change: told.append((change.path, change.kind, change.key)))
-    told.clear()
-    ann.link.cut()
-    player.hand.counts["gold"] = 2
-    sim.run(6)
-    ann.link.restore()
-    sim.run(6)
-    assert (ann.resumes, told) == (1, [("hand.counts", "change", "gold")])
-
-
-def test_a_misspelt_type_for_reports_is_an_error():
-    with pytest.raises(LookupError, match="Did you mean 'Card'"):
-        table()[1].on_item("Crad")(print)
