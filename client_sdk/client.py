@@ -9,10 +9,9 @@ from client_sdk.core import ClientCore
 from client_sdk.dialing import Dialer
 from client_sdk.errors import Disconnected
 from client_sdk.mirror import compile_mirror
-from client_sdk.reconnect import Reconnect
-from client_sdk.welcome import Welcome
+from client_sdk.ticker import Ticker
+from client_sdk.uplink import Uplink
 from gameplay.engine.game import Game
-from netcore.clock import TickClock
 from netcore.closing import CloseCode, Closure
 from netcore.handshake import Hello
 from replication.synctree.records import Command
@@ -24,13 +23,17 @@ class Client(ClientCore):
     Inside `async with`, it has joined and holds everything in its scope.
     """
 
+    _uplink: Uplink
+
     def __init__(self, url: str, hello: Hello, game: Game | None, timeout_s: float) -> None:
-        super().__init__(url, hello, game, time.perf_counter, raises=False)
+        super().__init__(
+            Uplink(url, hello, time.perf_counter), game, time.perf_counter, raises=False
+        )
         self._url = url
         self._dialer = Dialer(self._uplink)
         self._timeout_s = timeout_s
         self._sleepers: list[asyncio.Future[None]] = []
-        self._timer: asyncio.TimerHandle | None = None
+        self._ticker = Ticker(self._uplink)
         self._was_entered = False
         self._on_reply: Callable[[str, float, bool], None] | None = None
 
@@ -42,8 +45,7 @@ class Client(ClientCore):
         try:
             async with asyncio.timeout(self._timeout_s):
                 await self._dialer.dial()
-                while not self._uplink.is_synced:
-                    await self._next_news()
+                await self._until(lambda: self._uplink.is_synced)
             self._check_callbacks()
         except BaseException as error:
             await self.close()
@@ -72,6 +74,7 @@ class Client(ClientCore):
         try:
             reply = self._send_command(command, fields)
             while not reply.done:
+                self._uplink.act()  # in lockstep, it runs only in a step
                 await self._next_news()
             value, is_ok = reply.result(), True
         except asyncio.CancelledError:
@@ -82,15 +85,51 @@ class Client(ClientCore):
                 self._on_reply(name, time.perf_counter() - started_s, is_ok)
         return value
 
+    async def step(self, **fields: object) -> None:
+        """Change these fields of the input, and wait until the mirror shows a tick that had them.
+
+        In lockstep, the world waits for each call from the first on.
+        """
+        uplink = self._uplink
+        if self.is_spectator:
+            raise RuntimeError("a spectator has no input; follow the world with ticks()")
+        self.set_input(**fields)
+        if uplink.is_lockstep:
+            uplink.acts_by_itself = False
+            await self._until(lambda: uplink.is_awaited)
+            uplink.act()
+            await self._until(lambda: uplink.is_awaited)
+        elif uplink.is_quiet:
+            await self._next_tick()
+        else:
+            welcome, number = uplink.welcome, uplink._inputs_sent + 1
+            await self._until(
+                lambda: (
+                    uplink.inputs_applied >= number
+                    or uplink.is_quiet
+                    or (uplink.is_synced and uplink.welcome is not welcome)
+                )
+            )
+
     async def ticks(self) -> AsyncIterator[int]:
-        """Yield the server's tick after each snapshot. A slow loop skips to the latest.
+        """Yield the server's tick after each snapshot. A slow loop skips to the latest. While the
+        world sleeps, it goes on at the tick rate.
 
         It ends when this client closes, and raises Disconnected if the session ends otherwise.
         """
-        seen = self._uplink.snapshots
-        while await self._wait_until(lambda: self._uplink.snapshots != seen):  # noqa: B023
-            seen = self._uplink.snapshots
-            yield self.tick
+        uplink = self._uplink
+        replica, seen, tick = self._joined(), uplink.snapshots, 0
+        while True:
+            if uplink.snapshots == seen and not self._has_left:
+                await self._next_tick()
+            if uplink.snapshots == seen and uplink.asleep_since_s is None:
+                if self._has_left:
+                    return
+                continue
+            # The count that is kept during a sleep may have run a little ahead.
+            tick = max(tick if replica is self._replica else 0, uplink.tick_at(self._now_s()))
+            replica, seen = self._joined(), uplink.snapshots
+            yield tick
 
     async def events(self) -> AsyncIterator[Any]:
         """Yield each event in order, starting with those not yet taken. It ends as `ticks` does."""
@@ -100,12 +139,26 @@ class Client(ClientCore):
     async def _wait_until(self, is_ready: Callable[[], bool]) -> bool:
         self._joined()
         while not is_ready():
-            closure = self._uplink.closure
-            if closure is not None and closure.code == CloseCode.NORMAL and not closure.by_peer:
+            if self._has_left:
                 return False
             self._require_link()
             await self._sleep()
         return True
+
+    async def _until(self, is_ready: Callable[[], bool]) -> None:
+        while not is_ready():
+            await self._next_news()
+
+    async def _next_tick(self) -> None:
+        """Until the next news or, while the world sleeps, for the length of a tick at most."""
+        if self._uplink.asleep_since_s is None:
+            await self._next_news()
+            return
+        timer = asyncio.get_running_loop().call_later(1 / self.world.tick_hz, self._wake)
+        try:
+            await self._next_news()
+        finally:
+            timer.cancel()
 
     async def _next_news(self) -> None:
         self._require_link()
@@ -123,53 +176,13 @@ class Client(ClientCore):
             if not future.done():
                 future.set_result(None)
 
-    def _on_welcome(self, welcome: Welcome) -> None:
-        super()._on_welcome(welcome)
-        if self._timer is not None:
-            self._timer.cancel()
-        self._clock = TickClock(welcome.schema.tick_hz, time.perf_counter())
-        self._on_timer()
-
-    def _on_timer(self) -> None:
-        for _ in range(self._clock.take_due(time.perf_counter())):
-            self._uplink.tick()
-        if self._uplink.closure is None:
-            delay_s = max(self._clock.due_at_s - time.perf_counter(), 0.001)
-            self._timer = asyncio.get_running_loop().call_later(delay_s, self._on_timer)
-
     def _on_snapshot(self, message: bytes) -> None:
         super()._on_snapshot(message)
         self._wake()
 
     def _on_closed(self, closure: Closure) -> None:
         super()._on_closed(closure)
-        if self._timer is not None:
-            self._timer.cancel()
         self._wake()
 
     def __repr__(self) -> str:
         return f"<Client {self.name!r} of {self._url}>"
-
-
-def connect(
-    url: str,
-    *,
-    name: str = "guest",
-    world: str | None = None,
-    game: Game | None = None,
-    predict: bool = False,
-    takes_authority: bool = False,
-    timeout_s: float = 15.0,
-    reconnect: Reconnect | None = None,
-) -> Client:
-    """A client of the server at `url`, for use as `async with ow.connect(url) as client`.
-
-    It needs none of the game's code. With `game`, its entities and events are that game's own
-    classes, and a game that differs from the server's is refused. It resumes a lost link by itself,
-    as `reconnect` says. With `game`, it can `predict` what it controls, and with
-    `takes_authority` the server may lend it entities.
-    """
-    hello = Hello(name, world or "", takes_authority=takes_authority, predict=predict)
-    client = Client(url, hello, game, timeout_s)
-    client._uplink.reconnect = reconnect or Reconnect()
-    return client

@@ -17,6 +17,7 @@ class Terms:
     """What the server has said of its world, beyond the entities."""
 
     tunables: Any = None
+    options: Any = None
     seed: int = 0
     stage: Stage = Stage.RUNNING
     paused_ticks: int = 0  # the server's ticks less its running ticks
@@ -30,6 +31,10 @@ def _server_only(name: str) -> Any:
         )
 
     return refuse
+
+
+def _server_only_setting(name: str) -> property:
+    return property(_server_only(name), _server_only(name))
 
 
 class CloneWorld(World):
@@ -51,7 +56,17 @@ class CloneWorld(World):
     store, restore, emit, submit = map(_server_only, ("store", "restore", "emit", "submit"))
     set_timer, cancel_timer, rewind = map(_server_only, ("set_timer", "cancel_timer", "rewind"))
     hand_over, attach, detach = map(_server_only, ("hand_over", "attach", "detach"))
+    close, wake = map(_server_only, ("close", "wake"))
+    open_room, list_rooms = map(_server_only, ("open_room", "list_rooms"))
     sessions: Any = property(_server_only("sessions"))
+    spectators: Any = property(_server_only("spectators"))
+    code: Any = property(_server_only("code"))
+    label: Any = _server_only_setting("label")
+    seats: Any = _server_only_setting("seats")
+    locked: Any = _server_only_setting("locked")
+    listed: Any = _server_only_setting("listed")
+    empty_s: Any = _server_only_setting("empty_s")
+    options: Any = property(lambda self: self._terms.options)
     stage: Any = property(lambda self: self._terms.stage, _server_only("stage"))
 
     @property

@@ -1,11 +1,12 @@
-"""A client with a mirror and no I/O of its own. The async and simulated clients are built on it."""
+"""A client with a mirror and no I/O of its own. Every kind of client is built on it."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from client_sdk.callbacks import Callbacks
 from client_sdk.drawing.drawing import Pose
 from client_sdk.errors import Disconnected
 from client_sdk.holding.holder import Holder
@@ -13,13 +14,14 @@ from client_sdk.listening import Listening
 from client_sdk.mirror import Mirror
 from client_sdk.replica import Replica
 from client_sdk.replies import Reply
-from client_sdk.uplink import Uplink
+from client_sdk.standing import Standing
+from client_sdk.upstream import Upstream
 from client_sdk.welcome import Welcome
 from gameplay.engine.errors import CommandError
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
+from gameplay.engine.rooms import RoomInfo
 from netcore.closing import Closure, PeerFault
-from netcore.handshake import Hello
 from netcore.messages import unpack
 from replication.netobjects.audit import digest_difference
 from replication.netobjects.entity import Entity
@@ -27,12 +29,14 @@ from replication.netobjects.scene import Among
 from replication.synctree.records import Command
 
 MAX_UNSENT_COMMANDS = 1024
+_MOVED = "the player was moved before this could run"
 
 
-class ClientCore(Listening):
+class ClientCore(Listening, Standing):
     def __init__(
-        self, url: str, hello: Hello, game: Game | None, now_s: Callable[[], float], *, raises: bool
+        self, uplink: Upstream, game: Game | None, now_s: Callable[[], float], *, raises: bool
     ) -> None:
+        hello = uplink.hello
         if hello.takes_authority and game is None:
             raise ValueError(
                 "a client runs the game's code for what it holds, so it needs the game"
@@ -44,8 +48,10 @@ class ClientCore(Listening):
         super().__init__(guard, counters)
         self.name = hello.name
         self._game = game
-        self._now_s = now_s
-        uplink = self._uplink = Uplink(url, hello, now_s)
+        self._now_s = self._news_s = now_s  # the second is when what is being handled happened
+        self._moving = Callbacks(guard)
+        self._has_moved = self._is_between_sessions = False
+        self._uplink = uplink
         uplink.on_welcome, uplink.on_snapshot = self._on_welcome, self._on_snapshot
         uplink.on_audit, uplink.on_closed = self._on_audit, self._on_closed
         uplink.on_resumed = self._on_resumed
@@ -58,7 +64,7 @@ class ClientCore(Listening):
 
     @property
     def world(self) -> Mirror:
-        """The entities in scope. It is a new one after a server's restart."""
+        """The entities in scope. It is a new one after a move or a server's restart."""
         return self._joined().mirror
 
     @property
@@ -68,45 +74,13 @@ class ClientCore(Listening):
         return None if avatar_id is None else self.world.get(avatar_id)
 
     @property
-    def session_id(self) -> int | None:
-        """The `controller_id` of the entities that this client controls."""
-        return self._uplink.welcome.session_id if self._uplink.welcome else None
+    def room(self) -> RoomInfo:
+        """The world that it is in, as a list of rooms would show it."""
+        return self._joined().room
 
-    @property
-    def tick(self) -> int:
-        """The server's tick in the latest snapshot."""
-        return self._uplink.server_tick
-
-    @property
-    def connected(self) -> bool:
-        """Whether it has joined, and its link is up. It is false while it reconnects."""
-        return self._uplink.is_up
-
-    @property
-    def resumes(self) -> int:
-        """How many times it has got its session back after losing a link."""
-        return self._uplink.resumes
-
-    @property
-    def close_reason(self) -> str | None:
-        """Why the session ended, once it has. A lost link that may be resumed is no end."""
-        closure = self._uplink.closure
-        return None if closure is None else Disconnected.of(closure).reason
-
-    @property
-    def bytes_received(self) -> int:
-        """All that the server has sent, WebSocket framing included."""
-        return self._uplink.bytes_received
-
-    @property
-    def round_trip_s(self) -> float | None:
-        """The smoothed round-trip time, once it has been measured."""
-        return self._uplink.clock.round_trip.seconds
-
-    @property
-    def clock_offset_s(self) -> float | None:
-        """What to add to `time.perf_counter()` here to get the server's clock, once measured."""
-        return self._uplink.clock.offset_s
+    def on_move(self, function: Callable[[RoomInfo], object]) -> Any:
+        """Call `function(room)` when it has been moved, once the new mirror is whole."""
+        return self._moving.register(function, lambda *_: None)
 
     @property
     def corrections(self) -> int:
@@ -118,6 +92,7 @@ class ClientCore(Listening):
         """Change some of the input's fields. They are sent every tick until they change again."""
         self._joined()
         self._uplink.controls.set(fields)
+        self._uplink.stir()
 
     def drawn(self, what: Entity | Among[Any]) -> Pose:
         """Where to draw an entity now or, as columns, each of a selection or of a type.
@@ -152,13 +127,11 @@ class ClientCore(Listening):
             raise RuntimeError(f"the client {self.name!r} did not join with takes_authority=True")
         return replica.holder
 
-    def _require_link(self) -> None:
-        if (closure := self._uplink.closure) is not None:
-            raise Disconnected.of(closure)
-
     def _send_command(self, command: Command | str, fields: Mapping[str, object] | None) -> Reply:
         self._require_link()
-        if len(self._uplink.backlog) >= MAX_UNSENT_COMMANDS:
+        if self._is_between_sessions:  # from `on_leave`, when the link has begun to number afresh
+            raise CommandError(_MOVED, code="moved")
+        if self._uplink.unsent_commands >= MAX_UNSENT_COMMANDS:
             raise CommandError(f"{MAX_UNSENT_COMMANDS} commands wait for a link", code="busy")
         replica = self._joined()
         store = replica.store
@@ -169,26 +142,43 @@ class ClientCore(Listening):
     def _on_welcome(self, welcome: Welcome) -> None:
         uplink = self._uplink
         replica = Replica(welcome, self._game, uplink, self._guard, self._now_s)
-        if self._replica is not None:
-            self._replica.replies.fail_all(Disconnected("the session ended before it answered"))
-            for entity in self._everything() if self._leaving.listed else ():
-                self._leaving.call(entity.type_name, entity)
+        if (before := self._replica) is not None:
+            self._has_moved = welcome.moves > before.welcome.moves
+            self._is_between_sessions = True
+            self._take_leave(before, welcome)
+            self._is_between_sessions = False
         self._replica = replica
         if replica.holder is not None and uplink.hello.takes_authority:
             uplink.on_tick, uplink.on_link_lost = replica.holder.step, replica.holder.give_up
         if (predictor := replica.predictor) is not None:
-            uplink.on_input = lambda number, values: predictor.apply(number, values, self._now_s())
+            uplink.on_input = lambda number, values: predictor.apply(number, values, self._news_s())
+
+    def _take_leave(self, before: Replica, welcome: Welcome) -> None:
+        match welcome.answers:
+            case [before.welcome.moves, list(mail)] if self._has_moved:
+                before.replies.answer_late(mail)
+        before.replies.fail_all(
+            CommandError(_MOVED, code="moved")
+            if self._has_moved
+            else Disconnected("the session ended before it answered")
+        )
+        for entity in self._everything() if self._leaving.listed else ():
+            self._leaving.call(entity.type_name, entity)
 
     def _on_resumed(self, welcome: Welcome) -> None:
-        replica = self._joined()
-        self._uplink.backlog = deque(replica.replies.after(welcome.commands_received))
-        if replica.predictor is not None:
-            replica.predictor.start_link()
+        if (predictor := self._joined().predictor) is not None:
+            predictor.start_link()
 
     def _on_snapshot(self, message: bytes) -> None:
         replica = self._joined()
-        with replica.applying(message, self._now_s()) as (applied, events):
+        answered = replica.replies.last_answered
+        with replica.applying(message, self._news_s()) as (applied, events):
+            if replica.replies.last_answered != answered:
+                self._uplink.forget_commands(replica.replies.last_answered)
             self._announce(replica, applied, events)
+        if self._has_moved and self._uplink.is_synced:
+            self._has_moved = False
+            self._moving.call("", replica.room)
 
     def _on_audit(self, body: bytes) -> None:
         audit = unpack(body, "an audit")

@@ -15,6 +15,19 @@ from netcore.faults import FaultyConnection, Link
 _GOODBYE_S = 2.0
 
 
+async def open_connection(link: ClientLink, protocol: asyncio.Protocol) -> None:
+    uri = link.uri
+    try:
+        await asyncio.get_running_loop().create_connection(
+            lambda: protocol, uri.host, uri.port, ssl=uri.secure or None
+        )
+    except OSError as error:
+        is_refused = isinstance(error, ConnectionRefusedError)
+        cause = os.strerror(error.errno) if is_refused and error.errno else str(error)
+        hint = " Is the server running?" if is_refused else ""
+        raise Disconnected(f"cannot reach {uri.host}:{uri.port}: {cause}.{hint}") from None
+
+
 class Dialer:
     """Gives an uplink its sockets, behind `faults` if there are any."""
 
@@ -26,17 +39,7 @@ class Dialer:
 
     async def dial(self) -> None:
         link = self._uplink.link
-        uri = link.uri
-        protocol = link if self.faults is None else _behind(self.faults, link)
-        try:
-            await asyncio.get_running_loop().create_connection(
-                lambda: protocol, uri.host, uri.port, ssl=uri.secure or None
-            )
-        except OSError as error:
-            is_refused = isinstance(error, ConnectionRefusedError)
-            cause = os.strerror(error.errno) if is_refused and error.errno else str(error)
-            hint = " Is the server running?" if is_refused else ""
-            raise Disconnected(f"cannot reach {uri.host}:{uri.port}: {cause}.{hint}") from None
+        await open_connection(link, link if self.faults is None else _behind(self.faults, link))
 
     def _redial(self, link: ClientLink) -> None:
         self._attempt = asyncio.create_task(self._try(link))

@@ -12,11 +12,12 @@ from client_sdk.mirror import Mirror
 from client_sdk.prediction.predicted_world import PredictedWorld
 from client_sdk.prediction.predictor import Predictor
 from client_sdk.replies import Replies
-from client_sdk.uplink import Uplink
+from client_sdk.upstream import Upstream
 from client_sdk.welcome import Welcome
 from gameplay.engine.errors import CommandError
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
+from gameplay.engine.rooms import RoomInfo
 from gameplay.engine.stages import Stage
 from gameplay.engine.tasks.runner import TaskRunner
 from netcore.closing import CloseCode, PeerFault
@@ -25,13 +26,13 @@ from replication.netobjects.decoder import Applied, Decoder
 from replication.netobjects.schema import Schema, first_difference
 from replication.netobjects.snapshot import read_snapshot
 from replication.netobjects.store import Store
-from replication.netobjects.wire import HELD_BACK
+from replication.netobjects.wire import ASLEEP, HELD_BACK
 from replication.synctree.records import Event
 
 log = logging.getLogger("overworld.client")
 
 _STAGES = {stage.value: stage for stage in Stage}
-_KNOWN_MAIL = {"event", "reply", "error", "avatar", "notice", "terms", "stage", "view"}
+_KNOWN_MAIL = {"event", "reply", "error", "avatar", "notice", "terms", "stage", "view", "room"}
 
 
 def _agreed(game: Game | None, theirs: Schema) -> Schema:
@@ -45,12 +46,20 @@ def _agreed(game: Game | None, theirs: Schema) -> Schema:
     return ours
 
 
+def _options(game: Game, room: RoomInfo) -> Any:
+    try:
+        return game.rooms.options(**room.options)
+    except (TypeError, ValueError) as error:
+        reason = f"this game differs from the server's: {error}"
+        raise PeerFault(reason, CloseCode.SCHEMA_MISMATCH) from None
+
+
 class Replica:
     def __init__(
         self,
         welcome: Welcome,
         game: Game | None,
-        uplink: Uplink,
+        uplink: Upstream,
         guard: Guard,
         now_s: Callable[[], float],
     ) -> None:
@@ -59,7 +68,10 @@ class Replica:
         self.mirror = Mirror(store, welcome.world)
         self.replies = Replies()
         self.avatar_id: int | None = None
+        self.welcome = welcome
+        self.room = welcome.room
         self.terms = Terms(game and game._blueprint().tunables())
+        self.terms.options = game and _options(game, welcome.room)
         self.holder: Holder | None = None
         self.predictor: Predictor | None = None
         self._drawing: Drawing | None = None
@@ -67,6 +79,7 @@ class Replica:
         self._uplink = uplink
         self._now_s = now_s
         self._mail_received = 0
+        self._was_asleep = False
         self._worlds: list[CloneWorld] = []
         if game is None:
             self._tasks = TaskRunner(store, self.mirror, guard)
@@ -85,7 +98,7 @@ class Replica:
     def drawing(self) -> Drawing:
         """Poses are kept from its first use on, so a client that never draws pays nothing."""
         if self._drawing is None:
-            self._drawing = Drawing(self.store, self.predictor)
+            self._drawing = Drawing(self.store, self.predictor, self.welcome.is_lockstep)
             tick = self._uplink.server_tick
             self._drawing.note_snapshot(tick, [], self._now_s(), was_held_back=False)
         return self._drawing
@@ -102,8 +115,11 @@ class Replica:
         try:
             events = self._open_mail(snapshot.mail) if snapshot.mail else []
             if self._drawing is not None:
+                if self._was_asleep:
+                    self._drawing.note_rest(tick - 1)
                 is_held = bool(snapshot.flags & HELD_BACK)
                 self._drawing.note_snapshot(tick, applied.entered, arrived_s, was_held_back=is_held)
+            self._was_asleep = bool(snapshot.flags & ASLEEP)
             if self.predictor is not None:
                 self.predictor.replay(tick, self._uplink.inputs_applied, snapshot.exact, arrived_s)
             if self._tasks.lanes and self._tasks.has_code:
@@ -127,7 +143,7 @@ class Replica:
         self._mail_received += len(fresh)
         try:
             return [event for item in fresh if (event := self._open(item)) is not None]
-        except (TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise PeerFault(str(error)) from None
 
     def _open(self, item: Any) -> Event | None:
@@ -150,6 +166,8 @@ class Replica:
                     world._take_terms()
             case ["stage", str(stage), int(paused_ticks)] if stage in _STAGES:
                 self.terms.stage, self.terms.paused_ticks = _STAGES[stage], paused_ticks
+            case ["room", dict(room)]:
+                self.room = RoomInfo._from_plain(room)
             case ["view", float()]:
                 pass
             case list() if self.holder is not None and self.holder.open_mail(item):

@@ -1,9 +1,8 @@
 """Commands on their way, and their answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from client_sdk.errors import Disconnected
 from gameplay.engine.errors import CommandError
 from netcore.closing import PeerFault
 from netcore.messages import Kind, pack_message
@@ -18,7 +17,6 @@ class Reply:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._message = b""  # the command, kept until it is answered in case its link is lost
         self._done = False
         self._value: Any = None
         self._error: Exception | None = None
@@ -39,13 +37,13 @@ class Reply:
 
     def _finish(self, value: object, error: Exception | None) -> None:
         self._done, self._value, self._error = True, value, error
-        self._message = b""
         if self._on_done is not None:
             self._on_done()
 
 
 class Replies:
     def __init__(self) -> None:
+        self.last_answered = 0
         self._sent = 0
         self._waiting: dict[int, Reply] = {}
 
@@ -72,18 +70,23 @@ class Replies:
             raise CommandError(str(error), code="invalid") from None
         self._sent += 1
         reply = self._waiting[self._sent] = Reply(name)
-        reply._message = pack_message(Kind.COMMAND, [self._sent, name, command._to_plain()])
-        return reply._message, reply
-
-    def after(self, received: int) -> list[bytes]:
-        """The commands that a server lacks, if it has had this many."""
-        return [reply._message for number, reply in self._waiting.items() if number > received]
+        return pack_message(Kind.COMMAND, [self._sent, name, command._to_plain()]), reply
 
     def answer(self, number: int, value: object, error: CommandError | None) -> None:
         if number not in self._waiting:
             raise PeerFault(f"the server answered command {number}, which is not waiting")
+        self.last_answered = max(self.last_answered, number)
         self._waiting.pop(number)._finish(value, error)
 
-    def fail_all(self, error: Disconnected) -> None:
+    def answer_late(self, mail: Iterable[Any]) -> None:
+        """Take what a session still owed when it was moved. Some of it may have come already."""
+        for item in mail:
+            match item:
+                case ["reply", int(number), value] if number in self._waiting:
+                    self.answer(number, value, None)
+                case ["error", int(number), str(code), str(text)] if number in self._waiting:
+                    self.answer(number, None, CommandError(text, code=code))
+
+    def fail_all(self, error: Exception) -> None:
         while self._waiting:
             self._waiting.pop(next(iter(self._waiting)))._finish(None, error)

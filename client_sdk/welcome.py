@@ -2,7 +2,9 @@
 
 import functools
 from dataclasses import dataclass, field
+from typing import Any
 
+from gameplay.engine.rooms import RoomInfo
 from gameplay.engine.tasks.lanes import KIND
 from gameplay.engine.tasks.node import Tasks
 from netcore.closing import PeerFault
@@ -26,6 +28,11 @@ class Welcome:
     secret: bytes = field(repr=False)
     resume_s: float
     commands_received: int
+    room: RoomInfo
+    is_spectator: bool
+    is_lockstep: bool
+    moves: int
+    answers: Any  # None, or an earlier value of `moves` and the mail that its session still owes
 
     @classmethod
     def unpack(cls, body: bytes) -> "Welcome":
@@ -41,6 +48,11 @@ class Welcome:
                 welcome["secret"],
                 float(welcome["resume_s"]),
                 int(welcome["commands_received"]),
+                RoomInfo._from_plain(welcome["room"]),
+                bool(welcome["spectator"]),
+                welcome["pace"] == "lockstep",
+                int(welcome["moves"]),
+                welcome["answers"],
             )
         except (LookupError, TypeError, ValueError, AttributeError, DeclarationError) as error:
             raise PeerFault(f"the welcome is malformed: {error!r}") from None

@@ -18,12 +18,19 @@ class TickClock:
     def due_at_s(self) -> float:
         return self._start_s + self._next / self._tick_hz
 
+    def _count_due(self, now_s: float) -> int:
+        # The small term keeps rounding from hiding a step that is due at exactly `now_s`.
+        return max(0, math.floor((now_s - self._start_s) * self._tick_hz + 1e-6) + 1 - self._next)
+
+    def pass_over(self, now_s: float, most: float) -> int:
+        """Take up to `most` of the steps that are due, however many, as not worth running."""
+        passed = int(min(self._count_due(now_s), most))
+        self._next += passed
+        return passed
+
     def take_due(self, now_s: float) -> int:
         """How many steps to run now. Those past the catch-up limit are given up, and counted."""
-        # The small term keeps rounding from hiding a step that is due at exactly `now_s`.
-        due = math.floor((now_s - self._start_s) * self._tick_hz + 1e-6) + 1 - self._next
-        if due <= 0:
-            return 0
+        due = self._count_due(now_s)
         self._next += due
         steps = min(due, 1 + self._catch_up_steps)
         self.skipped += due - steps
@@ -64,4 +71,4 @@ class PeerClock:
     @property
     def offset_s(self) -> float | None:
         # The quickest recent trip waited least in queues, so its two halves are the most alike.
-        return min(self._samples)[1] if self._samples else None
+        return min(self._samples.copy())[1] if self._samples else None

@@ -32,6 +32,11 @@ class CloseCode(enum.IntEnum):
     BAD_HANDSHAKE = 4010
     REPLACED = 4011
     SESSION_GONE = 4012
+    REFUSED = 4013
+    ROOM_FULL = 4014
+    ROOM_LOCKED = 4015
+    BAD_OPTIONS = 4016
+    TOO_MANY_ROOMS = 4017
 
 
 _LOSSES = (CloseCode.LINK_LOST, CloseCode.SILENT, CloseCode.REPLACED)

@@ -14,6 +14,10 @@ class Limits:
     worlds: int = 1024
     audited_sessions: int = 64
 
+    # The clients at one address
+    rooms_per_address: int = 16
+    rooms_per_minute: int = 30
+
     # One link
     handshake_bytes: int = 16_384
     handshake_s: float = 10.0

@@ -19,10 +19,13 @@ class Kind(enum.IntEnum):
     COMMAND = 3
     PING = 4
     UPLOAD = 5
+    MOVED = 6
+    LIST = 7
     WELCOME = 16
     SNAPSHOT = 17
     PONG = 18
     AUDIT = 19
+    ROOMS = 20
 
 
 PING = struct.Struct("<Bd")  # kind, the client's clock

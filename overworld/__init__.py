@@ -8,15 +8,19 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from client_sdk.client import Client, connect
+    from client_sdk.client import Client
+    from client_sdk.connecting import connect, connect_sync
     from client_sdk.drawing.drawing import Pose
     from client_sdk.errors import Disconnected
+    from client_sdk.listing import list_rooms
     from client_sdk.mirror import Mirror
     from client_sdk.reconnect import Reconnect
     from client_sdk.replies import Reply
-    from gameplay.engine.errors import CommandError, LimitExceeded
+    from client_sdk.sync_client import SyncClient
+    from gameplay.engine.errors import CommandError, JoinRefused, LimitExceeded
     from gameplay.engine.game import Game, Kit
     from gameplay.engine.jobs import Job
+    from gameplay.engine.rooms import JoinRequest, Options, RoomInfo, Rooms
     from gameplay.engine.session import Session
     from gameplay.engine.stages import Phase, Stage
     from gameplay.engine.tasks.composites import Parallel, Repeat, Sequence
@@ -54,23 +58,28 @@ if TYPE_CHECKING:
 __all__ = [
     "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
     "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game",
-    "GoTo", "Input", "Int", "Job", "Kit", "LimitExceeded", "Limits", "Link", "Look", "Message",
-    "Migration", "Mirror", "Node", "NotAuthority", "Pairs", "Parallel", "Phase", "Pose",
-    "Reconnect", "Ref", "Repeat", "Reply", "Selection", "Sequence", "Server", "Session",
-    "SimulatedClient", "Simulation", "Sleep", "Stage", "Task", "Tasks", "Text", "Transform",
-    "Tunables", "Visibility", "Wait", "Wander", "World", "connect", "serve",
+    "GoTo", "Input", "Int", "Job", "JoinRefused", "JoinRequest", "Kit", "LimitExceeded", "Limits",
+    "Link", "Look", "Message", "Migration", "Mirror", "Node", "NotAuthority", "Options", "Pairs",
+    "Parallel", "Phase", "Pose", "Reconnect", "Ref", "Repeat", "Reply", "RoomInfo", "Rooms",
+    "Selection", "Sequence", "Server", "Session", "SimulatedClient", "Simulation", "Sleep", "Stage",
+    "SyncClient", "Task", "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander",
+    "World", "connect", "connect_sync", "list_rooms", "serve",
 ]  # fmt: skip
 
 _HOMES = {
-    "client_sdk.client": "Client connect",
+    "client_sdk.client": "Client",
+    "client_sdk.connecting": "connect connect_sync",
     "client_sdk.drawing.drawing": "Pose",
     "client_sdk.errors": "Disconnected",
+    "client_sdk.listing": "list_rooms",
     "client_sdk.mirror": "Mirror",
     "client_sdk.reconnect": "Reconnect",
     "client_sdk.replies": "Reply",
-    "gameplay.engine.errors": "CommandError LimitExceeded",
+    "client_sdk.sync_client": "SyncClient",
+    "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded",
     "gameplay.engine.game": "Game Kit",
     "gameplay.engine.jobs": "Job",
+    "gameplay.engine.rooms": "JoinRequest Options RoomInfo Rooms",
     "gameplay.engine.session": "Session",
     "gameplay.engine.stages": "Phase Stage",
     "gameplay.engine.tasks.composites": "Parallel Repeat Sequence",

@@ -38,6 +38,8 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         tunables={name: given.value for name, given in settings.tunables.items()},
         limits=limits,
         budget_bytes_per_s=settings.budget_bytes_per_s,
+        pace=settings.pace,
+        lockstep_deadline_s=settings.lockstep_deadline_s,
     )
     try:
         await server.__aenter__()

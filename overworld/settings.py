@@ -58,7 +58,7 @@ class Settings(pydantic.BaseModel, frozen=True):
     worlds: Annotated[list[str], Field(min_length=1), BeforeValidator(_as_names)] = ["default"]
     budget_bytes_per_s: Annotated[float, Field(gt=0)] | None = None
     pace: Annotated[Literal["realtime", "lockstep"], BeforeValidator(_lower)] = "realtime"
-    lockstep_deadline_s: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 120.0
+    lockstep_deadline_s: Annotated[float, Field(gt=0, le=1e9)] = 120.0
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = (
         "info"
     )

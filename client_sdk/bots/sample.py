@@ -8,7 +8,7 @@ import numpy as np
 from client_sdk.bots.histogram import Histogram
 from replication.jit import Array
 
-SECONDS, SNAPSHOTS, BYTES, TICKS = range(4)  # the columns of `traffic`
+SECONDS, SNAPSHOTS, BYTES, TICKS, SLEPT_S = range(5)  # the columns of `traffic`
 CPU_S, WALL_S = range(2)  # the columns of `busy`
 
 
@@ -25,7 +25,7 @@ class BotSample:
 
     @classmethod
     def empty(cls, bots: int, processes: int) -> "BotSample":
-        return cls(np.zeros((bots, 4)), np.zeros((processes, 2)))
+        return cls(np.zeros((bots, 5)), np.zeros((processes, 2)))
 
     def __add__(self, other: "BotSample") -> "BotSample":
         commands = dict(self.command_latency)
@@ -48,8 +48,10 @@ class BotSample:
         return float(self.traffic[:, column].sum() / seconds) if seconds else 0.0
 
     def slowest_snapshots_per_s(self, *, grace: int = 0) -> float:
+        """A tick that its world slept through counts as one, since nothing was owed for it."""
         played = self.traffic[self.traffic[:, SECONDS] > 0]
-        return float(min((played[:, SNAPSHOTS] + grace) / played[:, SECONDS], default=0))
+        snapshots = played[:, SNAPSHOTS] + played[:, SLEPT_S] * self.tick_hz
+        return float(min((snapshots + grace) / played[:, SECONDS], default=0))
 
     @property
     def busiest_share(self) -> float:

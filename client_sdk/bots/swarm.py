@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from client_sdk.bots.histogram import Histogram
-from client_sdk.bots.sample import BotSample
+from client_sdk.bots.sample import SNAPSHOTS, TICKS, BotSample
 from client_sdk.bots.wander import Wander
 from client_sdk.client import Client
 from client_sdk.dialing import Dialer
@@ -53,13 +53,19 @@ class _Bot:
     dialer: Dialer
     client: Client | None
     wander: Wander | None
-    read: tuple[float, ...] = ()  # its time, snapshots, bytes and tick at the last sample
+    read: tuple[float, ...] = ()  # its time, snapshots, bytes, tick and sleep at the last sample
     was_audited: bool = False
     resumes: int = 0  # at the last sample
 
     def reading(self, now_s: float) -> tuple[float, ...]:
         uplink = self.uplink
-        return now_s, uplink.snapshots, uplink.bytes_received, uplink.server_tick
+        return (
+            now_s,
+            uplink.snapshots,
+            uplink.bytes_received,
+            uplink.tick_at(now_s),
+            uplink.slept_s(now_s),
+        )
 
 
 class Swarm:
@@ -101,6 +107,8 @@ class Swarm:
             sample.traffic[bot.index] = [
                 new - old for new, old in zip(bot.read, before, strict=True)
             ]
+            if sample.traffic[bot.index, TICKS] < 0:  # it was moved to a younger world
+                sample.traffic[bot.index, TICKS] = sample.traffic[bot.index, SNAPSHOTS]
             if bot.client is not None:
                 self._collect_counts(bot, bot.client._counters)
             self._counts["resumes"] += bot.uplink.resumes - bot.resumes
@@ -148,7 +156,7 @@ class Swarm:
         dialer.faults = self._faults
         try:
             async with self._gate:
-                await (client.__aenter__() if client else _join(uplink, dialer))
+                await (client.__aenter__() if client else join_lightly(uplink, dialer))
         except Disconnected as refusal:
             self._counts["refused"] += 1
             self._problems[refusal.reason] += 1
@@ -200,12 +208,13 @@ class Swarm:
                     if bot.wander is not None and now_s >= bot.wander.turn_at_s:
                         controls = bot.uplink.controls
                         controls.set(bot.wander.turn(controls.input_class, now_s))
+                        bot.uplink.stir()
                     if bot.client is None:  # a full client keeps its own time
                         bot.uplink.tick()
             await asyncio.sleep(max(clock.due_at_s - time.perf_counter(), 0.001))
 
 
-async def _join(uplink: Uplink, dialer: Dialer) -> None:
+async def join_lightly(uplink: Uplink, dialer: Dialer) -> None:
     answered = asyncio.Event()
     uplink.on_welcome = lambda _: answered.set()
     uplink.on_closed = lambda _: answered.set()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from client_sdk.drawing.tracks import Tracks
-from client_sdk.drawing.view_clock import ViewClock
+from client_sdk.drawing.view_clock import SteppedClock, ViewClock
 from client_sdk.prediction.predictor import Predictor
 from replication.jit import Array
 from replication.netobjects.store import Store
@@ -25,11 +25,11 @@ class Pose(NamedTuple):
 
 
 class Drawing:
-    def __init__(self, store: Store, predictor: Predictor | None) -> None:
+    def __init__(self, store: Store, predictor: Predictor | None, is_lockstep: bool) -> None:
         self.frame_s = -math.inf  # when the latest frame was drawn
         self.frame_tick = 0.0
         self._predictor = predictor
-        self._clock = ViewClock(store.schema.tick_hz)
+        self._clock = (SteppedClock if is_lockstep else ViewClock)(store.schema.tick_hz)
         self._tracks = Tracks(store)
 
     def note_snapshot(
@@ -38,6 +38,11 @@ class Drawing:
         self._clock.note_snapshot(tick, now_s)
         self._tracks.forget(entered)
         self._tracks.note_snapshot(tick, self._clock.tick, was_held_back=was_held_back)
+
+    def note_rest(self, until_tick: int) -> None:
+        """Nothing moved from the last snapshot up to this tick, since the world was asleep."""
+        self._clock.skip_to(until_tick)
+        self._tracks.note_rest(until_tick)
 
     def poses(self, table: Table, rows: Array, now_s: float) -> Array:
         if now_s - self.frame_s >= _FRAME_S:

@@ -49,6 +49,9 @@ class Tracks:
         if was_held_back:
             self._held_back_tick = tick
 
+    def note_rest(self, until_tick: int) -> None:
+        self._tick = max(self._tick, until_tick)
+
     def _note(self, table: Table, tick: int, view_tick: float) -> None:
         tracks, period = self._tracks, period_of_poses(table.layout, self._tick_hz)
         slots, ids = table.slots[: table.count], table.ids[: table.count]

@@ -37,6 +37,9 @@ class ViewClock:
         self.newest_tick = tick
         self.advance(now_s)
 
+    def skip_to(self, tick: int) -> None:
+        self.tick = max(self.tick, tick + 1 - _SPARE_TICKS)
+
     def advance(self, now_s: float) -> None:
         passed_s, self._at_s = max(now_s - self._at_s, 0), max(now_s, self._at_s)
         if not self._arrivals:
@@ -48,3 +51,10 @@ class ViewClock:
             gained = passed + error * min(passed_s / _SETTLE_S, 1)
             wanted = self.tick + min(max(gained, _SLOWEST * passed), _FASTEST * passed)
         self.tick = max(self.tick, min(wanted, self.newest_tick + MOST_EXTRAPOLATED_S * tick_hz))
+
+
+class SteppedClock(ViewClock):
+    """In lockstep, ticks have no rate to follow, so the newest is drawn."""
+
+    def note_snapshot(self, tick: int, now_s: float) -> None:
+        self.tick = self.newest_tick = tick

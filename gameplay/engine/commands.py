@@ -1,12 +1,11 @@
 """Commands: queued as they arrive, run in the tick, and each answered with a reply or an error."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
 from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.errors import CommandError
-from gameplay.engine.game import Handler
+from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
 from gameplay.engine.post import Post
 from gameplay.engine.roster import Roster
@@ -18,7 +17,6 @@ from netcore.messages import pack, unpack
 from replication.naming import unknown
 from replication.netobjects.entity import Entity
 from replication.synctree.frozen import freeze
-from replication.synctree.records import Command
 
 MAX_REPLY_BYTES = 262_144
 _MAX_ERROR_CHARS = 1000
@@ -31,7 +29,7 @@ def _plain(text: object) -> str:
 class Commands:
     def __init__(
         self,
-        handlers: Mapping[type[Command], Handler],
+        game: Game,
         roster: Roster,
         post: Post,
         dispatch: Dispatch,
@@ -39,7 +37,8 @@ class Commands:
         limits: Limits,
         counters: Counter[str],
     ) -> None:
-        self._handlers = {cls.__name__: (cls, handler) for cls, handler in handlers.items()}
+        self._handlers = {cls.__name__: (cls, handler) for cls, handler in game._commands.items()}
+        self._for_spectators = game._spectators_commands
         self._roster = roster
         self._post = post
         self._dispatch = dispatch
@@ -47,6 +46,10 @@ class Commands:
         self._limits = limits
         self._counters = counters
         self._senders: dict[Session, None] = {}
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._senders)
 
     def receive(self, session: Session, body: bytes) -> None:
         match unpack(body, "a command"):
@@ -78,6 +81,10 @@ class Commands:
             self._refuse(session, number, CommandError(problem, code="unknown"), "unknown")
             return
         cls, handler = self._handlers[name]
+        if session.is_spectator and cls not in self._for_spectators:
+            refusal = CommandError(f"a spectator cannot send {name}", code="spectator")
+            self._refuse(session, number, refusal, "refused")
+            return
         try:
             command = cls._from_plain(fields, lambda entity_id: self.seen_by(session, entity_id))
         except (TypeError, ValueError) as error:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Reversible
 from typing import Any
 
 from gameplay.engine.errors import LimitExceeded
-from gameplay.engine.game import Handler
 from gameplay.engine.guard import FAILED, Guard
+from gameplay.engine.hooks import Handler
 from replication.netobjects.entity import Entity
 from replication.synctree.fields import DeclarationError
 from replication.synctree.records import Event, Message
@@ -26,6 +26,10 @@ class Dispatch:
         self._queue: deque[tuple[Event | Message, Entity | None]] = deque()
         self._left_this_tick = most
         self.forward: Callable[[Entity, Message], None] | None = None  # for a clone's messages
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._queue)
 
     def is_heard(self, record: Event | Message) -> bool:
         return type(record) in self.listeners or self.overhear is not None

@@ -1,29 +1,25 @@
 """One world's machinery, and its tick. The host calls this; a game's code sees only `World`."""
 
-import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from gameplay.engine.commands import Commands
 from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
-from gameplay.engine.jobs import Jobs, Workers
+from gameplay.engine.jobs import Jobs
 from gameplay.engine.lending.lender import Lender
 from gameplay.engine.post import Post
+from gameplay.engine.reception import Reception
 from gameplay.engine.rewinding import History
+from gameplay.engine.rooms import Room
 from gameplay.engine.roster import Roster
-from gameplay.engine.session import Session
-from gameplay.engine.spawning import Ids, Spawner
+from gameplay.engine.spawning import Spawner
 from gameplay.engine.stages import NEXT_STAGES, Stage
+from gameplay.engine.surroundings import Stopwatch, Surroundings, Venue
 from gameplay.engine.systems import System
 from gameplay.engine.tasks.runner import TaskRunner
 from gameplay.engine.timers import Timers
 from gameplay.engine.tunables import Tunables
 from gameplay.engine.world import World
 from netcore.closing import CloseCode
-from netcore.limits import Limits
 from replication.authority.roles import CONTROLLER_LANE
 from replication.jit import Array
 from replication.netobjects.input_columns import WHOLE_TICK
@@ -35,43 +31,20 @@ from replication.netobjects.shadows import Shadows
 from replication.netobjects.store import Store
 from replication.synctree.table import StaleColumn
 
-
-class Stopwatch:
-    """Adds up where the time goes. It only reports, so it cannot change what a world does."""
-
-    def __init__(self, now_s: Callable[[], float]) -> None:
-        self.seconds: defaultdict[str, float] = defaultdict(float)
-        self._now_s = now_s
-        self._last_s = 0.0
-
-    def start(self) -> float:
-        self._last_s = self._now_s()
-        return self._last_s
-
-    def lap(self, part: str) -> float:
-        """Put the time since the last lap down to `part`."""
-        before_s, self._last_s = self._last_s, self._now_s()
-        self.seconds[part] += self._last_s - before_s
-        return self._last_s
+__all__ = ["Engine", "Stopwatch", "Surroundings"]
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    """What a host gives all of its worlds."""
-
-    limits: Limits
-    ids: Ids
-    workers: Workers
-    stopwatch: Stopwatch
-    counters: Counter[str]
-    raises_game_errors: bool
-    budget_bytes_per_s: float | None = None  # in place of the game's
-
-
-class Engine:
+class Engine(Reception):
     def __init__(
-        self, game: Game, name: str, seed: int, tunables: Tunables, around: Surroundings
+        self,
+        game: Game,
+        name: str,
+        seed: int,
+        tunables: Tunables,
+        around: Surroundings,
+        room: Room | None = None,
     ) -> None:
+        super().__init__()
         blueprint, limits = game._blueprint(), around.limits
         self.game = game
         self.tick = 0
@@ -79,10 +52,12 @@ class Engine:
         self.stage = Stage.LOADING
         self.seats_in_pass: Array | None = None  # in a predicted system, a mask of seats
         self.counters = around.counters
-        self._around = around
-        self._systems = blueprint.systems
+        self.around = around
+        self.systems = blueprint.systems
+        self.room = room or Room(name, game.rooms.options(), game.rooms.seats)
+        self.venue = Venue()
+        self.is_asleep = False
         self._stage_was_set = False
-        self._stage_told = Stage.RUNNING  # what a client takes it to be until it is told
 
         self.guard = guard = Guard(
             f"in world {name!r}",
@@ -103,7 +78,7 @@ class Engine:
         self.post = Post(self.roster, self.replicator, limits)
         self.dispatch = Dispatch(game._listeners, guard, limits.queued_messages)
         self.commands = Commands(
-            game._commands, self.roster, self.post, self.dispatch, guard, limits, around.counters
+            game, self.roster, self.post, self.dispatch, guard, limits, around.counters
         )
         self.timers = Timers(limits.timers)
         self.jobs = Jobs(around.workers, limits.jobs)
@@ -134,68 +109,20 @@ class Engine:
             self.stage = Stage.RUNNING
         self.settle()
 
-    def seat(self, name: str, *, takes_authority: bool = False, predicts: bool = False) -> Session:
-        session = self.roster.add(name)
-        session._set(predicts=predicts)
-        if takes_authority:
-            self.lender.enrol(session)
-        if takes_authority or (predicts and any(system.predicted for system in self._systems)):
-            self._tell_terms(session)
-        if self.stage is not Stage.RUNNING or self.tick != self.running_ticks:
-            self._tell_stage(session)
-        session.view_m = self.game.view_m
-        session.budget_bytes_per_s = self._around.budget_bytes_per_s or self.game.budget_bytes_per_s
-        self.roster.new_views.pop(session, None)  # its welcome says
-        self.replicator.link(session._seat)
-        return session
-
-    def _tell_terms(self, session: Session) -> None:
-        # Its own seed, from which the world's cannot be worked out
-        digest = hashlib.sha256(f"{self.world.seed} {session.id}".encode()).digest()
-        tunables = self.world.tunables._to_plain()
-        self.post.notify(session, "terms", tunables, int.from_bytes(digest[:6]))
-
-    def _tell_stage(self, session: Session) -> None:
-        self.post.notify(session, "stage", self.stage.value, self.tick - self.running_ticks)
-
-    def greet(self, session: Session) -> None:
-        if not self._call_hooks("join", session):
-            reason = "the game failed while this player joined; the server's log says why"
-            self.roster.drop(session, CloseCode.SERVER_ERROR, reason)
-
-    def suspend(self, session: Session) -> None:
-        """Its link is lost, or is about to be replaced."""
-        self.lender.set_linked(session, False)
-        self.post.take_back(session)
-        self.roster.suspend(session)
-        self._call_hooks("suspend", session)
-
-    def resume(self, session: Session) -> None:
-        """A suspended session has a new link, which has been sent its welcome."""
-        session._suspended, session._is_resyncing = False, True
-        self.replicator.link(session._seat)
-        self.lender.set_linked(session, True)
-        self._call_hooks("resume", session)
-
-    def leave(self, session: Session) -> None:
-        self.lender.remove(session)
-        try:
-            self._call_hooks("leave", session)
-        finally:
-            self.replicator.unlink(session._seat)
-            self.roster.remove(session)
-
     def stop(self) -> None:
-        self._call_hooks("stop")
+        self.call_hooks("stop")
 
-    def _call_hooks(self, name: str, *arguments: object) -> bool:
-        hooks = self.game._hooks[name]
-        outcomes = [self.dispatch.run(hook, self.world, *arguments) for hook in hooks]
-        return all(outcomes)
+    def pass_over(self, ticks: int) -> None:
+        """Count ticks in which nothing would have happened, without running them."""
+        self.tick += ticks
+        self.running_ticks += ticks if self.stage is Stage.RUNNING else 0
+        self.tasks.now_tick = self.running_ticks
+        self.history.repeat(ticks)
+        self.inputs.pass_over(ticks)
 
     def step(self) -> None:
         """Simulate one tick."""
-        world, stopwatch, stage = self.world, self._around.stopwatch, self.stage
+        world, stopwatch, stage = self.world, self.around.stopwatch, self.stage
         self.tick += 1
         self.running_ticks += stage is Stage.RUNNING
         self.tasks.now_tick = self.running_ticks
@@ -211,7 +138,7 @@ class Engine:
             self.dispatch.deliver(world)
         stopwatch.lap("handlers")
 
-        systems = [system for system in self._systems if stage in system.stages]
+        systems = [system for system in self.systems if stage in system.stages]
         # Inputs that came late get a pass each, through all the predicted systems in turn, as
         # they would have had in their own ticks. The latest goes with the ordinary phases.
         for from_last in range(passes - 1, 0, -1):
@@ -248,7 +175,7 @@ class Engine:
         finally:
             self.inputs.current, self.seats_in_pass = WHOLE_TICK, None
         self.dispatch.deliver(self.world)
-        self._around.stopwatch.lap(system.label)
+        self.around.stopwatch.lap(system.label)
 
     def _deliver_jobs(self) -> None:
         for job in self.jobs.take_done(self.tick):
@@ -272,17 +199,15 @@ class Engine:
 
     def snapshot(self) -> dict[int, bytes]:
         """A frame for each seat that is keeping up. Call `settle` or `step` first."""
-        stopwatch, limits = self._around.stopwatch, self._around.limits
+        stopwatch, limits = self.around.stopwatch, self.around.limits
         self.replicator.update_scopes()
         stopwatch.lap("scope")
         for seat in self.seats.pace(self.shadows.pulse):
-            if not (session := self.roster.by_seat[seat]).suspended:
+            # In lockstep, snapshots say nothing of time, so the link's pings find who is stuck.
+            if not ((session := self.roster.by_seat[seat]).suspended or self.around.is_lockstep):
                 reason = f"the client acknowledged nothing for {limits.unacked_s:g} s"
                 self.roster.drop(session, CloseCode.NOT_READING, reason)
-        if self.stage is not self._stage_told:
-            self._stage_told = self.stage
-            for session in self.roster.by_id.values():
-                self._tell_stage(session)
+        self.tell_news()
         self.post.sort()
         frames = self.replicator.write(self.tick, self.post.collect())
         self.shadows.end_snapshot()

@@ -1,5 +1,7 @@
 """Errors that a game raises or catches."""
 
+from netcore.closing import CloseCode
+
 
 class CommandError(Exception):
     """Raise this in a command's handler to refuse it. The client gets the same error.
@@ -19,3 +21,20 @@ class LimitExceeded(Exception):
     @classmethod
     def _of(cls, name: str, limit: int) -> "LimitExceeded":
         return cls(f"a world can have {limit:,} {name.replace('_', ' ')} (the limit `{name}`)")
+
+
+class JoinRefused(CommandError):
+    """Raise this in an `on_admit` hook to keep someone out. They are told the message.
+
+    `session.move_to` and `world.open_room` raise it too, and a command's handler that lets it
+    through refuses the command. The server's own codes are `room_full`, `room_locked`,
+    `unknown_world`, `too_many_rooms` and `server_error`.
+    """
+
+    @classmethod
+    def _with(cls, code: CloseCode, reason: str) -> "JoinRefused":
+        refusal = cls(reason, code=code.name.lower())
+        refusal._close_code = code
+        return refusal
+
+    _close_code = CloseCode.REFUSED

@@ -1,15 +1,14 @@
 """A game: the user's declarations. It holds no state, so any number of worlds can run it."""
 
-import inspect
-import math
-import numbers
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from gameplay.engine.declaring import F, handler, positive, several, subclass
+from gameplay.engine.hooks import Hooks
+from gameplay.engine.rooms import Rooms
 from gameplay.engine.stages import Phase, Stage
 from gameplay.engine.systems import System, SystemName, in_order, name_of
 from gameplay.engine.tasks.catalogue import TASK_SYSTEMS, task_types
@@ -21,13 +20,9 @@ from replication.netobjects.schema import STATE_TYPE, Schema
 from replication.synctree.fields import DeclarationError
 from replication.synctree.nodes import Node
 from replication.synctree.plan import period_of
-from replication.synctree.records import Command, Event, Input, Message
+from replication.synctree.records import Event, Input
 
-F = TypeVar("F", bound=Callable[..., Any])
-C = TypeVar("C")
 K = TypeVar("K", bound="Kit")
-
-Handler = Callable[..., Any]
 
 MAX_TICK_HZ = 240
 MAX_SIZE_M = 1e7
@@ -52,46 +47,14 @@ class Blueprint:
     tasks: list[type[Task]]
 
 
-def positive(value: Any, name: str, most: float = math.inf) -> float:
-    if not isinstance(value, numbers.Real) or not 0 < float(value) <= most:
-        limit = f" and at most {most:g}" if most < math.inf else ""
-        raise DeclarationError(f"{name} must be a number above 0{limit}, not {value!r}")
-    return float(value)
-
-
-def _subclass(given: object, base: type[C], where: str) -> type[C]:
-    if not (isinstance(given, type) and issubclass(given, base)):
-        raise DeclarationError(f"{where} takes a subclass of ow.{base.__name__}, not {given!r}")
-    return given
-
-
-def _handler(function: F, *parameters: str) -> F:
-    name = name_of(function)
-    if inspect.iscoroutinefunction(function):
-        raise DeclarationError(
-            f"{name} cannot be async, because a tick never waits. Hand slow work to world.submit."
-        )
-    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-        raise DeclarationError(f"{name} cannot yield; to go on later, use world.set_timer")
-    try:
-        inspect.signature(function).bind(*parameters)
-    except TypeError:
-        raise DeclarationError(f"{name} must take ({', '.join(parameters)})") from None
-    return function
-
-
-def _several(given: Any) -> tuple[Any, ...]:
-    is_one = isinstance(given, str | type) or not isinstance(given, Iterable)
-    return (given,) if is_one else tuple(given)
-
-
-class Game:
+class Game(Hooks):
     """The types, systems and handlers of a game.
 
     The world reaches from 0 to `size_m`, a number or (x, y). An entity enters a session's scope
     within `view_m` and leaves it past `view_m * leave_ratio`. `rate_tiers={50: 10}` sends what is
     beyond 50 m ten times a second. `budget_bytes_per_s` is what each session may be sent.
     `world.rewind` goes back at most `rewind_s`. The folder `web` is served in the viewer's place.
+    `rooms` has the rules for creating and joining its worlds.
     """
 
     def __init__(
@@ -104,6 +67,7 @@ class Game:
         input: type[Input] = Input,
         state: type[Node] | None = None,
         tunables: type[Tunables] | None = None,
+        rooms: Rooms | None = None,
         size_m: float | tuple[float, float] = 1000,
         view_m: float = 100,
         leave_ratio: float = 1.1,
@@ -115,12 +79,18 @@ class Game:
     ) -> None:
         if not isinstance(name, str) or not name:
             raise DeclarationError(f"a game's first argument is its name, not {name!r}")
-        sides = _several(size_m)
+        sides = several(size_m)
         if len(sides) not in (1, 2):
             raise DeclarationError(f"size_m is a number or (x, y), not {size_m!r}")
         if positive(leave_ratio, "leave_ratio", 10) < 1:
             raise DeclarationError(f"leave_ratio must be at least 1, not {leave_ratio}")
+        if not isinstance(rooms, Rooms | None):
+            raise DeclarationError(
+                f"rooms takes an ow.Rooms, as in ow.Rooms(seats=4), not {rooms!r}"
+            )
+        super().__init__()
         self.name = name
+        self.rooms = rooms or Rooms()
         self.tick_hz = positive(tick_hz, "tick_hz", MAX_TICK_HZ)
         x_m, y_m = (positive(sides[n], "size_m", MAX_SIZE_M) for n in (0, -1))
         self.size_m = (x_m, y_m)
@@ -133,21 +103,16 @@ class Game:
             for beyond_m, hz in (rate_tiers or {}).items()
         }
         self._scope_rules = ScopeRules(self.view_m, float(leave_ratio), tiers)
-        self._input = _subclass(input, Input, "input")
+        self._input = subclass(input, Input, "input")
         self._entities: list[type[Entity]] = []
         self._events: list[type[Event]] = []
         self._tasks: list[type[Task]] = []
         self._tunables: list[type[Tunables]] = []
         self._systems: list[System] = []
-        self._hooks: dict[str, list[Handler]] = defaultdict(list)
-        self._validators: dict[type[Entity], list[Handler]] = {}
-        self._server_messages: set[type[Message]] = set()  # with a handler that is not portable
-        self._commands: dict[type[Command], Handler] = {}
-        self._listeners: dict[type[Event | Message], list[Handler]] = {}
         self._kits: list[Kit] = []
         self._built: Blueprint | None = None
         if state is not None:
-            node = _subclass(state, Node, "state")()
+            node = subclass(state, Node, "state")()
             self._entities.append(type(STATE_TYPE, (Entity,), {"state": node}))
         self.declare(entities=entities, events=events, tasks=tasks, tunables=tunables)
 
@@ -160,11 +125,11 @@ class Game:
         tunables: type[Tunables] | None = None,
     ) -> None:
         """Add entity types, events, tasks and tunables. This is how a kit brings its own."""
-        self._entities += [_subclass(cls, Entity, "entities") for cls in _several(entities)]
-        self._events += [_subclass(cls, Event, "events") for cls in _several(events)]
-        self._tasks += [_subclass(cls, Task, "tasks") for cls in _several(tasks)]
+        self._entities += [subclass(cls, Entity, "entities") for cls in several(entities)]
+        self._events += [subclass(cls, Event, "events") for cls in several(events)]
+        self._tasks += [subclass(cls, Task, "tasks") for cls in several(tasks)]
         if tunables is not None:
-            self._tunables.append(_subclass(tunables, Tunables, "tunables"))
+            self._tunables.append(subclass(tunables, Tunables, "tunables"))
         self._built = None
 
     def use(self, kit: K) -> K:
@@ -195,7 +160,7 @@ class Game:
         """
         if not isinstance(phase, Phase):
             raise DeclarationError("a system needs a phase, as in @game.system(ow.Phase.PHYSICS)")
-        in_stages = _several(stages)
+        in_stages = several(stages)
         if not in_stages or not all(isinstance(stage, Stage) for stage in in_stages):
             raise DeclarationError(f"stages takes members of ow.Stage, not {stages!r}")
         if predicted and every_s is not None:
@@ -207,15 +172,15 @@ class Game:
         def register(function: F) -> F:
             self._systems.append(
                 System(
-                    _handler(function, "world", "dt_s"),
+                    handler(function, "world", "dt_s"),
                     name_of(function),
                     phase,
                     period_of(rate_hz, self.tick_hz),
                     frozenset(in_stages),
                     predicted,
                     portable,
-                    _several(before),
-                    _several(after),
+                    several(before),
+                    several(after),
                 )
             )
             self._built = None
@@ -223,101 +188,8 @@ class Game:
 
         return register
 
-    def on_start(self, function: F) -> F:
-        """Call `function(world)` before a world's first tick."""
-        return self._hook("start", function, "world")
-
-    def on_join(self, function: F) -> F:
-        """Call `function(world, session)` when a player joins."""
-        return self._hook("join", function, "world", "session")
-
-    def on_suspend(self, function: F) -> F:
-        """Call `function(world, session)` when a player's link is lost. They may yet resume."""
-        return self._hook("suspend", function, "world", "session")
-
-    def on_resume(self, function: F) -> F:
-        """Call `function(world, session)` when a suspended player is back."""
-        return self._hook("resume", function, "world", "session")
-
-    def on_leave(self, function: F) -> F:
-        """Call `function(world, session)` when a player leaves, before their avatar goes."""
-        return self._hook("leave", function, "world", "session")
-
-    def on_stop(self, function: F) -> F:
-        """Call `function(world)` after a world's last tick, when everyone has left."""
-        return self._hook("stop", function, "world")
-
-    def on_command(self, command: type[Command]) -> Callable[[F], F]:
-        """Handle a command with `function(world, session, command)`. Its result is the reply."""
-        _subclass(command, Command, "on_command")
-
-        def register(function: F) -> F:
-            if command in self._commands:
-                taken = name_of(self._commands[command])
-                raise DeclarationError(f"{command.__name__} has a handler already: {taken}")
-            self._commands[command] = _handler(function, "world", "session", "command")
-            self._built = None
-            return function
-
-        return register
-
-    def on_event(self, event: type[Event]) -> Callable[[F], F]:
-        """Call `function(world, event)` on the server when the event is emitted or timed."""
-        return self._listen(_subclass(event, Event, "on_event"), "world", "event")
-
-    def on_message(self, message: type[Message], *, portable: bool = False) -> Callable[[F], F]:
-        """Call `function(world, entity, message)` on an entity's authority when it gets there.
-
-        A portable handler runs on a client that holds the entity. Any other recalls it first.
-        """
-        _subclass(message, Message, "on_message")
-        if not portable:
-            self._server_messages.add(message)
-        return self._listen(message, "world", "entity", "message")
-
-    def on_authority_request(self, function: F) -> F:
-        """Let a client have what it asks for only if `function(world, session, entity)` is True."""
-        return self._hook("authority_request", function, "world", "session", "entity")
-
-    def validator(self, entity_type: type[Entity]) -> Callable[[F], F]:
-        """Accept a client's write only if `function(world, entity, changes)` is True.
-
-        `entity` still has its old values, and `changes` has the new ones by path, as in
-        `{"vitals.health": 90}`.
-        """
-        _subclass(entity_type, Entity, "validator")
-
-        def register(function: F) -> F:
-            checked = _handler(function, "world", "entity", "changes")
-            self._validators.setdefault(entity_type, []).append(checked)
-            return function
-
-        return register
-
-    def metric(self, function: F) -> F:
-        """Report `function(world)`, a number, under its name at the end of a simulated run."""
-        return self._hook("metric", function, "world")
-
-    def invariant(self, function: F) -> F:
-        """Fail a simulated run unless `function(world)` is true at its end, with every entity
-        back on the server and every message delivered.
-        """
-        return self._hook("invariant", function, "world")
-
-    def _is_portable(self, record: type[Event | Message]) -> bool:
-        is_handled = issubclass(record, Message) and record in self._listeners
-        return is_handled and record not in self._server_messages
-
-    def _hook(self, name: str, function: F, *parameters: str) -> F:
-        self._hooks[name].append(_handler(function, *parameters))
-        return function
-
-    def _listen(self, record: type[Event | Message], *parameters: str) -> Callable[[F], F]:
-        def register(function: F) -> F:
-            self._listeners.setdefault(record, []).append(_handler(function, *parameters))
-            return function
-
-        return register
+    def _forget_blueprint(self) -> None:
+        self._built = None
 
     def _blueprint(self) -> Blueprint:
         if self._built is None:

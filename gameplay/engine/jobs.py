@@ -1,6 +1,7 @@
 """Slow work, done off the tick. Its result comes back at the start of a later one."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, Protocol
@@ -75,6 +76,11 @@ class Jobs:
         job = Job(name_of(work), future, then, tick + self._workers.delay_ticks)
         self._waiting[job] = None
         return job
+
+    @property
+    def next_tick(self) -> float:
+        """When the first of those that have ended can be delivered."""
+        return min((j._due_tick for j in self._waiting if j._future.done()), default=math.inf)
 
     def take_done(self, tick: int) -> Iterator[Job]:
         for job in [j for j in self._waiting if j._due_tick <= tick and j._future.done()]:

@@ -10,7 +10,7 @@ from gameplay.engine.roster import Roster
 from gameplay.engine.session import Session
 from netcore.closing import CloseCode
 from netcore.limits import Limits
-from netcore.messages import array_header, pack
+from netcore.messages import array_header, pack, unpack
 from replication.netobjects.entity import Entity, ground_point
 from replication.netobjects.replicator import Replicator
 from replication.netobjects.scene import Place
@@ -45,6 +45,19 @@ class Post:
         self._pending: list[_Notice | _Emitted] = []
         self._events_pending = 0
         self._with_mail: dict[Session, None] = {}
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether anything waits for a session that has a link."""
+        is_unsorted = self._pending or self._roster.new_avatars or self._roster.new_views
+        return bool(is_unsorted) or any(not session.suspended for session in self._with_mail)
+
+    def answers_owed(self, session: Session) -> list[object]:
+        """The replies and errors that its client may not have."""
+        self._forget_acknowledged(session)
+        sent = [item for _, items in session._unacked_mail for item in items]
+        items = [unpack(item, "mail") for item in sent + session._outbox]
+        return [item for item in items if item[0] in ("reply", "error")]
 
     def notify(self, session: Session, *item: object) -> None:
         self._pending.append(_Notice(session, pack(item)))

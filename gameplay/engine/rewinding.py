@@ -78,6 +78,12 @@ class History:
         self._frames.append(frame)
         self._newest_tick = tick
 
+    def repeat(self, ticks: int) -> None:
+        """Nothing moved in this many ticks."""
+        if self._frames:
+            self._frames.extend([self._frames[-1]] * min(ticks, math.ceil(self._most_ticks)))
+            self._newest_tick += ticks
+
     @contextlib.contextmanager
     def rewind(self, session: Session, tick: int) -> Iterator[None]:
         if not self._most_ticks:

@@ -5,6 +5,7 @@ import numbers
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
+from gameplay.engine.rooms import RoomInfo
 from netcore.clock import RoundTrip
 from netcore.closing import CloseCode
 from replication.netobjects.entity import Entity, ground_point
@@ -13,6 +14,7 @@ from replication.netobjects.structs import NO_SEAT, NO_SLOT
 from replication.netobjects.visibility import Team, check_team
 
 if TYPE_CHECKING:
+    from gameplay.engine.engine import Engine
     from gameplay.engine.roster import Roster
 
 
@@ -26,7 +28,10 @@ class Session:
         *("_active", "_avatar", "_budget", "_commands", "_commands_received", "_mail_sent"),
         *("_outbox", "_outbox_bytes", "_roster", "_round_trip", "_seat", "_team", "_view_m"),
         *("_is_resyncing", "_suspended", "_unacked_mail", "_wants_avatar", "data", "id", "name"),
+        *("_engine", "_is_spectator", "_room_told"),
     )
+
+    _engine: "Engine"
 
     def __init__(self, roster: "Roster", session_id: int, seat: int, name: str) -> None:
         self.id = session_id
@@ -48,11 +53,18 @@ class Session:
         self._unacked_mail: deque[tuple[int, list[bytes]]] = deque()  # by snapshot number
         self._suspended = False
         self._is_resyncing = False  # after a resume
+        self._is_spectator = False
+        self._room_told: dict[str, Any] | None = None
 
     @property
     def active(self) -> bool:
         """False once the player has left."""
         return self._active
+
+    @property
+    def is_spectator(self) -> bool:
+        """Whether it only watches. It then has no avatar, and takes no seat."""
+        return self._is_spectator
 
     @property
     def suspended(self) -> bool:
@@ -71,6 +83,8 @@ class Session:
     def avatar(self, entity: Entity | None) -> None:
         if entity is not None:
             self._roster.store.check_member(entity)
+            if self._is_spectator:
+                raise ValueError(f"{self!r} is a spectator, which has no avatar; set its viewpoint")
         self._set(avatar=NO_SLOT if entity is None else entity._slot)
         self._avatar, self._wants_avatar = entity, entity is not None
         self._roster.new_avatars[self] = None
@@ -143,10 +157,20 @@ class Session:
 
     def kick(self, reason: str = "removed by the game") -> None:
         """End this session after the current tick. The client is told `reason`."""
+        self._engine.venue.rouse()
         self._roster.drop(self, CloseCode.KICKED, str(reason))
+
+    def move_to(self, room: RoomInfo | str, *, spectate: bool = False) -> None:
+        """After this tick, end this session and give its client one in another world, with a copy
+        of `data`. If that world will not have it, this raises JoinRefused and nothing changes.
+        """
+        if not isinstance(room, RoomInfo | str):
+            raise TypeError(f"move_to takes a world's name or an ow.RoomInfo, not {room!r}")
+        self._engine.venue.move(self, room if isinstance(room, str) else room.name, bool(spectate))
 
     def _set(self, **values: object) -> None:
         if self._active:  # or else the seat may be someone else's by now
+            self._engine.venue.rouse()
             record = self._roster.seats.records[self._seat]
             for name, value in values.items():
                 record[name] = value

@@ -1,6 +1,7 @@
 """Timers. Each is an event and a tick number, with no closure, so that it can be saved."""
 
 import heapq
+import math
 from collections.abc import Iterator
 
 from gameplay.engine.errors import LimitExceeded
@@ -27,6 +28,12 @@ class Timers:
         if len(self._due) > 2 * len(self._set) + 64:
             self._due = sorted(entry for entry in self._due if entry[1] in self._set)
         return was_set
+
+    @property
+    def next_tick(self) -> float:
+        while self._due and self._due[0][1] not in self._set:
+            heapq.heappop(self._due)
+        return self._due[0][0] if self._due else math.inf
 
     def take_due(self, tick: int) -> Iterator[Event]:
         while self._due and self._due[0][0] <= tick:

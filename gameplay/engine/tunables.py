@@ -36,18 +36,26 @@ def merged(declared: Iterable[type[Tunables]]) -> type[Tunables]:
 
 
 def make_tunables(cls: type[Tunables], values: Mapping[str, object], game_name: str) -> Tunables:
-    """Check `values`. Text is read as its field's kind, since flags give nothing else."""
+    try:
+        return cls(**typed_values(cls, values, f"The game {game_name}", "tunable"))
+    except TypeError as error:
+        raise ValueError(str(error)) from None
+
+
+def typed_values(
+    cls: type[Record], values: Mapping[str, object], owner: str, kind: str
+) -> dict[str, object]:
+    """`values` under their declared names. Text is read as its field's kind, since flags and
+    forms give nothing else.
+    """
     names = {name.lower(): name for name in cls._fields} | {name: name for name in cls._fields}
     typed = {}
     for key, value in values.items():
-        name = names.get(key) or names.get(key.strip().lower().replace("-", "_"))
+        name = names.get(key) or names.get(str(key).strip().lower().replace("-", "_"))
         if name is None:
-            raise ValueError(unknown(f"The game {game_name}", "tunable", key, cls._fields))
+            raise ValueError(unknown(owner, kind, key, cls._fields))
         typed[name] = _parse(cls._fields[name], value) if isinstance(value, str) else value
-    try:
-        return cls(**typed)
-    except TypeError as error:
-        raise ValueError(str(error)) from None
+    return typed
 
 
 def _parse(field: Field[Any], text: str) -> object:

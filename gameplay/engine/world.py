@@ -1,18 +1,16 @@
 """The world, as a game's code sees it."""
 
 import contextlib
-import math
-import numbers
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
-from gameplay.engine.jobs import Job
 from gameplay.engine.session import Session
-from gameplay.engine.stages import Stage
+from gameplay.engine.world_room import WorldRoom
+from gameplay.engine.world_time import check_instance
 from replication.netobjects.entity import Entity, EntityGone
-from replication.netobjects.scene import Place, Scene
+from replication.netobjects.scene import Place
 from replication.netobjects.schema import STATE_TYPE
 from replication.netobjects.selection import Selection
 from replication.netobjects.structs import ALIVE
@@ -34,12 +32,7 @@ else:
 R = TypeVar("R")
 
 
-def _instance(record: object, base: type, what: str) -> None:
-    if not isinstance(record, base):
-        raise TypeError(f"{what} takes an instance of an ow.{base.__name__}, not {record!r}")
-
-
-class World(Scene):
+class World(WorldRoom):
     """One running instance of a game.
 
     `rng` is its seeded numpy generator, and `tunables` has the values that it runs with.
@@ -58,30 +51,6 @@ class World(Scene):
     def is_server(self) -> bool:
         """False in a predicted or portable system while it runs on a client."""
         return not self._store.is_mirror
-
-    @property
-    def tick(self) -> int:
-        """How many ticks have begun, in any stage."""
-        return self._engine.tick
-
-    @property
-    def time_s(self) -> float:
-        """Game time, which passes only while the world is running."""
-        return self._engine.running_ticks / self.tick_hz
-
-    @property
-    def stage(self) -> Stage:
-        """Which systems run. Assign it to pause, to resume, or to hold players while loading."""
-        return self._engine.stage
-
-    @stage.setter
-    def stage(self, stage: Stage) -> None:
-        self._engine.set_stage(stage)
-
-    @property
-    def sessions(self) -> list[Session]:
-        """Everyone who is here, in the order that they joined."""
-        return list(self._engine.roster.by_id.values())
 
     def resource(self, cls: type[R]) -> R:
         """This world's one instance of `cls`, made on first use. It is never replicated."""
@@ -145,7 +114,7 @@ class World(Scene):
     ) -> E:
         """Make one entity. Other keywords fill its nodes, as in `prize={"value": 5}`."""
         table = self._store.table_of(entity_type)
-        return cast(E, self._engine.spawner.one(table, at, controller, visibility, nodes))
+        return cast(E, self._awake.spawner.one(table, at, controller, visibility, nodes))
 
     def spawn_many(
         self,
@@ -160,11 +129,11 @@ class World(Scene):
     ) -> Selection[E]:
         """Make `count` entities, or one for each row of `at`. A field takes a value or a column."""
         table = self._store.table_of(entity_type)
-        return self._engine.spawner.many(table, count, at, controller, visibility, nodes)
+        return self._awake.spawner.many(table, count, at, controller, visibility, nodes)
 
     def despawn(self, what: Entity | Selection[Any]) -> None:
         """End an entity, or a whole selection. It can still be read until the end of the tick."""
-        store = self._store
+        store = self._awake.store
         if isinstance(what, Entity | Selection) and what._table.layout.name == STATE_TYPE:
             raise ValueError("this holds world.state, which lasts as long as the world")
         if isinstance(what, Selection):
@@ -192,7 +161,7 @@ class World(Scene):
         """Bring a stored entity back under its id, so that handles and Refs find it again."""
         self._engine.lender.forget_the_dying()  # a loan must not pass to the new row
         messages = self._engine.lender.forwarding.messages_in(record)
-        entity = self._engine.spawner.restore(record)
+        entity = self._awake.spawner.restore(record)
         self._engine.dispatch.put_back(entity, messages)
         self._engine.shadows.note_returned(entity.id)
         return entity
@@ -205,7 +174,7 @@ class World(Scene):
         near: Place | None = None,
     ) -> None:
         """Send an event to everyone, `to` some sessions, or to those who see what it is `near`."""
-        _instance(event, Event, "emit")
+        check_instance(event, Event, "emit")
         if self._store.schema.events.get(event.type_name) is not type(event):
             raise DeclarationError(
                 f"the event {event.type_name} is not declared; add it to Game(events=[...])"
@@ -213,23 +182,23 @@ class World(Scene):
         dispatch = self._engine.dispatch
         if is_handled := dispatch.is_heard(event):
             dispatch.require_room()
-        self._engine.post.emit(event, to, near)
+        self._awake.post.emit(event, to, near)
         if is_handled:
             dispatch.add(event)
 
     def send(self, entity: Entity, message: Message) -> None:
         """Deliver a message to an entity's authority, once the running function returns."""
         self._store.check_member(entity)
-        _instance(message, Message, "send")
+        check_instance(message, Message, "send")
         self._engine.dispatch.require_listener(message, "on_message")
-        self._engine.dispatch.add(message, entity)
+        self._awake.dispatch.add(message, entity)
 
     def hand_over(self, entity: Entity, to: Session | None) -> None:
         """Offer an entity, with all that is attached to it, to a session. None takes it back at the
         end of this tick. A PINNED entity goes to that session again whenever it can.
         """
         self._store.check_member(entity)
-        self._engine.lender.hand_over(entity, to and self._engine.roster.check_member(to, "to"))
+        self._awake.lender.hand_over(entity, to and self._engine.roster.check_member(to, "to"))
 
     def attach(self, entity: Entity, to: Entity) -> None:
         """Make `entity` change hands together with `to`, by the policy of that one's type."""
@@ -243,44 +212,6 @@ class World(Scene):
         """Undo `attach`."""
         self._store.check_member(entity)
         self._engine.lender.attach(entity, None)
-
-    def set_timer(
-        self, event: Event, *, after_s: float | None = None, every_s: float | None = None
-    ) -> int:
-        """Give `event` to its `on_event` handlers after some game time, or again and again.
-
-        Returns a number for `cancel_timer`.
-        """
-        _instance(event, Event, "set_timer")
-        self._engine.dispatch.require_listener(event, "on_event")
-        if after_s is None and every_s is None:
-            raise TypeError("set_timer needs after_s, every_s or both")
-        period = 0 if every_s is None else self._ticks(every_s, "every_s")
-        delay = period if after_s is None else self._ticks(after_s, "after_s")
-        return self._engine.timers.add(event, self._engine.running_ticks + delay, period)
-
-    def cancel_timer(self, timer: int) -> bool:
-        """Stop a timer. False if it had fired or was cancelled already."""
-        return self._engine.timers.cancel(timer)
-
-    def _ticks(self, seconds: Any, name: str) -> int:
-        if not isinstance(seconds, numbers.Real) or not 0 <= float(seconds) < math.inf:
-            raise ValueError(f"{name} must be a number of seconds, 0 or more, not {seconds!r}")
-        return max(1, round(float(seconds) * self.tick_hz))
-
-    def submit(
-        self,
-        work: Callable[[], Any],
-        *,
-        then: Callable[["World", Job], None] | None = None,
-        in_subprocess: bool = False,
-    ) -> Job:
-        """Run `work()` off the tick, and call `then(world, job)` in a later one.
-
-        An async function runs on the server's loop and any other in a thread. Work that holds the
-        GIL needs `in_subprocess=True`, which runs it in a subprocess. It must not touch the world.
-        """
-        return self._engine.jobs.add(work, then, in_subprocess, self.tick)
 
     def __repr__(self) -> str:
         return f"<World {self.name!r} of {self._engine.game.name}, tick {self.tick}>"

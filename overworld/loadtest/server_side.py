@@ -14,6 +14,7 @@ from overworld.launching import launched
 from overworld.loading import load_game
 from overworld.loadtest.child import Parent, pin_to
 from overworld.loadtest.plan import Plan
+from overworld.server.host import Host
 from overworld.server.server import Server
 from replication.jit import Array
 from replication.netobjects.structs import ALIVE, NO_SEAT
@@ -69,7 +70,7 @@ class ServerSample:
 class Meter:
     def __init__(self, worlds: int) -> None:
         self._worlds = worlds
-        self._steps = 0
+        self._steps = self._slept = 0
         self._tick_times_s: list[float] = []
         self._from = self._until = (time.perf_counter(), time.process_time())
 
@@ -77,6 +78,14 @@ class Meter:
         self._steps += steps
         self._tick_times_s.append(seconds)
         self._until = time.perf_counter(), time.process_time()
+
+    def note_sleep(self, host: Host) -> None:
+        """A tick that a world slept through was on time."""
+        for world in host.sleeping:
+            world.catch_up()
+        if slept := host.counters["ticks_slept"] - self._slept:
+            self._steps, self._slept = self._steps + slept, self._slept + slept
+            self._until = time.perf_counter(), time.process_time()
 
     def take_sample(self) -> ServerSample:
         sample = ServerSample(
@@ -110,6 +119,7 @@ async def host_game(parent: Parent, plan: Plan, cores: list[int]) -> None:
         server._on_tick = meter.note_tick
         parent.answer(server.url)
         while await parent.request():
+            meter.note_sleep(server._host)
             sample = meter.take_sample()
             sample.parts_s, sample.counters = dict(parts_s), server.counters
             sample.entities = sum(world.entity_count for world in server.worlds.values())

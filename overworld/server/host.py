@@ -1,37 +1,37 @@
 """Many worlds and their links, with no socket and no event loop. Time is passed in."""
 
+import itertools
 import math
-import re
-import zlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from urllib.parse import unquote
+from random import Random, SystemRandom
 
-from gameplay.engine.engine import Engine, Stopwatch, Surroundings
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Throttle
 from gameplay.engine.jobs import Workers
 from gameplay.engine.spawning import Ids
-from gameplay.engine.tunables import Tunables
-from netcore.clock import TickClock, stagger
+from gameplay.engine.surroundings import Stopwatch, Surroundings
 from netcore.closing import CloseCode, Closure, PeerFault
-from netcore.handshake import MAX_WORLD_CHARS
 from netcore.limits import Limits
 from netcore.server_link import Listener, ServerLink
-from overworld.server.hosted_world import NO_SESSION, HostedWorld
+from overworld.server.directory import Directory
+from overworld.server.hosted_world import HostedWorld
+from overworld.server.opening import Opening
+from overworld.server.pace import Pace
 from overworld.server.pages import Pages
 from overworld.server.peer import Peer
+from overworld.server.placing import Placing
 from overworld.server.stay import Stay
-from replication.naming import unknown
 
 DEFAULT_WORLD = "default"
 WATCH_EVERY_S = 0.25
-_MOST_WORLDS_TO_SUGGEST = 12
-_WORLD_NAME = re.compile(rf"[\w.-]{{1,{MAX_WORLD_CHARS}}}")
+_SLEEPERS_PER_WATCH = 4
 
 
 class Host:
+    """With `on_game_error`, the game's errors go there in place of the log."""
+
     def __init__(
         self,
         game: Game,
@@ -40,8 +40,11 @@ class Host:
         limits: Limits,
         now_s: Callable[[], float],
         workers: Workers,
-        raises_game_errors: bool,
+        tunables: Mapping[str, object],
+        on_game_error: Callable[[Exception], None] | None = None,
         budget_bytes_per_s: float | None = None,
+        is_lockstep: bool = False,
+        codes: Random | None = None,
     ) -> None:
         if not isinstance(game, Game):
             raise TypeError(f"expected an ow.Game, not {game!r}")
@@ -53,6 +56,7 @@ class Host:
         self.seed = seed
         self.limits = limits
         self.now_s = now_s
+        self.epoch_s = now_s()
         self.counters: Counter[str] = Counter()
         self.stopwatch = Stopwatch(now_s)
         self.throttle = Throttle(now_s)
@@ -60,21 +64,29 @@ class Host:
         messages_per_s = limits.messages_per_s + math.ceil(game.tick_hz)
         link_limits = replace(limits, messages_per_s=messages_per_s)
         self.listener = Listener(link_limits, now_s, Pages(self).page_for)
-        self.worlds: dict[str, HostedWorld] = {}
-        self._farewell: Closure | None = None  # once it drains
+        self.directory = Directory(codes or SystemRandom())
+        self.worlds = self.directory.worlds
+        self.placing = Placing(self)
         self.secrets: dict[bytes, Stay] = {}
         self.places: set[Peer | Stay] = set()  # sessions, and peers that wait for a new one
-        self._epoch_s = now_s()
-        self._opened = 0
-        self._around = Surroundings(
+        self.ticking: dict[HostedWorld, None] = {}  # by the clock
+        self.sleeping: dict[HostedWorld, None] = {}
+        # For whoever has the event loop to set
+        self.reschedule: Callable[[HostedWorld], None] = lambda _: None
+        self.from_any_thread: Callable[[Callable[[], None]], None] = lambda _: None
+        self._make_pace: Callable[[HostedWorld], Pace] = Pace
+        self.farewell: Closure | None = None  # once it drains
+        around = Surroundings(
             limits,
             Ids(),
             workers,
             self.stopwatch,
             self.counters,
-            raises_game_errors,
+            False,
             budget_bytes_per_s,
+            is_lockstep,
         )
+        self.opening = Opening(self, around, tunables, on_game_error)
 
     @property
     def players(self) -> int:
@@ -82,84 +94,51 @@ class Host:
 
     @property
     def is_draining(self) -> bool:
-        return self._farewell is not None
+        return self.farewell is not None
 
-    def open_world(self, name: str, tunables: Tunables) -> HostedWorld:
-        if not _WORLD_NAME.fullmatch(name):
-            raise ValueError(
-                f"a world's name is 1 to {MAX_WORLD_CHARS} letters, digits, '_', '.' or '-', "
-                f"not {name!r}"
-            )
-        running = self.running()
-        if name in running:
-            raise ValueError(f"there is a world named {name!r} already")
-        if len(running) >= self.limits.worlds:
-            raise ValueError(
-                f"a server hosts at most {self.limits.worlds} worlds (the limit `worlds`)"
-            )
-        # The first world has the server's seed. The others differ from it and from each other.
-        seed = self.seed + (zlib.crc32(name.encode()) << 64 if self._opened else 0)
-        world = HostedWorld(self, Engine(self.game, name, seed, tunables, self._around))
-        world.engine.start()
-        for other in list(self.worlds)[1:]:  # the first keeps its place as the default
-            if self.worlds[other].has_stopped:
-                del self.worlds[other]
-        self.worlds[name] = world
-        self._opened += 1
-        return world
+    def refuse_if_draining(self) -> None:
+        if self.farewell is not None:
+            raise PeerFault(self.farewell.reason, CloseCode(self.farewell.code))
 
     def running(self) -> dict[str, HostedWorld]:
         return {name: world for name, world in self.worlds.items() if not world.has_stopped}
 
-    def start_clock(self, world: HostedWorld, index: int) -> None:
-        """Give the world its own moment in the tick, so that worlds do not all wake at once."""
-        period_s, now_s = 1 / self.game.tick_hz, self.now_s()
-        wait_s = (self._epoch_s + stagger(index) * period_s - now_s) % period_s
-        steps = self.limits.catch_up_steps
-        world.clock = TickClock(self.game.tick_hz, now_s + wait_s, catch_up_steps=steps)
+    def set_pace(self, make_pace: Callable[[HostedWorld], Pace]) -> None:
+        """Start every world's clock, and from here on each new world's."""
+        self._make_pace = make_pace
+        for world in self.running().values():
+            self.start_pace(world)
+
+    def start_pace(self, world: HostedWorld) -> None:
+        world.pace = self._make_pace(world)
+        self.reschedule(world)
+
+    def note_stopped(self, world: HostedWorld) -> None:
+        self.directory.remove(world)
+        self.placing.quotas.note_closed(world)
+        self.ticking.pop(world, None)
+        self.reschedule(world)
 
     def new_link(self) -> ServerLink:
         return Peer(self).link
-
-    def place(self, peer: Peer) -> HostedWorld:
-        """Queue a peer that has said hello for its world, or refuse it."""
-        if self._farewell is not None:
-            raise PeerFault(self._farewell.reason, CloseCode(self._farewell.code))
-        if secret := peer.hello.resume:
-            if (stay := self.secrets.get(secret)) is None or not stay.accepts(secret):
-                raise PeerFault(NO_SESSION, CloseCode.SESSION_GONE)
-            stay.peer.world.resuming[peer] = stay
-            return stay.peer.world
-        name = peer.hello.world or unquote(peer.link.path.strip("/")) or next(iter(self.worlds))
-        world = self.worlds.get(name)
-        if world is None or world.has_stopped:
-            raise PeerFault(self._no_such_world(name), CloseCode.UNKNOWN_WORLD)
-        if len(self.places) >= self.limits.players:
-            reason = f"the server is full: it takes {self.limits.players} players"
-            raise PeerFault(reason, CloseCode.SERVER_FULL)
-        self.places.add(peer)
-        world.joining[peer] = None
-        return world
-
-    def _no_such_world(self, name: str) -> str:
-        if len(self.worlds) > _MOST_WORLDS_TO_SUGGEST:  # comparing them all would delay the tick
-            return f"This server has no world {name[:MAX_WORLD_CHARS]!r}."
-        return unknown("This server", "world", name, self.running())
-
-    def forget(self, peer: Peer) -> None:
-        self.places.discard(peer)
 
     def watch(self) -> None:
         """Call this every WATCH_EVERY_S."""
         now_s = self.now_s()
         for link in list(self.listener.links):
             link.watch(now_s)
+        for world in self.directory.by_code.values():
+            if world.door.has_stood_empty(now_s):
+                world.engine.world.close("the room has closed, since it was empty")
+        for world in list(itertools.islice(self.sleeping, _SLEEPERS_PER_WATCH)):
+            self.sleeping[world] = self.sleeping.pop(world)  # to the back of the queue
+            world.pace.look_in()
 
     def drain(self, *, restarting: bool = False) -> None:
         """Refuse new players, stop every world, and tell every client why."""
         code = CloseCode.RESTARTING if restarting else CloseCode.GOING_AWAY
         reason = "the server is restarting" if restarting else "the server is shutting down"
-        self._farewell = Closure(code, reason)
+        self.farewell = Closure(code, reason)
         for world in list(self.worlds.values()):
             world.stop(reason, code)
         for link in list(self.listener.links):

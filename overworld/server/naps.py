@@ -19,11 +19,11 @@ async def nap_between_reads(host: Host) -> None:
     """
     while True:
         # libuv accepts one connection for each turn of the loop, so naps would hold up joins.
-        if host.players < _LEAST_PLAYERS or host.listener.pending:
+        if host.players < _LEAST_PLAYERS or host.listener.pending or not host.ticking:
             await asyncio.sleep(_LOOK_AGAIN_S)
             continue
-        dues_s = (world.clock.due_at_s for world in host.worlds.values() if not world.has_stopped)
-        spare_s = min(dues_s, default=0) - time.perf_counter() - _BEFORE_A_TICK_S
+        due_at_s = min(world.pace.due_at_s for world in host.ticking)
+        spare_s = due_at_s - time.perf_counter() - _BEFORE_A_TICK_S
         if spare_s > 0:
             time.sleep(min(spare_s, _NAP_S))  # noqa: ASYNC251
         await asyncio.sleep(0 if spare_s > 0 else _NAP_S)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from gameplay.engine.session import Session
 from netcore.closing import CloseCode, Closure, PeerFault
-from netcore.handshake import Hello
+from netcore.handshake import Hello, Inquiry
 from netcore.messages import PING, PONG, Kind, unpack_fixed
-from netcore.server_link import ServerLink
+from overworld.server.player_link import PlayerLink
+from replication.netobjects.wire import ACK
 
 if TYPE_CHECKING:
     from overworld.server.host import Host
@@ -20,6 +21,7 @@ log = logging.getLogger("overworld.links")
 _ORDINARY_ENDS = (
     *(CloseCode.NORMAL, CloseCode.GOING_AWAY, CloseCode.RESTARTING),
     *(CloseCode.KICKED, CloseCode.REPLACED),
+    *(CloseCode.REFUSED, CloseCode.ROOM_FULL, CloseCode.ROOM_LOCKED),
 )
 
 
@@ -31,9 +33,9 @@ class State(enum.Enum):
 
 
 EXPECTED = {
-    State.GREETING: {Kind.HELLO},
+    State.GREETING: {Kind.HELLO, Kind.LIST},
     State.WAITING: {Kind.PING},
-    State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.UPLOAD, Kind.PING},
+    State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.UPLOAD, Kind.PING, Kind.MOVED},
 }
 
 
@@ -47,9 +49,17 @@ class Peer:
 
     def __init__(self, host: "Host") -> None:
         self.state = State.GREETING
-        self.link = ServerLink(host.listener, self)
+        self.link = PlayerLink(host.listener, self)
         self.was_told_of_clamping = False
+        self.placings = 0
+        self.unconfirmed_moves = 0  # until it has none, what it sends is for a world that it left
         self._host = host
+
+    def route_inputs(self) -> None:
+        if self.unconfirmed_moves or self.world.pace.hears_inputs:
+            self.link.divert()
+        else:
+            self.link.admit(self.world.batch, self.session._seat)
 
     def on_message(self, message: bytes) -> None:
         kind = message[0] if message else None
@@ -57,28 +67,48 @@ class Peer:
             raise PeerFault(
                 f"a client that {self.state.value} cannot send a message of kind {kind}"
             )
-        if kind == Kind.INPUT:
-            self.world.batch.add_message(self.session._seat, message)
-        elif kind == Kind.COMMAND:
-            self.world.engine.commands.receive(self.session, message[1:])
-        elif kind == Kind.UPLOAD:
-            self.world.engine.lender.receive(self.session, message[1:])
-        elif kind == Kind.PING:
+        if kind == Kind.PING:
             (client_s,) = unpack_fixed(PING, message, "a ping")
             self.link.send(PONG.pack(Kind.PONG, client_s, self._host.now_s()))
-        else:
-            self.hello = Hello.unpack(message)
-            self.world = self._host.place(self)
-            self.state = State.WAITING
-            self.link.end_handshake()
-            if self.hello.takes_authority:
-                self.link.allow_more(self._host.limits.upload_bytes_per_s)
+        elif kind == Kind.HELLO:
+            self._on_hello(Hello.unpack(message))
+        elif kind == Kind.LIST:
+            self.link.send(self._host.placing.listing(Inquiry.unpack(message)))
+            self.link.close(CloseCode.NORMAL, "the rooms were listed")
+        elif kind == Kind.MOVED:
+            if not self.unconfirmed_moves or len(message) != 1:
+                raise PeerFault("the client confirmed a move that was not made")
+            self.unconfirmed_moves -= 1
+            self.route_inputs()
+        elif not self.unconfirmed_moves:
+            self._on_play(message)
+
+    def _on_hello(self, hello: Hello) -> None:
+        self.hello = hello
+        self._host.placing.place(self)
+        self.state = State.WAITING
+        self.link.end_handshake()
+        if hello.takes_authority:
+            self.link.allow_more(self._host.limits.upload_bytes_per_s)
+
+    def _on_play(self, message: bytes) -> None:
+        world, session = self.world, self.session
+        if message[0] == Kind.INPUT:
+            world.batch.add_message(session._seat, message)
+            if world.pace.hears_inputs:
+                world.pace.note_input(session._seat, is_bare=len(message) == ACK.size)
+            return
+        world.rouse()
+        if message[0] == Kind.COMMAND:
+            world.engine.commands.receive(session, message[1:])
+        elif not (session.is_spectator and self.hello.takes_authority):
+            world.engine.lender.receive(session, message[1:])
 
     def on_close(self, closure: Closure) -> None:
         state, self.state = self.state, State.GONE
-        self._host.forget(self)
+        self._host.places.discard(self)
         if state is not State.GREETING:
-            self.world.part(self, closure)
+            self.world.attendance.part(self, closure)
         if closure.by_peer:
             is_lost = closure.is_loss
             self._host.counters["closed_link_lost" if is_lost else "closed_by_client"] += 1

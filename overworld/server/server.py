@@ -3,25 +3,27 @@
 import asyncio
 import contextlib
 import errno
-import itertools
-import logging
+import functools
 import math
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Self
+from typing import Literal, Self
 
-from gameplay.engine.game import Game, positive
-from gameplay.engine.tunables import make_tunables
+from gameplay.engine.declaring import positive
+from gameplay.engine.game import Game
+from gameplay.engine.rooms import Options
 from gameplay.engine.world import World
 from netcore.eventloop import allow_sockets
 from netcore.limits import Limits
-from overworld.server.host import DEFAULT_WORLD, WATCH_EVERY_S, Host
+from overworld.server.host import DEFAULT_WORLD, Host
 from overworld.server.hosted_world import HostedWorld
+from overworld.server.lockstep import Lockstep
+from overworld.server.pace import Pace
+from overworld.server.real_time import RealTime
+from overworld.server.scheduling import Scheduler
 from overworld.server.warmup import compile_kernels
 from overworld.server.workers import Pools
-
-log = logging.getLogger("overworld")
 
 _BACKLOG = 4096
 _NOT_RUNNING = "the server is not running; use it as `async with ow.serve(game) as server`"
@@ -52,16 +54,14 @@ class Server:
         pools: Pools,
         address: tuple[str, int],
         worlds: list[str],
-        tunables: Mapping[str, object],
+        make_pace: Callable[[HostedWorld], Pace],
     ) -> None:
         self._host = host
         self._pools = pools
         self._address = address
         self._first_worlds = worlds
-        self._tunables = tunables
+        self._make_pace = make_pace
         self._socket: asyncio.AbstractServer | None = None
-        self._timers: dict[HostedWorld | None, asyncio.TimerHandle] = {}
-        self._clock_indexes = itertools.count()
         self._stopping = asyncio.Lock()
         self._all_stopped = asyncio.Event()
         self._on_tick: Callable[[int, float], None] | None = None  # steps run, seconds taken
@@ -90,18 +90,18 @@ class Server:
         """How often each thing has happened, such as `joins` or `closed_flood`."""
         return dict(sorted((+self._host.counters).items()))
 
-    def open_world(self, name: str, *, tunables: Mapping[str, object] | None = None) -> World:
-        """Start another world. `tunables` goes over the server's own."""
+    def open_world(
+        self,
+        name: str,
+        *,
+        tunables: Mapping[str, object] | None = None,
+        options: Options | Mapping[str, object] | None = None,
+    ) -> World:
+        """Start another world, which stays open when empty. `tunables` go over the server's own."""
         if self._socket is None:
             raise RuntimeError(_NOT_RUNNING)
-        world = self._open(name, tunables or {})
-        self._start_ticking(world)
-        return world.engine.world
-
-    def _open(self, name: str, tunables: Mapping[str, object]) -> HostedWorld:
-        game, values = self._host.game, {**self._tunables, **tunables}
-        checked = make_tunables(game._blueprint().tunables, values, game.name)
-        return self._host.open_world(name, checked)
+        checked = self._host.game.rooms.options._checked(options)
+        return self._host.opening.open_world(name, tunables or {}, checked).engine.world
 
     async def __aenter__(self) -> Self:
         if self._host.worlds:
@@ -117,7 +117,7 @@ class Server:
         try:
             compile_kernels()
             for name in self._first_worlds:
-                self._open(name, {})
+                self._host.opening.open_world(name, {}, {})
             with _explaining(*self._address):
                 await socket.start_serving()
         except BaseException:
@@ -126,9 +126,8 @@ class Server:
             raise
         self._socket = socket
         self._address = self._address[0], socket.sockets[0].getsockname()[1]
-        for world in self._host.worlds.values():
-            self._start_ticking(world)
-        self._watch()
+        self._scheduler = Scheduler(self._host, self._after_run)
+        self._host.set_pace(self._make_pace)
         return self
 
     async def __aexit__(self, *_exception: object) -> None:
@@ -145,8 +144,7 @@ class Server:
                 await self._drain(socket, restarting)
 
     async def _drain(self, socket: asyncio.AbstractServer, restarting: bool) -> None:
-        for timer in self._timers.values():
-            timer.cancel()
+        self._scheduler.stop()
         links, pools = self._host.listener.links, self._pools
         try:
             self._host.drain(restarting=restarting)
@@ -162,44 +160,14 @@ class Server:
         await asyncio.sleep(0)  # an aborted transport closes its socket in the loop's next turn
 
     async def wait_stopped(self) -> None:
-        """Wait until `stop` is called, or every world has stopped itself."""
+        """Wait until `stop` is called, or every world has stopped and no client may open one."""
         await self._all_stopped.wait()
 
-    def _start_ticking(self, world: HostedWorld) -> None:
-        self._host.start_clock(world, next(self._clock_indexes))
-        self._schedule(world)
-
-    def _schedule(self, world: HostedWorld) -> None:
-        # uvloop's timers count whole milliseconds, and one that fired early would be wasted. The
-        # wait is never nothing, so that the sockets are read even when every tick is late.
-        wait_ms = max(1, math.ceil((world.clock.due_at_s - time.perf_counter()) * 1000))
-        self._timers[world] = asyncio.get_running_loop().call_later(
-            wait_ms / 1000, self._tick, world
-        )
-
-    def _tick(self, world: HostedWorld) -> None:
-        host, skipped = self._host, world.clock.skipped
-        started_s = host.stopwatch.start()
-        try:
-            if steps := world.clock.take_due(started_s):
-                world.tick(steps)
-                host.counters["ticks_skipped"] += world.clock.skipped - skipped
-                if self._on_tick is not None:
-                    self._on_tick(steps, time.perf_counter() - started_s)
-        except Exception as error:  # the game's errors are caught closer in, so this one is ours
-            host.counters["server_errors"] += 1
-            if (more := host.throttle.passes(type(error))) is not None:
-                log.exception("A tick of world %r failed%s", world.engine.world.name, more)
-        if not world.has_stopped:
-            self._schedule(world)
-            return
-        del self._timers[world]
-        if all(other.has_stopped for other in host.worlds.values()):
+    def _after_run(self, steps: int, seconds: float) -> None:
+        if steps and self._on_tick is not None:
+            self._on_tick(steps, seconds)
+        if not (self._host.directory.by_code or self._host.game.rooms.clients_create):
             self._all_stopped.set()
-
-    def _watch(self) -> None:
-        self._timers[None] = asyncio.get_running_loop().call_later(WATCH_EVERY_S, self._watch)
-        self._host.watch()
 
 
 def serve(
@@ -212,11 +180,14 @@ def serve(
     tunables: Mapping[str, object] | None = None,
     limits: Limits | None = None,
     budget_bytes_per_s: float | None = None,
+    pace: Literal["realtime", "lockstep"] = "realtime",
+    lockstep_deadline_s: float = 120.0,
 ) -> Server:
     """A server for `game`, for use as `async with ow.serve(game) as server`.
 
     Port 0 picks a free one. The first of `worlds` is the default. With no `seed`, one is drawn.
-    `budget_bytes_per_s` replaces the game's.
+    `budget_bytes_per_s` replaces the game's. With `pace="lockstep"`, a world steps once each of its
+    players has acted, or after `lockstep_deadline_s`, and there is no budget unless one is given.
     """
     names = [worlds] if isinstance(worlds, str) else list(worlds)
     if not names:
@@ -225,6 +196,13 @@ def serve(
         raise ValueError(f"a port is a whole number from 0 to 65535, not {port!r}")
     if budget_bytes_per_s is not None:
         positive(budget_bytes_per_s, "budget_bytes_per_s")
+    make_pace: Callable[[HostedWorld], Pace] = RealTime
+    if pace == "lockstep":
+        deadline_s = positive(lockstep_deadline_s, "lockstep_deadline_s", 1e9)
+        make_pace = functools.partial(Lockstep, deadline_s=deadline_s)
+        budget_bytes_per_s = budget_bytes_per_s or math.inf
+    elif pace != "realtime":
+        raise ValueError(f"pace is 'realtime' or 'lockstep', not {pace!r}")
     pools = Pools()
     hosted = Host(
         game,
@@ -232,7 +210,8 @@ def serve(
         limits=limits or Limits(),
         now_s=time.perf_counter,
         workers=pools,
-        raises_game_errors=False,
+        tunables=tunables or {},
+        is_lockstep=pace == "lockstep",
         budget_bytes_per_s=budget_bytes_per_s,
     )
-    return Server(hosted, pools, (host, port), names, tunables or {})
+    return Server(hosted, pools, (host, port), names, make_pace)

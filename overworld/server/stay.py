@@ -10,6 +10,8 @@ from netcore.handshake import SECRET_BYTES
 if TYPE_CHECKING:
     from overworld.server.peer import Peer
 
+NO_SESSION = "the session has ended, or this is not its secret"
+
 
 class Standing(enum.Enum):
     PLAYING = enum.auto()
@@ -34,12 +36,18 @@ NEXT = {
 
 
 class Stay:
-    """`index` is the server's map from each secret to its stay, which this keeps up to date."""
+    """It outlasts a move, which gives it another session.
+
+    `index` is the server's map from each secret to its stay, which this keeps up to date.
+    """
 
     def __init__(self, session: Session, peer: "Peer", index: dict[bytes, "Stay"]) -> None:
         self.session = session
         self.peer = peer  # the latest, even once its link is closed
         self.standing = Standing.PLAYING
+        self.moves = 0
+        # What an earlier session owes its client: the value of `moves` then, and the mail
+        self.answers: tuple[int, list[object]] | None = None
         self._index = index
         self._spent = b""
         self.secret = self._draw()
@@ -50,15 +58,23 @@ class Stay:
             self._index.pop(self._spent, None)
             del self._index[self.secret]
 
+    def note_move(self, answers: list[object]) -> None:
+        self._retire_spent_secret()  # while the seat that can tell is still this stay's
+        # A session that got no command may never have been heard of, so the last answers stand.
+        if self.session._commands_received:
+            self.answers = self.moves, answers
+        self.moves += 1
+
     def accepts(self, secret: bytes) -> bool:
         """A spent secret is good until the client shows that it got the welcome with the next."""
         if self._index.get(secret) is not self:
             return False
-        seat = self.session._roster.seats.records[self.session._seat]
-        if secret == self._spent and seat["acked_snapshots"]:
-            del self._index[secret]
-            return False
-        return True
+        self._retire_spent_secret()
+        return secret in self._index
+
+    def _retire_spent_secret(self) -> None:
+        if self.session._roster.seats.records["acked_snapshots"][self.session._seat]:
+            self._index.pop(self._spent, None)
 
     def spend(self, secret: bytes) -> None:
         # A second use is given the same successor, so it does not matter which welcome arrives.

@@ -81,6 +81,28 @@ class Inputs(InputColumns):
         self.dropped += dropped
         return passes
 
+    def has_news(self) -> bool:
+        """Whether any input that waits differs from the one that its seat last applied."""
+        records, ring, width = self._seats.records, self._queues.shape[1], len(self._fields)
+        received, taken = records["inputs_received"], records["inputs_taken"]
+        for seat in np.flatnonzero(received != taken).tolist():
+            places = np.arange(taken[seat] - 1, received[seat]) % ring
+            steps = self._queues[seat, places, :width]
+            if not taken[seat] or len(places) == ring or (steps != steps[0]).any():
+                return True
+        return False
+
+    def drop_waiting(self) -> None:
+        self._seats.records["inputs_taken"] = self._seats.records["inputs_received"]
+
+    def pass_over(self, ticks: int) -> None:
+        credit = self._seats.records["input_credit"]
+        credit[:] = np.minimum(credit + ticks, self._queues.shape[1] - 1)
+
+    def allow_one_each(self) -> None:
+        """Have the next `take` catch up on nothing."""
+        self._seats.records["input_credit"] = 0
+
     def view_of(self, seat: int) -> tuple[int, float | None]:
         """When a seat's current input was given: the tick of its mirror, or 0 if it had none, and
         the tick that it was drawing, if any.

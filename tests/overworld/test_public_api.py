@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
 CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
     on_enter on_event on_leave resumes round_trip_s session_id set_input take_events tick world
-        release_authority request_authority corrections drawn"""
+        release_authority request_authority corrections drawn is_spectator on_move room on_item"""
 TASK = """abort channel children fail fields finish is_authority move_from move_to on_demote on_end
     on_promote on_resume on_start on_suspend parent priority result status type_name
     update_authority update_clone woken_by"""
@@ -25,7 +25,7 @@ PROMISED = {
     "Angle": "",
     "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER",
     "Bool": "",
-    "Client": f"{CLIENT} events ticks",
+    "Client": f"{CLIENT} events step ticks",
     "Command": "type_name",
     "CommandError": "code",
     "Data": "",
@@ -41,11 +41,13 @@ PROMISED = {
     "Follow": f"{TASK} speed_m_s target within_m",
     "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
-        on_authority_request validator metric invariant rewind_s web""",
+        on_authority_request validator metric invariant rewind_s web on_admit on_spectate rooms""",
     "GoTo": f"{TASK} has_target speed_m_s target within_m x y",
     "Input": "type_name",
     "Int": "",
     "Job": "done result",
+    "JoinRefused": "code",
+    "JoinRequest": "data is_spectator moved_from name",
     "Kit": "install",
     "LimitExceeded": "",
     "Limits": """audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
@@ -53,7 +55,8 @@ PROMISED = {
         message_bytes messages_per_s outbox_bytes pending_links players queued_commands
         queued_inputs queued_messages resume_s silence_s timers unacked_bytes unacked_s worlds
         write_buffer_bytes
-        authority_silence_s held_entities upload_bytes_per_s""",
+        authority_silence_s held_entities upload_bytes_per_s
+        rooms_per_address rooms_per_minute""",
     "Link": "bytes_per_s cut is_cut jitter_ms latency_ms restore stall_ms stalls_per_s",
     "Look": "color label shape size_m",
     "Message": "type_name",
@@ -61,6 +64,7 @@ PROMISED = {
     "Mirror": SCENE,
     "Node": "",
     "NotAuthority": "",
+    "Options": "type_name",
     "Pairs": "distance_m first second",
     "Parallel": f"{TASK} race",
     "Phase": "DECIDE INPUT LATE PHYSICS POST_PHYSICS PRE_PHYSICS SENSE",
@@ -69,16 +73,19 @@ PROMISED = {
     "Ref": "",
     "Repeat": f"{TASK} rounds times",
     "Reply": "done result",
+    "RoomInfo": "code label listed locked name options players seats spectators",
+    "Rooms": "clients_create empty_s options seats spectators",
     "Selection": "ids input node",
     "Sequence": TASK,
     "Server": "counters open_world stop url wait_stopped world worlds",
     "Session": """active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
         team view_m viewpoint
-        takes_authority""",
+        takes_authority is_spectator move_to""",
     "SimulatedClient": f"{CLIENT} link session",
-    "Simulation": "assert_converged counters join run step stop world",
+    "Simulation": "assert_converged counters join list_rooms run step stop world worlds",
     "Sleep": "",
     "Stage": "LOADING PAUSED RUNNING STOPPING",
+    "SyncClient": f"{CLIENT} poll step",
     "Task": TASK,
     "Tasks": "current find start",
     "Text": "",
@@ -89,8 +96,12 @@ PROMISED = {
     "Wander": f"{TASK} pause_s radius_m speed_m_s x y",
     "World": f"""{SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
-        attach detach hand_over is_server rewind""",
+        attach detach hand_over is_server rewind
+        close code empty_s label list_rooms listed locked open_room options seats spectators
+        wake""",
     "connect": "",
+    "connect_sync": "",
+    "list_rooms": "",
     "serve": "",
 }
 # Only a field's constructor is promised. Its members, like `Disconnected.of`, serve the layers.
@@ -108,8 +119,10 @@ def own_attributes():
         *(game, sim, sim.world, client, client.world, sim.world.all(Hero), sim.world.submit(list)),
         *(sim.world.pairs(Hero, Hero, within_m=1), ow.CommandError(""), ow.Disconnected("")),
         *(ow.connect("ws://127.0.0.1:1"), ow.serve(game, port=0)),
+        *(client.room, ow.JoinRequest("ann"), ow.JoinRefused("")),
     ]
     found = {type(sample): set(vars(sample)) for sample in samples}
+    found[ow.SyncClient] = found[ow.Client]
     return found | {ow.Entity: set(vars(client.session.avatar))}
 
 

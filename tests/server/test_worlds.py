@@ -27,7 +27,7 @@ async def test_worlds_tick_at_different_moments():
     async with serving(worlds=["a", "b", "c"]) as server:
         server.open_world("d")
         await ticks_pass(server.worlds["d"], 3)
-        phases = [world.clock.due_at_s * TICK_HZ % 1 for world in server._host.worlds.values()]
+        phases = [world.pace.clock.due_at_s * TICK_HZ % 1 for world in server._host.worlds.values()]
         assert all(0.1 < abs(a - b) < 0.9 for a, b in itertools.combinations(phases, 2))
 
 
@@ -54,8 +54,8 @@ async def test_a_stopped_world_gives_up_its_name_and_its_place():
             with pytest.raises(ValueError, match="at most 2 worlds"):
                 server.open_world("third")
             world.stage = ow.Stage.STOPPING
-            await until(lambda name=name: server._host.worlds[name].has_stopped)
-        assert list(server.worlds) == ["default", "other"]
+            await until(lambda name=name: name not in server.worlds)
+        assert list(server.worlds) == ["default"]
 
 
 async def test_the_server_is_done_when_its_last_world_stops_after_one_last_step():

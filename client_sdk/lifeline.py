@@ -1,0 +1,141 @@
+"""A session's links, one after another: noticing that one is dead, and getting the next."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+
+from client_sdk.reconnect import Outage, Reconnect
+from client_sdk.welcome import Welcome
+from netcore.client_link import ClientLink
+from netcore.clock import PeerClock
+from netcore.closing import CloseCode, Closure
+from netcore.handshake import Hello
+from netcore.messages import PING, Kind
+
+WATCH_EVERY_S = 0.25
+_STALL_S = 1.0  # a longer gap between two watches means that the client itself stood still
+# What a proxy or a busy server can do to an attempt, and may not do to the next
+_SETBACKS = (CloseCode.BAD_HANDSHAKE, CloseCode.HANDSHAKE_TIMEOUT, CloseCode.SERVER_FULL)
+_PING_EVERY_S = 4.0
+_FIRST_PINGS = 4  # these go out quickly, so that the clock is known soon after joining
+
+
+class Lifeline:
+    """It makes each new link, and hands that to `redial` to be connected."""
+
+    def __init__(self, url: str, hello: Hello, now_s: Callable[[], float]) -> None:
+        self.link = ClientLink(url, self, hello.pack())  # always the latest
+        self.hello = hello
+        self.welcome: Welcome | None = None
+        self.is_up = False  # the link has been welcomed, and has not ended
+        self.is_synced = False
+        self.closure: Closure | None = None  # why the session ended, once it has
+        self.reconnect = Reconnect()
+        self.random: Random | None = None  # for the backoff; set one to have it repeat
+        self.redial: Callable[[ClientLink], None] | None = None
+        self.losses: list[Closure] | None = None  # set a list to have lost links recorded
+        self.clock = PeerClock()
+        self.on_closed: Callable[[Closure], None] | None = None
+        self.on_link_lost: Callable[[], None] | None = None  # whenever a link ends, and however
+        self._url = url
+        self._now_s = now_s
+        self._outage: Outage | None = None
+        self._loss: Closure | None = None
+        self._is_resuming = False  # as opposed to joining afresh
+        self._earlier_bytes = 0  # on the links before this one
+        self._pings = 0
+        self._ping_at_s = self._watched_s = self._silent_s = 0.0
+        self._bytes_heard = 0
+
+    @property
+    def bytes_received(self) -> int:
+        return self._earlier_bytes + self.link.bytes_received
+
+    @property
+    def watch_every_s(self) -> float:
+        """How seldom a link that is quiet can be watched."""
+        if self._pings < _FIRST_PINGS:
+            return WATCH_EVERY_S
+        return min(_STALL_S, self.reconnect.silence_s / 5)
+
+    def on_message(self, message: bytes) -> None:
+        raise NotImplementedError
+
+    def leave(self, code: int = CloseCode.NORMAL, reason: str = "the client left") -> None:
+        self.link.close(code, reason)
+        self._finish(Closure(code, reason))
+
+    def _note_welcome(self, welcome: Welcome) -> None:
+        self.welcome, self.is_up, self.is_synced, self._outage = welcome, True, False, None
+        self._watched_s, self._silent_s, self._bytes_heard = self._now_s(), 0.0, 0
+
+    def _watch_link(self, now_s: float, *, is_quiet: bool) -> None:
+        passed_s, self._watched_s = now_s - self._watched_s, now_s
+        most_s = self.reconnect.silence_s
+        if self.link.bytes_received != self._bytes_heard:
+            self._bytes_heard, self._silent_s = self.link.bytes_received, 0.0
+        else:
+            self._silent_s += min(passed_s, _STALL_S)
+            if self._silent_s >= most_s:
+                self.link.close(CloseCode.SILENT, f"the server sent nothing for {most_s:g} s")
+                self.link.abort()
+                return
+        is_first = self._pings < _FIRST_PINGS
+        # With no snapshots to show that the server is there, it is asked before it counts as gone.
+        if self._silent_s >= most_s / 2 if is_quiet and not is_first else now_s >= self._ping_at_s:
+            self._pings += 1
+            every_s = WATCH_EVERY_S if self._pings < _FIRST_PINGS else _PING_EVERY_S
+            self._ping_at_s = now_s + every_s
+            self.link.send(PING.pack(Kind.PING, now_s))
+
+    def _seek_link(self) -> None:
+        if (outage := self._outage) is None:
+            return
+        assert self._loss is not None
+        assert self.welcome is not None
+        assert self.redial is not None
+        now_s = self._now_s()
+        if now_s >= outage.give_up_at_s:
+            outcome = "no resume worked" if self._is_resuming else "it did not come back"
+            self._finish(replace(self._loss, reason=f"{self._loss.reason}, and {outcome}"))
+            self._drop_attempt()
+        elif now_s < outage.due_at_s:
+            return
+        elif self.link.closure is None:
+            self._drop_attempt()
+        else:
+            outage.begin_attempt(now_s)
+            self.link.abort()
+            self._earlier_bytes += self.link.bytes_received
+            hello = replace(self.hello, resume=self.welcome.secret if self._is_resuming else b"")
+            self.link = ClientLink(self._url, self, hello.pack())
+            self.redial(self.link)
+
+    def _drop_attempt(self) -> None:
+        self.link.close(CloseCode.SILENT, "the server did not answer in time")
+        self.link.abort()
+
+    def on_close(self, closure: Closure) -> None:
+        was_up, self.is_up, self.is_synced = self.is_up, False, False
+        if self.on_link_lost is not None:
+            self.on_link_lost()
+        if was_up and closure.is_loss and self.losses is not None:
+            self.losses.append(closure)
+        is_restart = closure.code == CloseCode.RESTARTING
+        may_pass = closure.is_loss or is_restart
+        if self._outage is not None and (may_pass or closure.code in _SETBACKS):
+            self._is_resuming &= not is_restart
+            self._outage.back_off(self._now_s())
+        elif was_up and may_pass and self.redial is not None and self.reconnect.give_up_s:
+            assert self.welcome is not None
+            self._is_resuming = not is_restart
+            self._loss, self.random = closure, self.random or Random()
+            self._outage = Outage(self.reconnect, self.random, self._now_s(), self.welcome.resume_s)
+        else:
+            self._finish(closure)
+
+    def _finish(self, closure: Closure) -> None:
+        if self.closure is None:
+            self.closure, self._outage = closure, None
+            if self.on_closed is not None:
+                self.on_closed(closure)

@@ -1,0 +1,138 @@
+"""The half of a game that says which function handles what."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from gameplay.engine.declaring import F, handler, subclass
+from gameplay.engine.systems import name_of
+from replication.netobjects.entity import Entity
+from replication.synctree.fields import DeclarationError
+from replication.synctree.records import Command, Event, Message
+
+Handler = Callable[..., Any]
+
+
+class Hooks:
+    def __init__(self) -> None:
+        self._hooks: dict[str, list[Handler]] = defaultdict(list)
+        self._validators: dict[type[Entity], list[Handler]] = {}
+        self._server_messages: set[type[Message]] = set()  # with a handler that is not portable
+        self._commands: dict[type[Command], Handler] = {}
+        self._listeners: dict[type[Event | Message], list[Handler]] = {}
+        self._spectators_commands: set[type[Command]] = set()
+
+    def _forget_blueprint(self) -> None:
+        raise NotImplementedError
+
+    def on_start(self, function: F) -> F:
+        """Call `function(world)` before a world's first tick."""
+        return self._hook("start", function, "world")
+
+    def on_admit(self, function: F) -> F:
+        """Call `function(world, request)` before anyone is let in, or sent anything of the world.
+
+        It keeps them out by raising `ow.JoinRefused`.
+        """
+        return self._hook("admit", function, "world", "request")
+
+    def on_spectate(self, function: F) -> F:
+        """Call `function(world, session)` when a spectator joins. No player's hook runs for one."""
+        return self._hook("spectate", function, "world", "session")
+
+    def on_join(self, function: F) -> F:
+        """Call `function(world, session)` when a player joins."""
+        return self._hook("join", function, "world", "session")
+
+    def on_suspend(self, function: F) -> F:
+        """Call `function(world, session)` when a player's link is lost. They may yet resume."""
+        return self._hook("suspend", function, "world", "session")
+
+    def on_resume(self, function: F) -> F:
+        """Call `function(world, session)` when a suspended player is back."""
+        return self._hook("resume", function, "world", "session")
+
+    def on_leave(self, function: F) -> F:
+        """Call `function(world, session)` when a player leaves, before their avatar goes."""
+        return self._hook("leave", function, "world", "session")
+
+    def on_stop(self, function: F) -> F:
+        """Call `function(world)` after a world's last tick, when everyone has left."""
+        return self._hook("stop", function, "world")
+
+    def on_command(self, command: type[Command], *, spectators: bool = False) -> Callable[[F], F]:
+        """Handle a command with `function(world, session, command)`. Its result is the reply.
+
+        Spectators may send it only with `spectators=True`.
+        """
+        subclass(command, Command, "on_command")
+
+        def register(function: F) -> F:
+            if command in self._commands:
+                taken = name_of(self._commands[command])
+                raise DeclarationError(f"{command.__name__} has a handler already: {taken}")
+            self._commands[command] = handler(function, "world", "session", "command")
+            if spectators:
+                self._spectators_commands.add(command)
+            self._forget_blueprint()
+            return function
+
+        return register
+
+    def on_event(self, event: type[Event]) -> Callable[[F], F]:
+        """Call `function(world, event)` on the server when the event is emitted or timed."""
+        return self._listen(subclass(event, Event, "on_event"), "world", "event")
+
+    def on_message(self, message: type[Message], *, portable: bool = False) -> Callable[[F], F]:
+        """Call `function(world, entity, message)` on an entity's authority when it gets there.
+
+        A portable handler runs on a client that holds the entity. Any other recalls it first.
+        """
+        subclass(message, Message, "on_message")
+        if not portable:
+            self._server_messages.add(message)
+        return self._listen(message, "world", "entity", "message")
+
+    def on_authority_request(self, function: F) -> F:
+        """Let a client have what it asks for only if `function(world, session, entity)` is True."""
+        return self._hook("authority_request", function, "world", "session", "entity")
+
+    def validator(self, entity_type: type[Entity]) -> Callable[[F], F]:
+        """Accept a client's write only if `function(world, entity, changes)` is True.
+
+        `entity` still has its old values, and `changes` has the new ones by path, as in
+        `{"vitals.health": 90}`.
+        """
+        subclass(entity_type, Entity, "validator")
+
+        def register(function: F) -> F:
+            checked = handler(function, "world", "entity", "changes")
+            self._validators.setdefault(entity_type, []).append(checked)
+            return function
+
+        return register
+
+    def metric(self, function: F) -> F:
+        """Report `function(world)`, a number, under its name at the end of a simulated run."""
+        return self._hook("metric", function, "world")
+
+    def invariant(self, function: F) -> F:
+        """Fail a simulated run unless `function(world)` is true at its end, with every entity
+        back on the server and every message delivered.
+        """
+        return self._hook("invariant", function, "world")
+
+    def _is_portable(self, record: type[Event | Message]) -> bool:
+        is_handled = issubclass(record, Message) and record in self._listeners
+        return is_handled and record not in self._server_messages
+
+    def _hook(self, name: str, function: F, *parameters: str) -> F:
+        self._hooks[name].append(handler(function, *parameters))
+        return function
+
+    def _listen(self, record: type[Event | Message], *parameters: str) -> Callable[[F], F]:
+        def register(function: F) -> F:
+            self._listeners.setdefault(record, []).append(handler(function, *parameters))
+            return function
+
+        return register

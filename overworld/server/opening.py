@@ -1,0 +1,96 @@
+"""Starting a world, for the operator, for the game or for a client."""
+
+import itertools
+import zlib
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from gameplay.engine.engine import Engine
+from gameplay.engine.errors import JoinRefused
+from gameplay.engine.guard import log
+from gameplay.engine.rooms import Room
+from gameplay.engine.surroundings import Surroundings
+from gameplay.engine.tunables import make_tunables
+from netcore.closing import CloseCode
+from overworld.server.directory import name_for
+from overworld.server.hosted_world import HostedWorld
+
+if TYPE_CHECKING:
+    from overworld.server.host import Host
+
+
+class Opening:
+    def __init__(
+        self,
+        host: "Host",
+        around: Surroundings,
+        tunables: Mapping[str, object],
+        on_game_error: Callable[[Exception], None] | None,
+    ) -> None:
+        self._host = host
+        self._around = around
+        self._tunables = tunables
+        self._on_game_error = on_game_error
+        self._serials = itertools.count()
+
+    def open_world(
+        self,
+        name: str | None,
+        tunables: Mapping[str, object],
+        options: Mapping[str, Any],
+        **settings: Any,
+    ) -> HostedWorld:
+        """An error in `on_start` is raised from here, and leaves no trace of the world."""
+        host = self._host
+        game, code = host.game, host.directory.new_code()
+        host.directory.check_free(name := name_for(code) if name is None else name)
+        if len(host.directory.by_code) >= host.limits.worlds:
+            raise ValueError(self._too_many_worlds())
+        values = make_tunables(
+            game._blueprint().tunables, {**self._tunables, **tunables}, game.name
+        )
+        room = Room(name, game.rooms.options(**options), game.rooms.seats, code, **settings)
+        # The first world has the server's seed. The others differ from it and from each other.
+        serial = next(self._serials)
+        seed = host.seed + (zlib.crc32(name.encode()) << 64 if serial else 0)
+        world = HostedWorld(host, Engine(game, name, seed, values, self._around, room), serial)
+        world.engine.guard.on_error = self._on_game_error
+        host.directory.add(world)
+        try:
+            world.engine.start()
+        except BaseException:
+            world.has_stopped = True
+            host.directory.remove(world)
+            raise
+        host.start_pace(world)
+        return world
+
+    def _too_many_worlds(self) -> str:
+        return f"a server hosts at most {self._host.limits.worlds} worlds (the limit `worlds`)"
+
+    def open_room(
+        self, name: str | None, options: Mapping[str, Any], label: str, listed: bool
+    ) -> HostedWorld:
+        """A world that a client or the game asks for. What goes wrong in it is only a refusal."""
+        host = self._host
+        if host.farewell is not None:
+            raise JoinRefused._with(CloseCode(host.farewell.code), host.farewell.reason)
+        if len(host.directory.by_code) >= host.limits.worlds:
+            raise JoinRefused._with(CloseCode.TOO_MANY_ROOMS, self._too_many_worlds())
+        if name is not None:
+            host.directory.check_free(name)
+        empty_s = host.game.rooms.empty_s
+        try:
+            world = self.open_world(name, {}, options, label=label, listed=listed, empty_s=empty_s)
+        except JoinRefused:
+            raise
+        except Exception as error:
+            host.counters["game_errors"] += 1
+            if self._on_game_error is not None:
+                self._on_game_error(error)
+            elif (more := host.throttle.passes(("on_start", type(error)))) is not None:
+                log.exception("A room failed to start%s", more)
+            reason = "the room failed to start; the server's log says why"
+            raise JoinRefused._with(CloseCode.SERVER_ERROR, reason) from None
+        host.counters["rooms_opened"] += 1
+        return world

@@ -1,0 +1,124 @@
+"""From a link's first message to the world that it asks for, or to a page of the list."""
+
+import itertools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
+
+from gameplay.engine.errors import JoinRefused
+from netcore.closing import CloseCode, PeerFault
+from netcore.handshake import Inquiry
+from netcore.messages import Kind, pack_message
+from overworld.server.hosted_world import HostedWorld
+from overworld.server.peer import Peer
+from overworld.server.quotas import Quotas
+from overworld.server.stay import NO_SESSION
+
+if TYPE_CHECKING:
+    from overworld.server.host import Host
+
+ROOMS_PER_PAGE = 200
+_MOST_PLACINGS = 4  # of one client, in rooms that shut before it was let in
+
+
+class Placing:
+    def __init__(self, host: "Host") -> None:
+        self.quotas = Quotas(host.limits, host.now_s)
+        self._host = host
+
+    def place(self, peer: Peer) -> None:
+        """Queue a peer that has said hello for its world, or raise PeerFault."""
+        host = self._host
+        host.refuse_if_draining()
+        if secret := peer.hello.resume:
+            if (stay := host.secrets.get(secret)) is None or not stay.accepts(secret):
+                raise PeerFault(NO_SESSION, CloseCode.SESSION_GONE)
+            peer.world = stay.peer.world
+            peer.world.attendance.resuming[peer] = stay
+            peer.world.rouse()
+            return
+        if len(host.places) >= host.limits.players:
+            reason = f"the server is full: it takes {host.limits.players} players"
+            raise PeerFault(reason, CloseCode.SERVER_FULL)
+        try:
+            self._queue(peer, self._choose(peer))
+        except JoinRefused as refusal:
+            raise PeerFault(str(refusal), refusal._close_code) from None
+        host.places.add(peer)
+
+    def turn_away(self, peer: Peer, refusal: JoinRefused) -> None:
+        """The world that it waits for has shut. One that asked for any match gets another."""
+        first = peer.world
+        may_retry = peer.hello.match is not None and peer.placings < _MOST_PLACINGS
+        if may_retry and not self._host.is_draining:
+            try:
+                world = self._choose(peer)
+                if world is not first:
+                    self._queue(peer, world)
+                    del first.joining[peer]
+                    first.door.release(peer)
+                    return
+            except JoinRefused as error:
+                refusal = error
+        peer.link.close(refusal._close_code, str(refusal))
+
+    def _queue(self, peer: Peer, world: HostedWorld) -> None:
+        if refusal := world.door.refusal(is_spectator=peer.hello.spectate):
+            raise refusal
+        world.door.claim(peer, is_spectator=peer.hello.spectate)
+        peer.world, world.joining[peer] = world, None
+        peer.placings += 1
+        world.rouse()
+
+    def _choose(self, peer: Peer) -> HostedWorld:
+        hello, directory = peer.hello, self._host.directory
+        if hello.code:
+            return directory.coded(hello.code)
+        if hello.create is None and hello.match is None:
+            path = unquote(peer.link.path.strip("/"))
+            return directory.named(hello.world or path or next(iter(directory.worlds)))
+        wanted, options = self._options(hello.match), self._options(hello.create)
+        for world in directory.matching(wanted) if hello.match is not None else ():
+            if world.engine.room.listed and not world.door.refusal(is_spectator=hello.spectate):
+                return world
+        if hello.match is not None and (hello.spectate or not self._host.game.rooms.clients_create):
+            raise JoinRefused._with(CloseCode.UNKNOWN_WORLD, "no room that matches has a place")
+        return self._create(peer, options | wanted)
+
+    def _create(self, peer: Peer, options: Mapping[str, Any]) -> HostedWorld:
+        if not self._host.game.rooms.clients_create:
+            raise JoinRefused("this game does not let clients create rooms")
+        if peer.hello.spectate:
+            raise JoinRefused("a spectator cannot create a room")
+        options = self._options(options)
+        if (address := peer.link.address) is not None:
+            self.quotas.charge(address)
+        world = self._host.opening.open_room(None, options, peer.hello.label, peer.hello.listed)
+        if address is not None:
+            self.quotas.note_opened(world, address)
+        return world
+
+    def _options(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
+        try:
+            return self._host.game.rooms.options._checked(given)
+        except ValueError as error:
+            raise JoinRefused._with(CloseCode.BAD_OPTIONS, str(error)) from None
+
+    def listing(self, inquiry: Inquiry) -> bytes:
+        host, rules = self._host, self._host.game.rooms
+        host.refuse_if_draining()
+        try:
+            found = host.directory.matching(self._options(inquiry.where))
+        except JoinRefused as refusal:
+            raise PeerFault(str(refusal), refusal._close_code) from None
+        listed = (w for w in found if w.serial >= inquiry.after and w.engine.room.listed)
+        worlds = list(itertools.islice(listed, ROOMS_PER_PAGE + 1))
+        page = {
+            "game": host.game.name,
+            "options": rules.options._describe(),
+            "clients_create": rules.clients_create,
+            "spectators": rules.spectators,
+            "rooms": [world.engine.room.describe() for world in worlds[:ROOMS_PER_PAGE]],
+            "next": worlds[-1].serial if len(worlds) > ROOMS_PER_PAGE else None,
+        }
+        return pack_message(Kind.ROOMS, page)

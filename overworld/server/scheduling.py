@@ -1,0 +1,68 @@
+"""The event loop's timers: one for each world that has something due, and one for the watch."""
+
+import asyncio
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Callable
+
+from overworld.server.host import WATCH_EVERY_S, Host
+from overworld.server.hosted_world import HostedWorld
+from overworld.server.pace import AT_ONCE
+
+log = logging.getLogger("overworld")
+
+
+class Scheduler:
+    """`after_run` is given the steps that a world ran, and the seconds that they took."""
+
+    def __init__(self, host: Host, after_run: Callable[[int, float], None]) -> None:
+        self._host = host
+        self._after_run = after_run
+        self._loop = asyncio.get_running_loop()
+        self._timers: dict[HostedWorld | None, asyncio.Handle] = {}
+        self._running: HostedWorld | None = None
+        self._has_stopped = False
+        host.reschedule, host.from_any_thread = self._schedule, self._from_any_thread
+        self._watch()
+
+    def stop(self) -> None:
+        self._has_stopped = True
+        while self._timers:
+            self._timers.popitem()[1].cancel()
+
+    def _from_any_thread(self, call: Callable[[], None]) -> None:
+        with contextlib.suppress(RuntimeError):  # a job can outlast the loop
+            self._loop.call_soon_threadsafe(call)
+
+    def _schedule(self, world: HostedWorld) -> None:
+        if world is self._running or self._has_stopped:
+            return
+        if (timer := self._timers.pop(world, None)) is not None:
+            timer.cancel()
+        if (due_at_s := world.pace.due_at_s) == AT_ONCE:
+            self._timers[world] = self._loop.call_soon(self._run, world)
+        elif due_at_s < math.inf:
+            # uvloop's timers count whole milliseconds, and one that fired early would be wasted.
+            # The wait is never nothing, so that the sockets are read even when every tick is late.
+            wait_ms = max(1, math.ceil((due_at_s - time.perf_counter()) * 1000))
+            self._timers[world] = self._loop.call_later(wait_ms / 1000, self._run, world)
+
+    def _run(self, world: HostedWorld) -> None:
+        host, self._running, steps = self._host, world, 0
+        del self._timers[world]
+        started_s = host.stopwatch.start()
+        try:
+            steps = world.pace.run(started_s)
+        except Exception as error:  # the game's errors are caught closer in, so this one is ours
+            host.counters["server_errors"] += 1
+            if (more := host.throttle.passes(type(error))) is not None:
+                log.exception("A tick of world %r failed%s", world.engine.world.name, more)
+        self._running = None
+        self._schedule(world)
+        self._after_run(steps, time.perf_counter() - started_s)
+
+    def _watch(self) -> None:
+        self._timers[None] = self._loop.call_later(WATCH_EVERY_S, self._watch)
+        self._host.watch()

@@ -1,0 +1,80 @@
+"""A client on the in-memory transport."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import TYPE_CHECKING, cast
+
+from client_sdk.core import ClientCore
+from client_sdk.replies import Reply
+from client_sdk.uplink import Uplink
+from client_sdk.welcome import Welcome
+from gameplay.engine.game import Game
+from gameplay.engine.session import Session
+from netcore.client_link import ClientLink
+from netcore.closing import CloseCode
+from netcore.faults import FaultyConnection, Link
+from netcore.handshake import Hello
+from overworld.server.peer import Peer
+from replication.synctree.records import Command
+
+if TYPE_CHECKING:
+    from overworld.simulation import Simulation
+
+URL = "ws://simulation"
+
+
+class SimulatedClient(ClientCore):
+    """A client in a Simulation. It has what `ow.Client` has, with nothing to await."""
+
+    _uplink: Uplink
+
+    def __init__(
+        self, simulation: "Simulation", hello: Hello, game: Game | None, link: Link
+    ) -> None:
+        super().__init__(Uplink(URL, hello, simulation._now), game, simulation._now, raises=True)
+        self._guard.on_error = simulation._note_error
+        self._simulation = simulation
+        self._link = link
+        simulation._joins += 1
+        self._random = Random(f"{simulation._host.seed} client {simulation._joins}")
+        self._uplink.random, self._uplink.redial = self._random, self._dial
+        self._dial(self._uplink.link)
+
+    def _dial(self, near: ClientLink) -> None:
+        simulation = self._simulation
+        if self._link.is_cut:
+            if self._replica is None:
+                near.close(CloseCode.LINK_LOST, "cannot reach the server: the link is cut")
+            return
+        far = simulation._host.new_link()
+        self._peer = cast(Peer, far.receiver)
+        connection = FaultyConnection(near, self._link, self._random, simulation._now)
+        simulation._connections.append(connection)
+        simulation._network.connect(connection, far)
+
+    def _on_welcome(self, welcome: Welcome) -> None:
+        self._session = self._peer.session
+        super()._on_welcome(welcome)
+
+    @property
+    def link(self) -> Link:
+        """Its network, to slow down, cut or restore."""
+        return self._link
+
+    @property
+    def session(self) -> Session:
+        """The server's session for this client. It is a new one after a move."""
+        self._joined()
+        return self._session
+
+    def command(self, command: Command | str, fields: Mapping[str, object] | None = None) -> Reply:
+        """Send a command. Its reply is done after the next step."""
+        return self._send_command(command, fields)
+
+    def close(self) -> None:
+        """Leave the world. The game sees it in the next step."""
+        self._uplink.leave()
+        self._simulation._network.deliver()
+
+    def __repr__(self) -> str:
+        return f"<SimulatedClient {self.name!r}>"
