@@ -109,7 +109,7 @@ def _field_for(layout: TypeLayout, hint: str, path: str) -> Field[Any]:
     if path not in lanes:
         raise DeclarationError(f"{where}, but {unknown(layout.name, 'field', path, lanes)}")
     field, audience = lanes[path].field, layout.nodes[lanes[path].node].audience
-    if audience not in (Audience.EVERYONE, Audience.CONTROLLER):
+    if audience in (Audience.NEXT_AUTHORITY, Audience.SERVER):
         raise DeclarationError(
             f"{where}, but a viewer is never sent that field: its audience is {audience.value}"
         )

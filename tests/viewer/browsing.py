@@ -14,6 +14,11 @@ from benchmarks.viewer import QUIET_FLAGS
 PATIENCE_S = 60
 DESKTOP = {"viewport": {"width": 800, "height": 560}}
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
+# With no GPU, a page at 60 frames a second takes a core from the server and the other tests.
+_FEWER_FRAMES = """{
+  const request = requestAnimationFrame;
+  window.requestAnimationFrame = (draw) => setTimeout(request, 50, draw);
+}"""
 
 
 @contextlib.asynccontextmanager
@@ -39,6 +44,7 @@ class Site:
         page.set_default_timeout(PATIENCE_S * 1000)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        await page.add_init_script(_FEWER_FRAMES)
         await page.goto(f"http://127.0.0.1:{port or self.port}{path}")
         await page.locator(f".ow-badge[data-status={status}]").wait_for()
         if status == "playing":

@@ -30,7 +30,7 @@ export function reader(path) {
 export function fieldsOf(type) {
   return type.nodes
     .slice(1)
-    .filter((node) => node.audience === "everyone" || node.audience === "controller")
+    .filter((node) => node.audience !== "next_authority")
     .flatMap((node) =>
       node.fields.map((field) => ({ ...field, path: `${node.path}.${field.name}` })),
     );

@@ -12,7 +12,10 @@ import { WorldPanel } from "./panels/world.js";
 
 const ROOMY = "(min-width: 720px) and (min-height: 520px)";
 
-/** Everything over the canvas. A new panel joins `#panels`, and gets its button and its updates. */
+/** @param {...import("./panels/panel.js").Panel} panels */
+const dock = (...panels) => element("div", "ow-dock", ...panels.map((panel) => panel.element));
+
+/** Everything over the canvas. A new panel joins `#panels` and a dock. */
 export class Hud {
   #panels;
   #world;
@@ -34,7 +37,7 @@ export class Hud {
       "ow-hud",
       this.#status.badge,
       element("nav", "ow-toolbar", ...this.#panels.map((panel) => panel.toggle)),
-      element("div", "ow-dock", ...this.#panels.map((panel) => panel.element)),
+      element("div", "ow-docks", dock(this.inspector), dock(this.#world, this.network)),
       this.#minimap.element,
       this.#status.notice,
     );

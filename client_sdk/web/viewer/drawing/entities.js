@@ -9,7 +9,6 @@ const DETAILED_PX = 4.5;
 const MOST_DETAILED = 400;
 const MOST_LABELS = 80;
 const LABEL_CELL_PX = { x: 64, y: 16 };
-const SHAPES_PER_PATH = 16; // one long path costs a rasteriser more than several short ones
 const INK = "#0a0f1a";
 export const OWN_COLOR = "#ffffff";
 export const ACCENT = "#ffc857";
@@ -24,7 +23,6 @@ export function drawEntities(context, scene) {
   if (own) drawGlow(context, own);
   for (const batch of batches) drawBatch(context, batch, scene.count <= MOST_DETAILED);
   if (own) {
-    context.beginPath();
     trace(context, own.style.shape, own);
     context.fillStyle = own.color;
     context.strokeStyle = OWN_COLOR;
@@ -51,24 +49,19 @@ export function drawEntities(context, scene) {
 
 /** @type {(context: CanvasRenderingContext2D, batch: Batch, isDetailed: boolean) => void} */
 function drawBatch(context, { style: { shape }, color, sprites }, isDetailed) {
-  const paint = () => {
-    if (shape === "ring") context.stroke();
-    else context.fill();
-    context.beginPath();
-  };
-  context.fillStyle = context.strokeStyle = color;
-  context.lineWidth = 2;
-  context.beginPath();
-  let traced = 0;
+  context.fillStyle = color;
+  context.strokeStyle = shape === "ring" ? color : INK; // an edge tells overlapping shapes apart
+  context.lineWidth = shape === "ring" ? 2 : 1;
   for (const sprite of sprites) {
     if (sprite.alongPx <= SPECK_PX && sprite.acrossPx <= SPECK_PX) {
       context.fillRect(sprite.x - 1.5, sprite.y - 1.5, 3, 3);
-    } else {
-      trace(context, shape, sprite);
-      if (++traced % SHAPES_PER_PATH === 0) paint();
+      continue;
     }
+    // One path for the whole batch would take twice as long to rasterise.
+    trace(context, shape, sprite);
+    if (shape !== "ring") context.fill();
+    if (shape === "ring" || isDetailed) context.stroke();
   }
-  paint();
   if (isDetailed && shape === "circle") drawNoses(context, sprites);
 }
 

@@ -28,8 +28,8 @@ export function drawGround(context, camera) {
   // The finest lines fade in as they spread, so that zooming shows no sudden change.
   const strength = Math.min(1, Math.log10((cellM * pxPerM) / LEAST_CELL_PX) * 1.5);
   for (const [stepM = 1, alpha] of [
-    [cellM, 0.07 * strength],
-    [cellM * 10, 0.09],
+    [cellM, 0.085 * strength],
+    [cellM * 10, 0.12],
   ]) {
     context.fillStyle = `rgb(130 170 255 / ${alpha})`;
     for (let n = Math.ceil(low.x / stepM); n * stepM <= high.x; n++) {

@@ -58,7 +58,6 @@ export function drawNetwork(context, client, scene, camera) {
     );
   }
   if (own) {
-    context.beginPath();
     trace(context, own.style.shape, { ...own, x, y, heading: pose.heading });
     context.strokeStyle = SERVER_COLOR;
     context.lineWidth = 1.5;

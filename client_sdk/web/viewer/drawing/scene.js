@@ -1,4 +1,4 @@
-/** What is on the screen in this frame, sorted into batches that can each be filled at once. */
+/** What is on the screen in this frame, sorted into batches of one shape and colour. */
 
 import { Style } from "./style.js";
 
@@ -8,7 +8,7 @@ import { Style } from "./style.js";
 /** @typedef {{style: Style, color: string, sprites: Sprite[]}} Batch */
 
 const LEAST_RADIUS_PX = 2;
-const LEAST_PLAYER_RADIUS_PX = 5;
+const LEAST_PLAYER_RADIUS_PX = 7;
 const LABEL_REACH_PX = 40;
 const PICK_REACH_PX = 14;
 

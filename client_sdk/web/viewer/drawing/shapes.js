@@ -66,28 +66,27 @@ const CORNERS = {
  */
 
 /**
- * Add a shape to the current path.
+ * Begin a path, and make it this shape.
  * @param {CanvasRenderingContext2D} context
  * @param {string} shape
  * @param {Outline} outline
  */
 export function trace(context, shape, { x, y, heading, alongPx, acrossPx }) {
   const corners = CORNERS[shape];
-  const cos = Math.cos(heading);
-  const sin = -Math.sin(heading); // the screen's y runs down
+  context.beginPath();
   if (!corners) {
-    context.moveTo(x + alongPx * cos, y + alongPx * sin);
-    context.ellipse(x, y, alongPx, acrossPx, -heading, 0, TAU);
+    if (alongPx === acrossPx) context.arc(x, y, alongPx, 0, TAU);
+    else context.ellipse(x, y, alongPx, acrossPx, -heading, 0, TAU);
     return;
   }
-  // A path is filled as if closed, and closePath gets slower as a path grows.
-  for (let n = 0; n <= corners.length; n++) {
-    const corner = /** @type {[number, number]} */ (corners[n % corners.length]);
+  const cos = Math.cos(heading);
+  const sin = -Math.sin(heading); // the screen's y runs down
+  for (const corner of corners) {
     const forward = corner[0] * alongPx;
     const side = corner[1] * acrossPx;
-    if (n) context.lineTo(x + forward * cos - side * sin, y + forward * sin + side * cos);
-    else context.moveTo(x + forward * cos - side * sin, y + forward * sin + side * cos);
+    context.lineTo(x + forward * cos - side * sin, y + forward * sin + side * cos);
   }
+  context.closePath();
 }
 
 /**

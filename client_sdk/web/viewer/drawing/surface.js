@@ -1,6 +1,7 @@
 import { drawEntities } from "./entities.js";
 import { clear, drawGround } from "./ground.js";
 import { drawNetwork } from "./network.js";
+import { Trails } from "./trails.js";
 
 /** @import { Client } from "../../index.js" */
 /** @import { Camera } from "../camera.js" */
@@ -26,6 +27,7 @@ export class Surface {
   #context = /** @type {CanvasRenderingContext2D} */ (
     this.canvas.getContext("2d", { alpha: false })
   );
+  #trails = new Trails();
   #hasBlamed = false;
   #parts;
 
@@ -61,6 +63,7 @@ export class Surface {
     scene.collect();
     if (!scene.placedStyles.length) clear(context, camera);
     else drawGround(context, camera);
+    this.#trails.draw(context, scene, camera, nowMs);
     drawEntities(context, scene);
     if (client.schema) this.#drawExtras(nowMs, ratio);
     if (showsNetwork) drawNetwork(context, client, scene, camera);

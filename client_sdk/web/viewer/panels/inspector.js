@@ -75,16 +75,16 @@ export class Inspector extends Panel {
       const onPress = field.kind === "ref" && value ? () => this.select(value) : undefined;
       return { name: field.name, value: worded(value, field), onPress };
     });
-    return [{ name: node.path + (node.audience === "everyone" ? "" : " · only you") }, ...rows];
+    return [{ name: node.path + (node.audience === "everyone" ? "" : " · private") }, ...rows];
   }
 }
 
-/** @type {(task: Task, depth: number) => Row[]} */
+/** A root task with its fields, and its subtasks by name. @type {(task: Task, depth: number) => Row[]} */
 function taskRows({ name, status, fields, subtasks }, depth) {
   const indent = "\u2003".repeat(depth);
   return [
     { name: indent + name, value: status },
-    ...Object.entries(fields).map(([field, value]) => ({
+    ...Object.entries(depth ? {} : fields).map(([field, value]) => ({
       name: `${indent}\u2003· ${field}`,
       value: worded(value),
     })),

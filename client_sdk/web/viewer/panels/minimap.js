@@ -117,7 +117,8 @@ export class Minimap {
       for (const entity of client.world.all(style.type.name)) {
         const wanted = style.colorOf(entity);
         if (wanted !== color) context.fillStyle = color = wanted;
-        const size = entity.controllerId ? dot + 2 : dot;
+        const ownSize = Math.min(style.lengthM(entity), style.widthM(entity)) * scale * 0.8;
+        const size = Math.max(entity.controllerId ? dot + 2 : dot, Math.round(ownSize));
         context.fillRect(
           Math.round(toX(entity.transform.x) - size / 2),
           Math.round(toY(entity.transform.y) - size / 2),

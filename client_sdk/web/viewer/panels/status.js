@@ -35,11 +35,17 @@ export class Status {
 
   /** @returns {[title: string, reason: string]} */
   #news() {
-    const { status, stage, schema, closeCode, closeReason } = this.#client;
+    const { status, stage, schema, world, closeCode, closeReason } = this.#client;
     if (status === "connecting") return ["Connecting…", location.host];
     if (status === "reconnecting")
       return ["Reconnecting…", "The link was lost. You carry on when it is back."];
-    if (status === "playing") return [stage === "running" ? "" : `The world is ${stage}`, ""];
+    if (status === "playing") {
+      if (stage !== "running") return [`The world is ${stage}`, ""];
+      const isEmpty = !world.size && !world.state;
+      return isEmpty
+        ? ["Nothing is in view", "The game has given you no entity of your own."]
+        : ["", ""];
+    }
     const reason = (closeReason ?? "").replace(/^./, (first) => first.toUpperCase());
     const wasUnanswered = closeCode === 1006 || closeCode === 4002;
     return [schema ? "Disconnected" : wasUnanswered ? "Cannot connect" : "Refused", reason];

@@ -6,6 +6,7 @@ import { fitRule, fitTurn, gainIn, median, push, wrapped } from "./fitting.js";
 
 const MOST_SAMPLES = 48;
 const SAMPLES_PER_GAIN = 5;
+const EAGER_FITS = 10;
 const EXACT_SHARE = 0.02;
 export const STILL_M = 1e-6;
 
@@ -33,6 +34,7 @@ export class Model {
   #turns = new Map();
   /** By mode, the last few pushes, which follow a speed that changes. @type {Map<string, Sample[]>} */
   #recent = new Map();
+  #wrongInARow = 0;
 
   /** The sample, with its move and heading as the model expects them. @type {(sample: Sample) => Sample} */
   expect(sample) {
@@ -71,7 +73,11 @@ export class Model {
         mode,
         [...(this.#recent.get(mode) ?? []), sample].slice(-SAMPLES_PER_GAIN),
       );
-    if (Math.hypot(expected.dx - dx, expected.dy - dy) > EXACT_SHARE * lengthM + STILL_M) {
+    const isWrong =
+      Math.hypot(expected.dx - dx, expected.dy - dy) > EXACT_SHARE * lengthM + STILL_M;
+    this.#wrongInARow = isWrong ? this.#wrongInARow + 1 : 0;
+    // A fit takes a millisecond, so a game that no rule suits gets one only now and then.
+    if (isWrong && (this.#wrongInARow < EAGER_FITS || this.#wrongInARow % EAGER_FITS === 0)) {
       this.rule = fitRule([...this.#moves.values()]) ?? this.rule;
     }
   }
