@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import signal
+import socket
 import subprocess
 import threading
 
@@ -34,7 +35,15 @@ class Do(ow.Command):
 game = ow.Game("edited", entities=[Player], tunables=Tunables)
 game.on_join(lambda world, session: world.spawn(Player, controller=session))
 game.on_command(Ask)(lambda world, session, command: ["v1", WORD, world.tunables.level])
-game.on_command(Do)(lambda world, session, command: exec(command.code))
+game.on_command(Do)(lambda world, session, command: exec(command.code, globals()))
+is_stuck = False
+
+@game.system(ow.Phase.LATE)
+def spin(world, dt_s):
+    if is_stuck:
+        print("spinning")
+        while True: pass
+
 game.on_stop(lambda world: print("stop hook", flush=True))
 """
 SLEEPER = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(200)'])"
@@ -128,8 +137,7 @@ async def test_a_bad_edit_leaves_the_server_running_until_it_is_mended(server, t
 
 async def test_a_stuck_or_crashed_server_is_replaced_at_the_next_edit(server, tmp_path):
     async with ow.connect(server.url, reconnect=ow.Reconnect(silence_s=120)) as client:
-        code = "print('spinning', flush=True)\nwhile True: pass"
-        stuck = asyncio.create_task(client.command("Do", {"code": code}))
+        stuck = asyncio.create_task(client.command("Do", {"code": "is_stuck = True"}))
         await until(lambda: server.count("spinning"))
         async with reloading(server, client):
             (tmp_path / "game.py").write_text(GAME.replace("v1", "v2"))
@@ -186,6 +194,28 @@ async def test_no_process_is_left_behind(server, number):
     await until(lambda: all(map(is_gone, family)))
     assert server.wait(60) == (0 if number == signal.SIGINT else -number)
     assert (server.count("stop hook"), server.count("Traceback")) == (1, 0)
+
+
+async def test_a_game_in_a_package_moves_to_the_port_that_its_settings_now_name(tmp_path):
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules/speed.py").write_text("WORD = 'slow'")
+    (tmp_path / "rules/main.py").write_text(GAME)
+    (tmp_path / "s.toml").write_text("port = 0")
+    arguments = ("rules.main:game", "--reload", "--config", "s.toml")
+    with serving(*arguments, cwd=tmp_path, OVERWORLD_PORT="") as server:
+
+        def log_until(text):
+            return next(line for line in server.stderr if text in line)
+
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            port = taken.getsockname()[1]
+            (tmp_path / "s.toml").write_text(f"port = {port}")
+            log_until(f"port {port} is in use")
+            log_until("still running")
+        (tmp_path / "rules/speed.py").write_text("WORD = 'fast'")
+        assert f"ws://127.0.0.1:{port} " in log_until("Reloaded")
+        async with ow.connect(f"ws://127.0.0.1:{port}") as client:
+            assert await client.command("Ask") == ["v1", "fast", 0]
 
 
 def test_a_game_that_never_started_ends_the_command(tmp_path):

@@ -41,6 +41,7 @@ class Inside:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._may_listen, self._must_stop = asyncio.Event(), asyncio.Event()
         self._last_order: Order | None = None  # stays None if the supervisor is lost
+        self._is_draining = False
         self._drain_s = 0.0
 
     def run(self) -> None:
@@ -98,6 +99,7 @@ class Inside:
                 await _move(server, settings.host, kept_port)
             self._report(ready_of(game, server))
             await until_stopped(server, self._must_stop)
+            self._is_draining = True
             await server.stop(restarting=self._last_order is Order.GIVE_WAY)
 
     def _obey(self) -> None:
@@ -110,7 +112,7 @@ class Inside:
         deadline_s = time.monotonic() + self._drain_s
         time.sleep(min(_STUCK_S, self._drain_s))
         while time.monotonic() < deadline_s:
-            if not self._must_stop.is_set() and sys.platform != "win32":
+            if not self._is_draining and sys.platform != "win32":
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
             time.sleep(_INTERRUPT_EVERY_S)
         _end_with_all_children()
@@ -121,7 +123,7 @@ class Inside:
                 self._loop.call_soon_threadsafe(event.set)
 
     def _raise_if_stuck(self, _number: int, _frame: FrameType | None) -> None:
-        if not self._must_stop.is_set():
+        if not self._is_draining:
             raise Stuck(f"this was still running {_STUCK_S:g} s after the server was told to stop")
 
 
