@@ -1,7 +1,7 @@
 /** The viewer, with the arena's own prediction, tracers and scores. */
 
 import { startViewer } from "/overworld/viewer/viewer.js";
-import { FIGHTER_RADIUS_M, PILLAR_RADIUS_M, PILLARS, RANGE_M, step } from "./movement.js";
+import { FIGHTER_RADIUS_M, PILLAR_RADIUS_M, PILLARS, RANGE_M, SIZE_M, step } from "./movement.js";
 
 const FADE_MS = 250;
 const MOST_SCORES = 5;
@@ -27,6 +27,15 @@ function onDraw(context, { nowMs }) {
   traceOwnShot(nowMs);
   tracers = tracers.filter(({ atMs }) => nowMs - atMs < FADE_MS);
   hits = hits.filter(({ victim, atMs }) => victim.alive && nowMs - atMs < FADE_MS);
+  context.rect(0, 0, SIZE_M, SIZE_M);
+  context.clip();
+  context.fillStyle = "#0a0f1ab0";
+  for (const fighter of client.world.all("Fighter").filter(({ vitals }) => vitals.health === 0)) {
+    const { x, y } = client.drawn(fighter);
+    context.beginPath();
+    context.arc(x, y, 1.3 * FIGHTER_RADIUS_M, 0, 2 * Math.PI);
+    context.fill();
+  }
   context.lineWidth = 0.12;
   for (const { x, y, aim, lengthM, color, atMs } of tracers) {
     context.globalAlpha = Math.min(1 - (nowMs - atMs) / FADE_MS, 1);

@@ -1,6 +1,6 @@
 /** The predicted systems of game.py, `move` and `shoot`, for one fighter. */
 
-const SIZE_M = 40;
+export const SIZE_M = 40;
 const SPEED_M_S = 7;
 export const FIGHTER_RADIUS_M = 0.6;
 export const PILLAR_RADIUS_M = 1.6;
