@@ -30,8 +30,8 @@ class Pages:
         self._ours = Folder(
             Path(client_sdk.__file__).with_name("web"), {"Content-Security-Policy": _POLICY}
         )
-        self._theirs = _folder_of(host.game)
-        _ = host.game._blueprint().schema.looks  # a wrong one fails now, not at the first join
+        check_pages(host.game)
+        self._theirs = None if host.game.web is None else Folder(host.game.web)
 
     def page_for(self, request: Request) -> Page:
         self._host.counters["http_requests"] += 1
@@ -68,14 +68,12 @@ class Pages:
         return Page(status, f"{json.dumps(health)}\n".encode(), "application/json")
 
 
-def _folder_of(game: Game) -> Folder | None:
-    if game.web is None:
-        return None
-    where = game.web.absolute()
-    if not where.is_dir():
+def check_pages(game: Game) -> None:
+    """Raise DeclarationError now for what would otherwise fail when a browser first comes."""
+    _ = game._blueprint().schema.looks
+    if game.web is not None and not game.web.is_dir():
         hint = ' For one beside the game\'s file, write web=Path(__file__).parent / "web".'
         raise DeclarationError(
-            f"{game.name} has web={str(game.web)!r}, but there is no folder {where}."
+            f"{game.name} has web={str(game.web)!r}, but there is no folder {game.web.absolute()}."
             + ("" if game.web.is_absolute() else hint)
         )
-    return Folder(where)
