@@ -8,7 +8,8 @@ import { traceCircle } from "../drawing/shapes.js";
 /** @import { Scene } from "../drawing/scene.js" */
 
 const SIDE = 320; // the canvas's own pixels; the style sheet scales it
-const MOST_SCOPES_ACROSS = 8;
+const WHOLE_UP_TO_VIEWS = 5;
+const NEARBY_VIEWS = 2.4;
 const RULER_PX = 70;
 const ZOOM_STEP = 1.5;
 
@@ -73,10 +74,9 @@ export class Minimap {
     const { client, scene, camera } = this.#parts;
     const [widthM, heightM] = camera.sizeM;
     const at = scene.avatar?.transform;
-    const sideM = Math.min(
-      Math.max(widthM, heightM),
-      at ? MOST_SCOPES_ACROSS * client.viewM : Infinity,
-    );
+    const wholeM = Math.max(widthM, heightM);
+    const isVast = at && wholeM > WHOLE_UP_TO_VIEWS * client.viewM;
+    const sideM = isVast ? NEARBY_VIEWS * client.viewM : wholeM;
     /** @type {(wanted: number, sizeM: number) => number} */
     const middle = (wanted, sizeM) =>
       sizeM <= sideM ? sizeM / 2 : clamp(wanted, sideM / 2, sizeM - sideM / 2);
