@@ -160,13 +160,17 @@ async def test_a_phone_steers_and_fires_with_two_thumbs_and_pinches(browser):
 async def test_the_address_picks_a_world_and_a_refusal_gives_its_reason(browser):
     options = {"worlds": ["lobby", "cave"], "limits": ow.Limits(players=1)}
     async with visiting(browser, field(), **options) as site:
-        page = await site.open("/?world=cave&name=ann")
-        assert site.server.worlds["cave"].all(Player)[0].badge.name == "ann"
-        for path, reason in ("/?world=caev", "Did you mean 'cave'?"), ("/", "The server is full"):
+
+        async def refusal(path):
             refused = await site.open(path, status="closed")
             notice = await refused.get_by_role("status").inner_text()
             assert notice.startswith("Refused")
-            assert reason in notice
+            return notice
+
+        assert "Did you mean 'cave'?" in await refusal("/?world=caev")
+        page = await site.open("/?world=cave&name=ann")
+        assert site.server.worlds["cave"].all(Player)[0].badge.name == "ann"
+        assert "The server is full" in await refusal("/")
         await site.server.stop()
         await page.get_by_text("The server is shutting down").wait_for()
 
