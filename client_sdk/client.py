@@ -122,6 +122,8 @@ class Client(ClientCore):
         while True:
             if uplink.snapshots == seen and not self._has_left:
                 await self._next_tick()
+            if self._moved_to is not None:
+                seen = uplink.snapshots  # those were of the world that it has left
             if uplink.snapshots == seen and uplink.asleep_since_s is None:
                 if self._has_left:
                     return

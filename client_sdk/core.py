@@ -50,7 +50,8 @@ class ClientCore(Listening, Standing):
         self._game = game
         self._now_s = self._news_s = now_s  # the second is when what is being handled happened
         self._moving = Callbacks(guard)
-        self._has_moved = self._is_between_sessions = False
+        self._moved_to: Welcome | None = None  # until that world's first snapshot
+        self._has_moved = False  # from then until its mirror is whole
         self._uplink = uplink
         uplink.on_welcome, uplink.on_snapshot = self._on_welcome, self._on_snapshot
         uplink.on_audit, uplink.on_closed = self._on_audit, self._on_closed
@@ -129,47 +130,53 @@ class ClientCore(Listening, Standing):
 
     def _send_command(self, command: Command | str, fields: Mapping[str, object] | None) -> Reply:
         self._require_link()
-        if self._is_between_sessions:  # from `on_leave`, when the link has begun to number afresh
-            raise CommandError(_MOVED, code="moved")
         if self._uplink.unsent_commands >= MAX_UNSENT_COMMANDS:
             raise CommandError(f"{MAX_UNSENT_COMMANDS} commands wait for a link", code="busy")
         replica = self._joined()
         store = replica.store
         message, reply = replica.replies.pack(store.schema, store, command, fields or {})
-        self._uplink.send_command(message)
+        if self._moved_to is None:
+            self._uplink.send_command(message)
+        else:
+            replica.replies.fail_all(CommandError(_MOVED, code="moved"))
         return reply
 
     def _on_welcome(self, welcome: Welcome) -> None:
-        uplink = self._uplink
+        before = self._replica
+        if before is None or welcome.moves <= before.welcome.moves:
+            self._begin_session(welcome)
+            return
+        # The old mirror stands until the first snapshot, so that no frame finds an empty one.
+        self._moved_to = welcome
+        if before.holder is not None:
+            before.holder.give_up()
+        self._uplink.on_tick = self._uplink.on_input = None
+        match welcome.answers:
+            case [before.welcome.moves, list(mail)]:
+                before.replies.answer_late(mail)
+        before.replies.fail_all(CommandError(_MOVED, code="moved"))
+
+    def _begin_session(self, welcome: Welcome) -> None:
+        uplink, self._has_moved = self._uplink, self._moved_to is welcome
         replica = Replica(welcome, self._game, uplink, self._guard, self._now_s)
-        if (before := self._replica) is not None:
-            self._has_moved = welcome.moves > before.welcome.moves
-            self._is_between_sessions = True
-            self._take_leave(before, welcome)
-            self._is_between_sessions = False
-        self._replica = replica
+        if self._replica is not None:
+            self._moved_to = welcome  # which keeps back what `on_leave` sends to the old world
+            self._replica.replies.fail_all(Disconnected("the session ended before it answered"))
+            for entity in self._everything() if self._leaving.listed else ():
+                self._leaving.call(entity.type_name, entity)
+        self._replica, self._moved_to = replica, None
         if replica.holder is not None and uplink.hello.takes_authority:
             uplink.on_tick, uplink.on_link_lost = replica.holder.step, replica.holder.give_up
         if (predictor := replica.predictor) is not None:
             uplink.on_input = lambda number, values: predictor.apply(number, values, self._news_s())
-
-    def _take_leave(self, before: Replica, welcome: Welcome) -> None:
-        match welcome.answers:
-            case [before.welcome.moves, list(mail)] if self._has_moved:
-                before.replies.answer_late(mail)
-        before.replies.fail_all(
-            CommandError(_MOVED, code="moved")
-            if self._has_moved
-            else Disconnected("the session ended before it answered")
-        )
-        for entity in self._everything() if self._leaving.listed else ():
-            self._leaving.call(entity.type_name, entity)
 
     def _on_resumed(self, welcome: Welcome) -> None:
         if (predictor := self._joined().predictor) is not None:
             predictor.start_link()
 
     def _on_snapshot(self, message: bytes) -> None:
+        if self._moved_to is not None:
+            self._begin_session(self._moved_to)
         replica = self._joined()
         answered = replica.replies.last_answered
         with replica.applying(message, self._news_s()) as (applied, events):

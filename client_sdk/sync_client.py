@@ -112,6 +112,8 @@ class SyncClient(ClientCore):
         """
         reply, answer = self._send_command(command, fields), _Answer(self)
         reply._on_done = lambda: self._answered.append((reply, answer))
+        if reply.done:
+            answer.set_exception(reply._error)
         return answer
 
     def step(self, **fields: object) -> None:

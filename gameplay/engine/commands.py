@@ -45,6 +45,7 @@ class Commands:
         self._guard = guard
         self._limits = limits
         self._counters = counters
+        self.sender: Session | None = None  # of the command that is running
         self._senders: dict[Session, None] = {}
 
     @property
@@ -70,8 +71,12 @@ class Commands:
             for _ in range(self._limits.commands_per_tick):
                 if not session._commands or session in self._roster.dropped:
                     break
-                self._run(world, session, *session._commands.popleft())
-                self._dispatch.deliver(world)
+                self.sender = session
+                try:
+                    self._run(world, session, *session._commands.popleft())
+                    self._dispatch.deliver(world)
+                finally:
+                    self.sender = None
             if not session._commands:
                 del self._senders[session]
 

@@ -115,7 +115,7 @@ class Host:
 
     def note_stopped(self, world: HostedWorld) -> None:
         self.directory.remove(world)
-        self.placing.quotas.note_closed(world)
+        self.opening.quotas.note_closed(world)
         self.ticking.pop(world, None)
         self.reschedule(world)
 

@@ -136,7 +136,9 @@ class HostedWorld(Venue):
     def open_room(
         self, name: str | None, options: Mapping[str, Any], label: str, listed: bool
     ) -> Room:
-        return self.host.opening.open_room(name, options, label, listed).engine.room
+        sender = self.engine.commands.sender
+        address = None if sender is None else self.playing[sender._seat].address
+        return self.host.opening.open_room(name, options, label, listed, address).engine.room
 
     def move(self, session: Session, name: str, is_spectator: bool) -> None:
         self.moves.ask(session, name, is_spectator)

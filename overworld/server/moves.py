@@ -59,6 +59,9 @@ class Moves:
             move.to.door.release(move)
             if is_wanted and move.to.attendance.is_open:
                 move.to.rouse()
+                if move.to.door.refusal(is_spectator=move.is_spectator, is_claimed=True):
+                    move.to.receive()
+                    move.to.attendance.see_off()  # whoever gave up the seat goes first
                 self._world.host.counters["moves"] += 1
                 self._world.attendance.hand_over(stay, move.to, is_spectator=move.is_spectator)
 

@@ -14,6 +14,7 @@ from gameplay.engine.tunables import make_tunables
 from netcore.closing import CloseCode
 from overworld.server.directory import name_for
 from overworld.server.hosted_world import HostedWorld
+from overworld.server.quotas import Quotas
 
 if TYPE_CHECKING:
     from overworld.server.host import Host
@@ -27,6 +28,7 @@ class Opening:
         tunables: Mapping[str, object],
         on_game_error: Callable[[Exception], None] | None,
     ) -> None:
+        self.quotas = Quotas(host.limits, host.now_s)
         self._host = host
         self._around = around
         self._tunables = tunables
@@ -69,9 +71,17 @@ class Opening:
         return f"a server hosts at most {self._host.limits.worlds} worlds (the limit `worlds`)"
 
     def open_room(
-        self, name: str | None, options: Mapping[str, Any], label: str, listed: bool
+        self,
+        name: str | None,
+        options: Mapping[str, Any],
+        label: str,
+        listed: bool,
+        address: str | None,
     ) -> HostedWorld:
-        """A world that a client or the game asks for. What goes wrong in it is only a refusal."""
+        """A world that a client or the game asks for. What goes wrong in it is only a refusal.
+
+        It counts against the `address` of the client that brought it about.
+        """
         host = self._host
         if host.farewell is not None:
             raise JoinRefused._with(CloseCode(host.farewell.code), host.farewell.reason)
@@ -79,6 +89,8 @@ class Opening:
             raise JoinRefused._with(CloseCode.TOO_MANY_ROOMS, self._too_many_worlds())
         if name is not None:
             host.directory.check_free(name)
+        if address is not None:
+            self.quotas.charge(address)
         empty_s = host.game.rooms.empty_s
         try:
             world = self.open_world(name, {}, options, label=label, listed=listed, empty_s=empty_s)
@@ -92,5 +104,7 @@ class Opening:
                 log.exception("A room failed to start%s", more)
             reason = "the room failed to start; the server's log says why"
             raise JoinRefused._with(CloseCode.SERVER_ERROR, reason) from None
+        if address is not None:
+            self.quotas.note_opened(world, address)
         host.counters["rooms_opened"] += 1
         return world

@@ -43,6 +43,7 @@ class Peer:
     """The receiver of one server link. It only queues; its world's tick decides."""
 
     hello: Hello
+    address: str | None
     world: "HostedWorld"
     session: Session
     stay: "Stay"
@@ -84,7 +85,7 @@ class Peer:
             self._on_play(message)
 
     def _on_hello(self, hello: Hello) -> None:
-        self.hello = hello
+        self.hello, self.address = hello, self.link.address
         self._host.placing.place(self)
         self.state = State.WAITING
         self.link.end_handshake()

@@ -11,7 +11,6 @@ from netcore.handshake import Inquiry
 from netcore.messages import Kind, pack_message
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.peer import Peer
-from overworld.server.quotas import Quotas
 from overworld.server.stay import NO_SESSION
 
 if TYPE_CHECKING:
@@ -23,7 +22,6 @@ _MOST_PLACINGS = 4  # of one client, in rooms that shut before it was let in
 
 class Placing:
     def __init__(self, host: "Host") -> None:
-        self.quotas = Quotas(host.limits, host.now_s)
         self._host = host
 
     def place(self, peer: Peer) -> None:
@@ -90,13 +88,8 @@ class Placing:
             raise JoinRefused("this game does not let clients create rooms")
         if peer.hello.spectate:
             raise JoinRefused("a spectator cannot create a room")
-        options = self._options(options)
-        if (address := peer.link.address) is not None:
-            self.quotas.charge(address)
-        world = self._host.opening.open_room(None, options, peer.hello.label, peer.hello.listed)
-        if address is not None:
-            self.quotas.note_opened(world, address)
-        return world
+        hello, options = peer.hello, self._options(options)
+        return self._host.opening.open_room(None, options, hello.label, hello.listed, peer.address)
 
     def _options(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
         try:

@@ -91,7 +91,7 @@ def test_a_command_for_a_world_that_it_has_left_unawares_does_not_run_in_the_nex
         wait(lambda: ann._thread.session == 2)
         late = ann.command(Earn())
         assert late.exception(PATIENCE_S).code == "moved"
-        assert ann.room.name == going.result()
+        poll_until(ann, lambda: ann.room.name == going.result())
         assert ann.command(Earn()).result(PATIENCE_S) == 1
 
 

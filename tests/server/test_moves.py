@@ -24,6 +24,26 @@ def test_a_move_keeps_the_link_the_data_and_the_input_and_changes_the_mirror():
     sim.assert_converged()
 
 
+def test_a_client_that_is_moved_is_never_without_its_avatar():
+    sim = ow.Simulation(parlour())
+    ann = sim.join()
+    for _ in range(3):
+        ann.command(Go())
+        for _ in range(3):
+            sim.step()
+            assert ann.me.alive
+    assert sim.counters["moves"] == 3
+
+
+async def test_rooms_that_a_lobby_opens_for_a_command_count_against_its_sender():
+    async with serving(parlour(), rooms_per_address=1) as server, ow.connect(server.url) as ann:
+        name = await ann.command(Go())
+        await until(lambda: ann.room.name == name)
+        with pytest.raises(ow.CommandError) as raised:
+            await ann.command(Go())
+        assert (raised.value.code, len(server.worlds)) == ("too_many_rooms", 2)
+
+
 def test_a_refused_move_leaves_the_player_where_they_were():
     game = parlour(seats=1)
 
