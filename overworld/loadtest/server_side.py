@@ -69,7 +69,8 @@ class ServerSample:
 
 class Meter:
     def __init__(self, worlds: int) -> None:
-        self._worlds = worlds
+        self._worlds: float = worlds  # on average, over the stretch
+        self._running = worlds
         self._steps = self._slept = 0
         self._tick_times_s: list[float] = []
         self._from = self._until = (time.perf_counter(), time.process_time())
@@ -79,8 +80,10 @@ class Meter:
         self._tick_times_s.append(seconds)
         self._until = time.perf_counter(), time.process_time()
 
-    def note_sleep(self, host: Host) -> None:
-        """A tick that a world slept through was on time."""
+    def note_worlds(self, host: Host) -> None:
+        """A tick that a world slept through was on time, and a game may open more worlds."""
+        self._worlds = max(1, (self._running + len(host.running())) / 2)
+        self._running = len(host.running())
         for world in host.sleeping:
             world.catch_up()
         if slept := host.counters["ticks_slept"] - self._slept:
@@ -119,7 +122,7 @@ async def host_game(parent: Parent, plan: Plan, cores: list[int]) -> None:
         server._on_tick = meter.note_tick
         parent.answer(server.url)
         while await parent.request():
-            meter.note_sleep(server._host)
+            meter.note_worlds(server._host)
             sample = meter.take_sample()
             sample.parts_s, sample.counters = dict(parts_s), server.counters
             sample.entities = sum(world.entity_count for world in server.worlds.values())
