@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import psutil
 
@@ -77,14 +77,14 @@ async def _host(parent: Parent, settings: Settings) -> None:
 
 
 @contextlib.contextmanager
-def _server(**settings: object) -> Iterator[tuple[Child, str]]:
-    with Child("the server", "warning", _host, Settings(port=0, seed=1, **settings)) as child:
+def _server(pace: Literal["realtime", "lockstep"] = "realtime") -> Iterator[tuple[Child, str]]:
+    with Child("the server", "warning", _host, Settings(port=0, seed=1, pace=pace)) as child:
         yield child, child.answer()
 
 
 async def _read(server: Child) -> _Reading:
     server.ask(True)
-    return await asyncio.to_thread(server.answer)
+    return cast(_Reading, await asyncio.to_thread(server.answer))
 
 
 async def _join(url: str, hello: Hello) -> tuple[Uplink, Dialer]:
@@ -102,7 +102,7 @@ async def measure_idle(server: Child, url: str, rooms: int, seconds: float) -> t
     for first in range(0, rooms, _AT_ONCE):
         hellos = [Hello(create={})] * min(_AT_ONCE, rooms - first)
         hosts = await asyncio.gather(*(_join(url, hello) for hello in hellos))
-        hellos = [Hello(code=uplink.welcome.room.code) for uplink, _ in hosts]
+        hellos = [Hello(code=up.welcome.room.code) for up, _ in hosts if up.welcome]
         links += hosts + await asyncio.gather(*(_join(url, hello) for hello in hellos))
     await asyncio.sleep(min(_SETTLE_S, seconds))
     before = await _read(server)
