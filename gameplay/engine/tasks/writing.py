@@ -18,7 +18,7 @@ class Writer:
     def __init__(self, type_numbers: dict[type[Task], int]) -> None:
         self._numbers = type_numbers
         # It grows as needed, and the default would be a quarter of a megabyte for every world.
-        self._pack = msgpack.Packer(buf_size=1024).pack
+        self._pack = msgpack.Packer(buf_size=1024).pack  # type: ignore[call-arg]
         self._hidden: list[Any] = []
         self._goals: list[Any] = []
         self._wake = NEVER
