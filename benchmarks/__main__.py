@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 
-from benchmarks import in_memory, on_sockets
+from benchmarks import agents, in_memory, on_sockets, rooms, viewer
 
 BENCHMARKS = {
     run.__name__: run
@@ -16,6 +16,11 @@ BENCHMARKS = {
         on_sockets.crowd,
         in_memory.scaling,
         in_memory.still,
+        viewer.viewer,
+        agents.agents,
+        rooms.idle_rooms,
+        rooms.room_churn,
+        rooms.lockstep,
     )
 }
 

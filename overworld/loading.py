@@ -13,6 +13,7 @@ from types import ModuleType
 from client_sdk.bots.swarm import Behaviour
 from gameplay.engine.game import Game
 from overworld.failure import Failure, users_traceback
+from overworld.server.pages import check_pages
 from replication.naming import unknown
 from replication.synctree.fields import DeclarationError
 
@@ -36,7 +37,7 @@ def load_game(spec: str) -> Game:
         way_out = f"Did you mean {source}:{others[0]}?" if others else "Add `game = ow.Game(...)`."
         raise Failure(f"{source} has no ow.Game named {attribute!r}. {way_out}")
     try:
-        game._blueprint()
+        check_pages(game)
     except DeclarationError as error:
         raise Failure(f"{source}: {error}") from None
     return game
