@@ -24,7 +24,7 @@ IDLE_ROOMS = 1000
 CHURNED_ROOMS = 10_000
 _AT_ONCE = 50
 _SETTLE_S = 3.0
-_FLAT_MB = 5
+_FLAT_MB = 2
 
 
 class Hand(ow.Node, audience=ow.Audience.CONTROLLER):
@@ -150,6 +150,7 @@ def idle_rooms(seconds: float) -> Iterator[Result]:
 
 def room_churn(seconds: float) -> Iterator[Result]:
     """Making and closing 10,000 rooms."""
+    # Closed rooms wait for the garbage collector, so the heap takes a while to reach its height.
     with _server() as (server, url):
         readings = eventloop.run(measure_churn(server, url, CHURNED_ROOMS))
     first, last = readings[0], readings[-1]
@@ -158,8 +159,8 @@ def room_churn(seconds: float) -> Iterator[Result]:
     yield Result(
         f"making and closing {CHURNED_ROOMS:,} rooms",
         f"{memory} MB after each fifth; CPU {cpu_ms:.1f} ms a room",
-        f"within {_FLAT_MB} MB",
-        last.rss_mb - first.rss_mb <= _FLAT_MB,
+        f"the last two fifths add under {_FLAT_MB} MB",
+        last.rss_mb - readings[2].rss_mb < _FLAT_MB,
     )
 
 
