@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from gameplay.engine.world import World
     from netcore.faults import Link
     from netcore.limits import Limits
+    from overworld.agents.entry import parallel_env
     from overworld.server.server import Server, serve
     from overworld.simulation import SimulatedClient, Simulation
     from replication.authority.migration import Migration
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from replication.netobjects.pairs import Pairs
     from replication.netobjects.selection import Selection
     from replication.netobjects.visibility import Visibility
+    from replication.synctree.containers import Item, List, Map
     from replication.synctree.fields import (
         Angle,
         Bool,
@@ -58,12 +60,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
     "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game",
-    "GoTo", "Input", "Int", "Job", "JoinRefused", "JoinRequest", "Kit", "LimitExceeded", "Limits",
-    "Link", "Look", "Message", "Migration", "Mirror", "Node", "NotAuthority", "Options", "Pairs",
-    "Parallel", "Phase", "Pose", "Reconnect", "Ref", "Repeat", "Reply", "RoomInfo", "Rooms",
-    "Selection", "Sequence", "Server", "Session", "SimulatedClient", "Simulation", "Sleep", "Stage",
-    "SyncClient", "Task", "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander",
-    "World", "connect", "connect_sync", "list_rooms", "serve",
+    "GoTo", "Input", "Int", "Item", "Job", "JoinRefused", "JoinRequest", "Kit", "LimitExceeded",
+    "Limits", "Link", "List", "Look", "Map", "Message", "Migration", "Mirror", "Node",
+    "NotAuthority", "Options", "Pairs", "Parallel", "Phase", "Pose", "Reconnect", "Ref", "Repeat",
+    "Reply", "RoomInfo", "Rooms", "Selection", "Sequence", "Server", "Session", "SimulatedClient",
+    "Simulation", "Sleep", "Stage", "SyncClient", "Task", "Tasks", "Text", "Transform", "Tunables",
+    "Visibility", "Wait", "Wander", "World", "connect", "connect_sync", "list_rooms",
+    "parallel_env", "serve",
 ]  # fmt: skip
 
 _HOMES = {
@@ -91,6 +94,7 @@ _HOMES = {
     "gameplay.engine.world": "World",
     "netcore.faults": "Link",
     "netcore.limits": "Limits",
+    "overworld.agents.entry": "parallel_env",
     "overworld.server.server": "Server serve",
     "overworld.simulation": "SimulatedClient Simulation",
     "replication.authority.migration": "Migration",
@@ -100,7 +104,6 @@ _HOMES = {
     "replication.netobjects.pairs": "Pairs",
     "replication.netobjects.selection": "Selection",
     "replication.netobjects.visibility": "Visibility",
-    "overworld.agents.entry": "parallel_env",
     "replication.synctree.containers": "Item List Map",
     "replication.synctree.fields": "Angle Bool Data DeclarationError Enum Float Int Ref Text",
     "replication.synctree.nodes": "Audience Node Transform",

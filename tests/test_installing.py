@@ -47,6 +47,7 @@ def test_the_wheel_runs_a_load_test(elsewhere):
     packages = {name.partition("/")[0] for name in names if ".dist-info" not in name}
     assert packages == {"netcore", "replication", "gameplay", "client_sdk", "overworld"}
     assert all(f"{package}/py.typed" in names for package in packages)
+    assert "overworld/starter/templates/game.py.tmpl" in names
     web = [path for path in (ROOT / "client_sdk/web").rglob("*") if path.is_file()]
     assert "client_sdk/web/index.js" in names
     assert [path for path in web if path.relative_to(ROOT).as_posix() not in names] == []

@@ -50,6 +50,7 @@ def parallel_env(
     commands: Iterable[type[Command] | str] | None = None,
     events: bool = False,
     tunables: Mapping[str, object] | None = None,
+    options: Mapping[str, object] | None = None,
     limits: Limits | None = None,
     render_mode: Literal["rgb_array"] | None = None,
 ) -> "GameEnv":
@@ -63,6 +64,7 @@ def parallel_env(
     far as a client in its place would be told of them. It acts with the game's input and with
     `commands`, by default all of them if the game has no input. `levels` says into how many
     choices the discrete forms cut a field. With `events`, infos list the events that it was sent.
+    `options` are the room's.
     """
     if missing := [n for n in ("pettingzoo", "gymnasium") if not importlib.util.find_spec(n)]:
         raise ModuleNotFoundError(_NO_EXTRA.format(missing=" and ".join(missing)), name=missing[0])
@@ -87,6 +89,7 @@ def parallel_env(
         game,
         [f"agent_{number}" for number in range(count)],
         make_tunables(blueprint.tunables, tunables or {}, game.name),
+        game.rooms.options._checked(options),
         limits,
         hears_events=events,
     )

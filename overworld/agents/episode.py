@@ -2,14 +2,18 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from gameplay.engine.engine import Engine, Stopwatch, Surroundings
+from gameplay.engine.engine import Engine
+from gameplay.engine.errors import JoinRefused
 from gameplay.engine.game import Game
+from gameplay.engine.rooms import JoinRequest, Room
 from gameplay.engine.session import Session
 from gameplay.engine.spawning import Ids
 from gameplay.engine.stages import Stage
+from gameplay.engine.surroundings import Stopwatch, Surroundings
 from gameplay.engine.tunables import Tunables
 from netcore.limits import Limits
 from overworld.agents.mail import Mail
@@ -29,6 +33,7 @@ class Cast:
     game: Game
     names: list[str]
     tunables: Tunables
+    options: dict[str, Any]
     limits: Limits
     hears_events: bool
 
@@ -52,7 +57,9 @@ class Episode:
             counters=Counter(),
             raises_game_errors=True,
         )
-        self.engine = engine = Engine(cast.game, DEFAULT_WORLD, seed, cast.tunables, around)
+        rules = cast.game.rooms
+        room = Room(DEFAULT_WORLD, rules.options(**cast.options), rules.seats)
+        self.engine = engine = Engine(cast.game, room.name, seed, cast.tunables, around, room)
         self.mail = Mail(engine, hears_events=cast.hears_events)
         self.sessions: dict[str, Session] = {}
         self.is_broken = False  # the game raised in the middle of a tick
@@ -63,12 +70,26 @@ class Episode:
                 raise RuntimeError(f"the world is still loading after {engine.tick:,} ticks")
             self._tick()
         for name in cast.names:
-            session = self.sessions[name] = engine.seat(name)
-            engine.greet(session)
-            if (closure := engine.roster.dropped.get(session)) is not None:
-                raise RuntimeError(f"the game refused {name}: {closure.reason}")
+            if (reason := self._admit(name)) is not None:
+                raise RuntimeError(f"the game refused {name}: {reason}")
         self._note_sessions()
         self.play(np.tile(self._default_steps(), (len(self.seats), 1)), 1)
+
+    def _admit(self, name: str) -> str | None:
+        """Why not, if the game will not have this agent."""
+        engine, room = self.engine, self.engine.room
+        if room.seats is not None and room.players >= room.seats:
+            return f"every one of its {room.seats} seats is taken"
+        if room.locked:
+            return "its room is locked"
+        try:
+            engine.vet(JoinRequest(name))
+        except JoinRefused as refusal:
+            return str(refusal)
+        session = self.sessions[name] = engine.seat(name)
+        engine.greet(session)
+        closure = engine.roster.dropped.get(session)
+        return None if closure is None else closure.reason
 
     def _default_steps(self) -> Array:
         fields = self.engine.store.schema.input._fields.values()

@@ -100,7 +100,14 @@ class Trial:
         )
 
     def _clients(self) -> list[SimulatedClient]:
-        return [player.client for player in self._players if player.client is not None]
+        """Those that the checker knows about, which follows the default world alone."""
+        clients = [player.client for player in self._players if player.client is not None]
+        home = self._engine.world.name
+        return [
+            each
+            for each in clients
+            if each._replica is None or each.world.name == each.session._engine.world.name == home
+        ]
 
     def _step(self) -> None:
         now_s = self._engine.tick / self._game.tick_hz

@@ -42,6 +42,12 @@ class _Awaitable:
         await self._until(lambda: reply.done)
         return reply.result()
 
+    async def step(self, **fields: object) -> None:
+        self._client.set_input(**fields)
+        uplink = self._client._uplink
+        welcome, number = uplink.welcome, uplink._inputs_sent + 1
+        await self._until(lambda: uplink.inputs_applied >= number or uplink.welcome is not welcome)
+
     async def ticks(self) -> AsyncIterator[int]:
         while True:
             seen = self._client.tick

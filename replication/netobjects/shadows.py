@@ -42,9 +42,8 @@ class Shadows:
         self.heap = np.zeros(256, np.uint8)  # the bytes of packed values
         self.items = PublishedItems(store)
         self._heap_used = 0
-        self._pack = msgpack.Packer().pack
+        self._pack = msgpack.Packer(buf_size=1024).pack  # type: ignore[call-arg]
         self._faults = np.zeros((widest, 2), np.int64)
-        self._notes = np.empty((max(_NOTES, widest), 2), np.int64)
         self._returned: list[int] = []
 
     def grow_pool(self) -> None:
@@ -81,7 +80,8 @@ class Shadows:
                 self._warn(lane, f"{count[NOT_FINITE]} NaN or infinite, and put back")
 
     def _publish(self, table: Table) -> None:
-        finished = False
+        # Not kept, since it would be half of a small world's memory.
+        notes, finished = np.empty((max(_NOTES, self.widest), 2), np.int64), False
         while not finished:
             finished, noted = publish_dirty(
                 self._plan,
@@ -92,13 +92,13 @@ class Shadows:
                 self._store.slots,
                 self.pool,
                 self.pulse,
-                self._notes,
+                notes,
             )
             if noted:
-                rows, indices = self._notes[:noted].T
+                rows, indices = notes[:noted].T
                 for index in sorted(set(indices.tolist())):
                     self._note(table, rows[indices == index], table.layout.lanes[index])
-            if not finished and noted + len(table.layout.lanes) <= len(self._notes):
+            if not finished and noted + len(table.layout.lanes) <= len(notes):
                 self.grow_pool()
 
     def _extras(self, table: Table, rows: int | slice | Array, lane: Lane) -> Array:

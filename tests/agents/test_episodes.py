@@ -225,3 +225,24 @@ def test_a_mistake_is_named(game, options, message):
 
     with pytest.raises((TypeError, ValueError, LookupError), match=message):
         play()
+
+
+def test_a_rooms_options_seats_door_and_closing_apply():
+    class Stakes(ow.Options):
+        ante = ow.Int(1, 9)
+
+    game = ow.Game("table", state=Purse, rooms=ow.Rooms(options=Stakes, seats=2))
+
+    @game.on_admit
+    def door(world, request):
+        if world.options.ante == 9:
+            raise ow.JoinRefused("too rich for you")
+
+    env = started(game, options={"ante": 4})
+    assert env.world.options.ante == 4
+    env.world.close()
+    assert env.step({})[2] == {"agent_0": True, "agent_1": True}
+    with pytest.raises(RuntimeError, match=r"refused agent_0: .*too rich"):
+        started(game, options={"ante": 9})
+    with pytest.raises(RuntimeError, match=r"refused agent_2: .*2 seats"):
+        ow.parallel_env(game, agents=3)

@@ -18,12 +18,13 @@ SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
 CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
     on_enter on_event on_leave resumes round_trip_s session_id set_input take_events tick world
         release_authority request_authority corrections drawn is_spectator on_move room on_item"""
+NODE = "hide_from show_to shown_to"
 TASK = """abort channel children fail fields finish is_authority move_from move_to on_demote on_end
     on_promote on_resume on_start on_suspend parent priority result status type_name
     update_authority update_clone woken_by"""
 PROMISED = {
     "Angle": "",
-    "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER",
+    "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER SHOWN",
     "Bool": "",
     "Client": f"{CLIENT} events step ticks",
     "Command": "type_name",
@@ -45,6 +46,7 @@ PROMISED = {
     "GoTo": f"{TASK} has_target speed_m_s target within_m x y",
     "Input": "type_name",
     "Int": "",
+    "Item": "replace type_name",
     "Job": "done result",
     "JoinRefused": "code",
     "JoinRequest": "data is_spectator moved_from name",
@@ -58,11 +60,13 @@ PROMISED = {
         authority_silence_s held_entities upload_bytes_per_s
         rooms_per_address rooms_per_minute""",
     "Link": "bytes_per_s cut is_cut jitter_ms latency_ms restore stall_ms stalls_per_s",
-    "Look": "color label shape size_m",
+    "List": "",
+    "Look": "bar color color_by colors label shape size_m",
+    "Map": "",
     "Message": "type_name",
     "Migration": "NEAREST ON_REQUEST PINNED SERVER",
     "Mirror": SCENE,
-    "Node": "",
+    "Node": NODE,
     "NotAuthority": "",
     "Options": "type_name",
     "Pairs": "distance_m first second",
@@ -87,9 +91,9 @@ PROMISED = {
     "Stage": "LOADING PAUSED RUNNING STOPPING",
     "SyncClient": f"{CLIENT} poll step",
     "Task": TASK,
-    "Tasks": "current find start",
+    "Tasks": f"{NODE} current find start",
     "Text": "",
-    "Transform": "heading x y z",
+    "Transform": f"{NODE} heading x y z",
     "Tunables": "type_name",
     "Visibility": "always hidden team",
     "Wait": f"{TASK} has_begun seconds",
@@ -102,10 +106,11 @@ PROMISED = {
     "connect": "",
     "connect_sync": "",
     "list_rooms": "",
+    "parallel_env": "",
     "serve": "",
 }
 # Only a field's constructor is promised. Its members, like `Disconnected.of`, serve the layers.
-FIELDS = {"Angle", "Bool", "Data", "Enum", "Float", "Int", "Ref", "Text"}
+FIELDS = {"Angle", "Bool", "Data", "Enum", "Float", "Int", "List", "Map", "Ref", "Text"}
 UNPROMISED = {"Disconnected": {"of"}}
 
 
