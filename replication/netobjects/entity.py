@@ -53,6 +53,7 @@ class Entity(Referent):
     An instance is a handle to one entity: it holds no state, and stays valid as rows move.
     `priority` weighs the type's updates against others' when a session's budget is short,
     `migration` says which clients may become an entity's authority, and `look` how to draw it.
+    With `saved=False`, a save leaves its entities out.
     """
 
     _roots: ClassVar[dict[str, Node]] = {}
@@ -60,6 +61,7 @@ class Entity(Referent):
     _visibility: ClassVar[Visibility] = Visibility()
     _migration: ClassVar[Migration] = Migration.SERVER
     _look: ClassVar[Look | None] = None
+    _is_saved: ClassVar[bool] = True
 
     _store: "Store"
     _table: Table
@@ -73,7 +75,10 @@ class Entity(Referent):
         visibility: Visibility | None = None,
         migration: Migration | None = None,
         look: Look | None = None,
+        saved: bool | None = None,
     ) -> None:
+        if saved is not None:
+            cls._is_saved = bool(saved)
         if look is not None:
             if not isinstance(look, Look):
                 raise DeclarationError(f"{cls.__name__}: look takes an ow.Look")
@@ -88,7 +93,7 @@ class Entity(Referent):
                 "Put the field in an ow.Node, and that node here."
             )
         cls._roots = collect(cls, Node, "node", RESERVED)
-        options = ("look", "migration", "priority", "visibility")
+        options = ("look", "migration", "priority", "saved", "visibility")
         refuse_options_in_body(cls, *(name for name in options if name not in cls._roots))
         refuse_bare_annotations(cls)
         if priority is not None:

@@ -116,8 +116,14 @@ class List(Container[ListView[T]]):
     view_class = ListView
 
     def __init__(
-        self, item: type[T] | Field[T], *, max_items: int, default: Iterable[T] = ()
+        self,
+        item: type[T] | Field[T],
+        *,
+        max_items: int,
+        default: Iterable[T] = (),
+        saved: bool = True,
     ) -> None:
+        self.saved = saved
         super().__init__(item, max_items, default)
 
     def rows_of(self, values: Any, label: str, row_of: Callable[[Any], Row]) -> Rows:
@@ -164,7 +170,9 @@ class Map(Container[MapView[T]]):
         max_items: int,
         key: Text | Int | Enum | None = None,
         default: Mapping[Any, T] | None = None,
+        saved: bool = True,
     ) -> None:
+        self.saved = saved
         self.key: Field[Any] = Text(_KEY_CHARS) if key is None else key
         if not isinstance(self.key, Text | Int | Enum) or self.key.clamp:
             raise DeclarationError(

@@ -41,6 +41,7 @@ class Field(Generic[T]):
     name = ""
     default: T
     clamp = False
+    saved = True  # with False, a save leaves it out, and it loads as its default
 
     @overload
     def __get__(self, holder: None, owner: type) -> Self: ...
@@ -118,8 +119,15 @@ class Int(Bounded[int]):
     kind = "int"
 
     def __init__(
-        self, low: int, high: int, *, default: int | None = None, clamp: bool = False
+        self,
+        low: int,
+        high: int,
+        *,
+        default: int | None = None,
+        clamp: bool = False,
+        saved: bool = True,
     ) -> None:
+        self.saved = saved
         self._set_range(low, high, 1, default, clamp)
         if low % 1 or high % 1:
             raise DeclarationError(f"Int({low}, {high}) needs whole numbers; use Float")
@@ -150,7 +158,9 @@ class Float(Bounded[float]):
         step: float = 0.001,
         default: float | None = None,
         clamp: bool = False,
+        saved: bool = True,
     ) -> None:
+        self.saved = saved
         if not isinstance(step, int | float) or not 1e-300 < step < math.inf:
             raise DeclarationError(f"a Float's step must be above 0, not {step!r}")
         self._set_range(low, high, step, default, clamp)
@@ -174,7 +184,8 @@ class Angle(Field[float]):
 
     kind = "angle"
 
-    def __init__(self, *, bits: int = 12, default: float = 0.0) -> None:
+    def __init__(self, *, bits: int = 12, default: float = 0.0, saved: bool = True) -> None:
+        self.saved = saved
         if not isinstance(bits, int) or not 2 <= bits <= 32:
             raise DeclarationError(f"an Angle has 2 to 32 bits, not {bits!r}")
         self.bits = bits
@@ -196,7 +207,8 @@ class Bool(Field[bool]):
 
     kind = "bool"
 
-    def __init__(self, *, default: bool = False) -> None:
+    def __init__(self, *, default: bool = False, saved: bool = True) -> None:
+        self.saved = saved
         self._set_default(default)
 
     def check(self, value: object, label: str) -> bool:
@@ -213,7 +225,10 @@ class Enum(Field[Any]):
 
     kind = "enum"
 
-    def __init__(self, *choices: str | type[enum.Enum], default: object = None) -> None:
+    def __init__(
+        self, *choices: str | type[enum.Enum], default: object = None, saved: bool = True
+    ) -> None:
+        self.saved = saved
         self.choices: tuple[Any, ...] = choices
         self.names = [choice for choice in choices if isinstance(choice, str)]
         if len(choices) == 1 and isinstance(choices[0], enum.EnumType):
@@ -250,6 +265,9 @@ class Ref(Field[Any]):
     kind = "ref"
     default = None
 
+    def __init__(self, *, saved: bool = True) -> None:
+        self.saved = saved
+
     def check(self, value: object, label: str) -> Referent | None:
         if value is not None and not isinstance(value, Referent):
             raise _wrong_type(label, "an entity or None", value)
@@ -265,7 +283,8 @@ class Text(Field[str]):
     kind = "text"
     is_variable = True
 
-    def __init__(self, max_chars: int = 256, *, default: str = "") -> None:
+    def __init__(self, max_chars: int = 256, *, default: str = "", saved: bool = True) -> None:
+        self.saved = saved
         most = MAX_VARIABLE_BYTES // 4
         if not isinstance(max_chars, int) or not 1 <= max_chars <= most:
             raise DeclarationError(f"a Text's max_chars is from 1 to {most}, not {max_chars!r}")
@@ -289,7 +308,10 @@ class Data(Field[Any]):
     kind = "data"
     is_variable = True
 
-    def __init__(self, max_bytes: int = 1024, *, default: object = None) -> None:
+    def __init__(
+        self, max_bytes: int = 1024, *, default: object = None, saved: bool = True
+    ) -> None:
+        self.saved = saved
         if not isinstance(max_bytes, int) or not 1 <= max_bytes <= MAX_VARIABLE_BYTES:
             raise DeclarationError(
                 f"a Data's max_bytes is from 1 to {MAX_VARIABLE_BYTES}, not {max_bytes!r}"
