@@ -152,3 +152,17 @@ def test_the_fixture_fails_a_test_and_says_how_to_repeat_it(pytester):
     result = pytester.runpytest_subprocess("-p", "overworld.pytest_plugin")
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(["*pytest test_counting.py::test_broken --ow-seed 7*"])
+
+
+def test_a_bot_that_steps_is_woken_once_its_input_has_been_applied(ow_simulate):
+    from coins import game
+
+    walked = []
+
+    async def bot(client):
+        for _ in range(4):
+            await client.step(x=1)
+            walked.append(client.me.transform.x)
+
+    ow_simulate(game, bots=[bot], players=1, seconds=2, faults="none")
+    assert walked == pytest.approx([250.25, 250.5, 250.75, 251], abs=0.011)
