@@ -12,6 +12,7 @@ class Limits:
     players: int = 4096
     pending_links: int = 2048
     worlds: int = 1024
+    saved_worlds: int = 10_000
     audited_sessions: int = 64
 
     # The clients at one address

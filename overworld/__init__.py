@@ -17,10 +17,13 @@ if TYPE_CHECKING:
     from client_sdk.reconnect import Reconnect
     from client_sdk.replies import Reply
     from client_sdk.sync_client import SyncClient
-    from gameplay.engine.errors import CommandError, JoinRefused, LimitExceeded
+    from gameplay.engine.errors import CommandError, JoinRefused, LimitExceeded, SaveError
     from gameplay.engine.game import Game, Kit
     from gameplay.engine.jobs import Job
+    from gameplay.engine.profiles import Profile
+    from gameplay.engine.resources import SavedResource
     from gameplay.engine.rooms import JoinRequest, Options, RoomInfo, Rooms
+    from gameplay.engine.saving.migrating import OldSave
     from gameplay.engine.session import Session
     from gameplay.engine.stages import Phase, Stage
     from gameplay.engine.tasks.composites import Parallel, Repeat, Sequence
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from netcore.faults import Link
     from netcore.limits import Limits
     from overworld.agents.entry import parallel_env
+    from overworld.saving.store import SaveStore
     from overworld.server.server import Server, serve
     from overworld.simulation import SimulatedClient, Simulation
     from replication.authority.migration import Migration
@@ -62,11 +66,11 @@ __all__ = [
     "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game",
     "GoTo", "Input", "Int", "Item", "Job", "JoinRefused", "JoinRequest", "Kit", "LimitExceeded",
     "Limits", "Link", "List", "Look", "Map", "Message", "Migration", "Mirror", "Node",
-    "NotAuthority", "Options", "Pairs", "Parallel", "Phase", "Pose", "Reconnect", "Ref", "Repeat",
-    "Reply", "RoomInfo", "Rooms", "Selection", "Sequence", "Server", "Session", "SimulatedClient",
-    "Simulation", "Sleep", "Stage", "SyncClient", "Task", "Tasks", "Text", "Transform", "Tunables",
-    "Visibility", "Wait", "Wander", "World", "connect", "connect_sync", "list_rooms",
-    "parallel_env", "serve",
+    "NotAuthority", "OldSave", "Options", "Pairs", "Parallel", "Phase", "Pose", "Profile",
+    "Reconnect", "Ref", "Repeat", "Reply", "RoomInfo", "Rooms", "SaveError", "SaveStore",
+    "SavedResource", "Selection", "Sequence", "Server", "Session", "SimulatedClient", "Simulation",
+    "Sleep", "Stage", "SyncClient", "Task", "Tasks", "Text", "Transform", "Tunables", "Visibility",
+    "Wait", "Wander", "World", "connect", "connect_sync", "list_rooms", "parallel_env", "serve",
 ]  # fmt: skip
 
 _HOMES = {
@@ -79,9 +83,12 @@ _HOMES = {
     "client_sdk.reconnect": "Reconnect",
     "client_sdk.replies": "Reply",
     "client_sdk.sync_client": "SyncClient",
-    "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded",
+    "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded SaveError",
     "gameplay.engine.game": "Game Kit",
     "gameplay.engine.jobs": "Job",
+    "gameplay.engine.profiles": "Profile",
+    "gameplay.engine.resources": "SavedResource",
+    "gameplay.engine.saving.migrating": "OldSave",
     "gameplay.engine.rooms": "JoinRequest Options RoomInfo Rooms",
     "gameplay.engine.session": "Session",
     "gameplay.engine.stages": "Phase Stage",
@@ -95,6 +102,7 @@ _HOMES = {
     "netcore.faults": "Link",
     "netcore.limits": "Limits",
     "overworld.agents.entry": "parallel_env",
+    "overworld.saving.store": "SaveStore",
     "overworld.server.server": "Server serve",
     "overworld.simulation": "SimulatedClient Simulation",
     "replication.authority.migration": "Migration",

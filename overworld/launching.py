@@ -6,6 +6,7 @@ import gc
 import logging
 from collections.abc import AsyncIterator
 
+from gameplay.engine.errors import SaveError
 from gameplay.engine.game import Game
 from gameplay.engine.tunables import make_tunables
 from netcore.limits import Limits
@@ -40,11 +41,17 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         budget_bytes_per_s=settings.budget_bytes_per_s,
         pace=settings.pace,
         lockstep_deadline_s=settings.lockstep_deadline_s,
+        save=settings.save,
+        save_every_s=settings.save_every_s,
+        saves_kept=settings.saves_kept,
     )
     try:
         await server.__aenter__()
     except CannotListen as error:
         raise Failure(str(error), FAILED) from None
+    except SaveError as error:
+        cause = f"\n{users_traceback(error.__cause__)}" if error.__cause__ else ""
+        raise Failure(f"{error}{cause}") from None
     except Exception as error:
         report = users_traceback(error)
         if not report.startswith("Traceback"):  # no code of the game's was running
@@ -57,4 +64,7 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         yield server
     finally:
         naps.cancel()
-        await server.stop()
+        try:
+            await server.stop()
+        except SaveError as error:
+            raise Failure(str(error), FAILED) from None

@@ -59,6 +59,9 @@ class Settings(pydantic.BaseModel, frozen=True):
     budget_bytes_per_s: Annotated[float, Field(gt=0)] | None = None
     pace: Annotated[Literal["realtime", "lockstep"], BeforeValidator(_lower)] = "realtime"
     lockstep_deadline_s: Annotated[float, Field(gt=0, le=1e9)] = 120.0
+    save: Annotated[str, Field(min_length=1)] | None = None
+    save_every_s: Annotated[float, Field(gt=0, le=1e9)] = 30.0
+    saves_kept: Annotated[int, Field(ge=2, le=100)] = 3
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = (
         "info"
     )

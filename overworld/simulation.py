@@ -2,13 +2,15 @@
 
 import contextlib
 import math
+import os
 from collections.abc import Iterator, Mapping
 from random import Random
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from client_sdk.joining import Chosen, RoomChoice, hello_for
 from client_sdk.listing import Listing
 from client_sdk.reconnect import Reconnect
+from gameplay.engine.errors import SaveError
 from gameplay.engine.game import Game
 from gameplay.engine.rooms import RoomInfo
 from gameplay.engine.world import World
@@ -23,6 +25,9 @@ from overworld.server.workers import AtOnce
 from overworld.simulated_client import URL, SimulatedClient
 from replication.netobjects.audit import view_difference
 
+if TYPE_CHECKING:
+    from overworld.saving.store import SaveStore
+
 __all__ = ["SimulatedClient", "Simulation"]
 
 
@@ -30,7 +35,8 @@ class Simulation:
     """A game under test. The same seed and calls give the same run, and nothing sleeps.
 
     An exception in a system, a handler or a callback is raised from the call that ran it, once
-    the tick has gone on to its end as it would on a server.
+    the tick has gone on to its end as it would on a server. With `save`, it starts from that file
+    and keeps it as a server would, until `stop`.
     """
 
     def __init__(
@@ -40,6 +46,7 @@ class Simulation:
         seed: int = 0,
         tunables: Mapping[str, object] | None = None,
         limits: Limits | None = None,
+        save: "str | os.PathLike[str] | SaveStore | None" = None,
     ) -> None:
         self._steps = self._joins = 0
         self._connections: list[FaultyConnection] = []
@@ -59,7 +66,12 @@ class Simulation:
             on_game_error=self._note_error,
             codes=Random(f"{seed} codes"),
         )
-        self._hosted = self._host.opening.open_world(DEFAULT_WORLD, {}, {})
+        if save is not None:
+            from overworld.saving.saver import Saver
+
+            self._host.saver = Saver(self._host, save, waits=True)
+        self._host.open_first_worlds([DEFAULT_WORLD])
+        self._hosted = self._host.worlds[DEFAULT_WORLD]
 
     @property
     def world(self) -> World:
@@ -130,6 +142,15 @@ class Simulation:
         for _ in range(round(seconds * self._game.tick_hz)):
             self.step()
 
+    def save(self) -> int:
+        """Save every world as it is now. Returns the save's number, and it is durable by then."""
+        if (saver := self._host.saver) is None:
+            raise SaveError("this simulation keeps no saves; make it with save=")
+        with self._raising():
+            saved = saver.request()
+            saver.poll()
+        return saved.result()
+
     def stop(self) -> None:
         """Shut the server down, as SIGTERM would, so that the leave and stop hooks run."""
         with self._raising():
@@ -172,6 +193,8 @@ class Simulation:
         for world in list(self._host.worlds.values()):
             if not world.has_stopped:
                 self._run(world, int(simulate))
+        if self._host.saver is not None:
+            self._host.saver.poll()
         if self._now() - self._watched_s >= WATCH_EVERY_S:
             self._watched_s = self._now()
             self._host.watch()

@@ -49,7 +49,7 @@ class Engine(Reception):
         self.game = game
         self.tick = 0
         self.running_ticks = 0
-        self.stage = Stage.LOADING
+        self.stage = self.last_live_stage = Stage.LOADING  # the second is never STOPPING
         self.seats_in_pass: Array | None = None  # in a predicted system, a mask of seats
         self.counters = around.counters
         self.around = around
@@ -97,6 +97,8 @@ class Engine(Reception):
         if stage is not self.stage and stage not in NEXT_STAGES[self.stage]:
             raise ValueError(f"a world that is {self.stage.value} cannot become {stage.value}")
         self.stage, self._stage_was_set = stage, True
+        if stage is not Stage.STOPPING:
+            self.last_live_stage = stage
 
     def start(self) -> None:
         """An error here is not caught: a world that did not start is of no use to anyone."""
@@ -106,7 +108,7 @@ class Engine(Reception):
             hook(self.world)
             self.dispatch.deliver(self.world)
         if not self._stage_was_set:
-            self.stage = Stage.RUNNING
+            self.set_stage(Stage.RUNNING)
         self.settle()
 
     def stop(self) -> None:

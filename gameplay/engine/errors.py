@@ -38,3 +38,7 @@ class JoinRefused(CommandError):
         return refusal
 
     _close_code = CloseCode.REFUSED
+
+
+class SaveError(Exception):
+    """A save could not be written, or was refused. What was saved before is left as it was."""

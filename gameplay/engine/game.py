@@ -8,6 +8,8 @@ from typing import TypeVar
 
 from gameplay.engine.declaring import F, handler, positive, several, subclass
 from gameplay.engine.hooks import Hooks
+from gameplay.engine.profiles import Profile
+from gameplay.engine.resources import SavedResource
 from gameplay.engine.rooms import Rooms
 from gameplay.engine.stages import Phase, Stage
 from gameplay.engine.systems import System, SystemName, in_order, name_of
@@ -16,7 +18,7 @@ from gameplay.engine.tasks.task import Task
 from gameplay.engine.tunables import Tunables, merged
 from replication.netobjects.entity import Entity
 from replication.netobjects.replicator import ScopeRules
-from replication.netobjects.schema import STATE_TYPE, Schema
+from replication.netobjects.schema import STATE_TYPE, Schema, by_name
 from replication.synctree.fields import DeclarationError
 from replication.synctree.nodes import Node
 from replication.synctree.plan import period_of
@@ -54,7 +56,8 @@ class Game(Hooks):
     within `view_m` and leaves it past `view_m * leave_ratio`. `rate_tiers={50: 10}` sends what is
     beyond 50 m ten times a second. `budget_bytes_per_s` is what each session may be sent.
     `world.rewind` goes back at most `rewind_s`. The folder `web` is served in the viewer's place.
-    `rooms` has the rules for creating and joining its worlds.
+    `rooms` has the rules for creating and joining its worlds. `profile` is what it keeps about each
+    account, and `resources` are those that its saves hold.
     """
 
     def __init__(
@@ -68,6 +71,8 @@ class Game(Hooks):
         state: type[Node] | None = None,
         tunables: type[Tunables] | None = None,
         rooms: Rooms | None = None,
+        profile: type[Profile] | None = None,
+        resources: Iterable[type[SavedResource]] = (),
         size_m: float | tuple[float, float] = 1000,
         view_m: float = 100,
         leave_ratio: float = 1.1,
@@ -108,13 +113,17 @@ class Game(Hooks):
         self._events: list[type[Event]] = []
         self._tasks: list[type[Task]] = []
         self._tunables: list[type[Tunables]] = []
+        self._profile = None if profile is None else subclass(profile, Profile, "profile")
+        self._resources: dict[str, type[SavedResource]] = {}
         self._systems: list[System] = []
         self._kits: list[Kit] = []
         self._built: Blueprint | None = None
         if state is not None:
             node = subclass(state, Node, "state")()
             self._entities.append(type(STATE_TYPE, (Entity,), {"state": node}))
-        self.declare(entities=entities, events=events, tasks=tasks, tunables=tunables)
+        self.declare(
+            entities=entities, events=events, tasks=tasks, tunables=tunables, resources=resources
+        )
 
     def declare(
         self,
@@ -123,8 +132,11 @@ class Game(Hooks):
         events: Iterable[type[Event]] = (),
         tasks: Iterable[type[Task]] = (),
         tunables: type[Tunables] | None = None,
+        resources: Iterable[type[SavedResource]] = (),
     ) -> None:
-        """Add entity types, events, tasks and tunables. This is how a kit brings its own."""
+        """Add types, events, tasks, tunables and saved resources. A kit brings its own this way."""
+        saved = [subclass(cls, SavedResource, "resources") for cls in several(resources)]
+        self._resources = by_name([*self._resources.values(), *saved], "saved resource")
         self._entities += [subclass(cls, Entity, "entities") for cls in several(entities)]
         self._events += [subclass(cls, Event, "events") for cls in several(events)]
         self._tasks += [subclass(cls, Task, "tasks") for cls in several(tasks)]

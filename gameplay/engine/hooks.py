@@ -21,6 +21,7 @@ class Hooks:
         self._commands: dict[type[Command], Handler] = {}
         self._listeners: dict[type[Event | Message], list[Handler]] = {}
         self._spectators_commands: set[type[Command]] = set()
+        self._save_migrations: dict[str, Handler] = {}
 
     def _forget_blueprint(self) -> None:
         raise NotImplementedError
@@ -28,6 +29,25 @@ class Hooks:
     def on_start(self, function: F) -> F:
         """Call `function(world)` before a world's first tick."""
         return self._hook("start", function, "world")
+
+    def on_load(self, function: F) -> F:
+        """Call `function(world)` in place of `on_start` when a world starts from a save."""
+        return self._hook("load", function, "world")
+
+    def save_migration(self, name: str) -> Callable[[F], F]:
+        """Call `function(old)`, with an `ow.OldSave`, on whatever was saved before the game had a
+        migration of this name. Migrations run in the order of their declaration.
+        """
+        if not isinstance(name, str) or not name:
+            raise DeclarationError('a migration has a name, as in @game.save_migration("gold")')
+
+        def register(function: F) -> F:
+            if name in self._save_migrations:
+                raise DeclarationError(f"there is a migration named {name!r} already")
+            self._save_migrations[name] = handler(function, "old")
+            return function
+
+        return register
 
     def on_admit(self, function: F) -> F:
         """Call `function(world, request)` before anyone is let in, or sent anything of the world.

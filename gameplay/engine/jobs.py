@@ -1,5 +1,6 @@
 """Slow work, done off the tick. Its result comes back at the start of a later one."""
 
+import functools
 import inspect
 import math
 from collections.abc import Callable, Iterator
@@ -68,12 +69,21 @@ class Jobs:
     ) -> Job:
         if not callable(work):
             raise TypeError(f"submit takes a function of no arguments, not {work!r}")
+        start = functools.partial(self._workers.start, work, in_subprocess=in_subprocess)
+        return self.follow(name_of(work), start, then, tick)
+
+    def follow(
+        self,
+        name: str,
+        start: Callable[[], Future[Any]],
+        then: Callable[..., None] | None,
+        tick: int,
+    ) -> Job:
         if then is not None and (not callable(then) or inspect.iscoroutinefunction(then)):
             raise TypeError(f"then takes a plain function of (world, job), not {then!r}")
         if len(self._waiting) >= self._most:
             raise LimitExceeded._of("jobs", self._most)
-        future = self._workers.start(work, in_subprocess=in_subprocess)
-        job = Job(name_of(work), future, then, tick + self._workers.delay_ticks)
+        job = Job(name, start(), then, tick + self._workers.delay_ticks)
         self._waiting[job] = None
         return job
 

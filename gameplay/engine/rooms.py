@@ -60,7 +60,7 @@ class Rooms:
 
     Each world takes `seats` players, or any number with None, and `spectators` who only watch.
     With `clients_create`, a client may open one. One that a client or the game opened closes once
-    it has had no player for `empty_s`.
+    it has had no player for `empty_s`. With `saved=False`, saves leave such rooms out.
     """
 
     options: type[Options] = Options
@@ -68,12 +68,14 @@ class Rooms:
     seats: int | None = None
     spectators: int = 0
     empty_s: float = 30.0
+    saved: bool = True
 
     def __post_init__(self) -> None:
         is_options = isinstance(self.options, type) and issubclass(self.options, Options)
         for name, is_good, wanted in (
             ("options", is_options, "a subclass of ow.Options"),
             ("clients_create", type(self.clients_create) is bool, "True or False"),
+            ("saved", type(self.saved) is bool, "True or False"),
             ("seats", self.seats is None or is_count(self.seats, 1), "a count above 0, or None"),
             ("spectators", is_count(self.spectators, 0), "a count, 0 or more"),
             ("empty_s", is_delay(self.empty_s), "a number of seconds, 0 or more"),

@@ -28,7 +28,7 @@ class Session:
         *("_active", "_avatar", "_budget", "_commands", "_commands_received", "_mail_sent"),
         *("_outbox", "_outbox_bytes", "_roster", "_round_trip", "_seat", "_team", "_view_m"),
         *("_is_resyncing", "_suspended", "_unacked_mail", "_wants_avatar", "data", "id", "name"),
-        *("_engine", "_is_spectator", "_room_told"),
+        *("_engine", "_is_spectator", "_profile", "_room_told", "account"),
     )
 
     _engine: "Engine"
@@ -36,6 +36,7 @@ class Session:
     def __init__(self, roster: "Roster", session_id: int, seat: int, name: str) -> None:
         self.id = session_id
         self.name = name
+        self.account: str | None = None
         self.data: dict[Any, Any] = {}
         self._roster = roster
         self._seat = seat
@@ -54,6 +55,7 @@ class Session:
         self._suspended = False
         self._is_resyncing = False  # after a resume
         self._is_spectator = False
+        self._profile: Any = None
         self._room_told: dict[str, Any] | None = None
 
     @property
@@ -65,6 +67,14 @@ class Session:
     def is_spectator(self) -> bool:
         """Whether it only watches. It then has no avatar, and takes no seat."""
         return self._is_spectator
+
+    @property
+    def profile(self) -> Any:
+        """Its account's `ow.Profile`. A guest's starts afresh at each login, and is never saved."""
+        if self._profile is None:
+            engine = self._engine
+            self._profile = engine.around.profiles.of(self.account, engine.game._profile)
+        return self._profile
 
     @property
     def suspended(self) -> bool:

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gameplay.engine.errors import JoinRefused
 from gameplay.engine.jobs import Workers
+from gameplay.engine.profiles import Profiles
 from gameplay.engine.rooms import Room
 from gameplay.engine.spawning import Ids
 from netcore.closing import CloseCode
@@ -47,6 +49,7 @@ class Surroundings:
     raises_game_errors: bool
     budget_bytes_per_s: float | None = None  # in place of the game's
     is_lockstep: bool = False
+    profiles: Profiles = field(default_factory=Profiles)
 
 
 class Venue:
@@ -60,6 +63,12 @@ class Venue:
 
     def catch_up(self) -> None:
         """Count the ticks that it has slept through so far."""
+
+    def save(self) -> Future[Any]:
+        """The number of the next save, once that is durable; with no store, None."""
+        unsaved: Future[None] = Future()
+        unsaved.set_result(None)
+        return unsaved
 
     def rooms(self, where: Mapping[str, Any]) -> list[Room]:
         return []

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
+from gameplay.engine.resources import SavedResource
 from gameplay.engine.session import Session
 from gameplay.engine.world_room import WorldRoom
 from gameplay.engine.world_time import check_instance
@@ -55,6 +56,11 @@ class World(WorldRoom):
     def resource(self, cls: type[R]) -> R:
         """This world's one instance of `cls`, made on first use. It is never replicated."""
         if cls not in self._resources:
+            is_saved = self.is_server and issubclass(cls, SavedResource)
+            if is_saved and cls not in self._engine.game._resources.values():
+                raise DeclarationError(
+                    f"the resource {cls.__name__} is not declared; add it to Game(resources=[...])"
+                )
             self._resources[cls] = cls()
         return cast(R, self._resources[cls])
 

@@ -97,3 +97,13 @@ class WorldTime(Scene):
         job, venue = self._awake.jobs.add(work, then, in_subprocess, self.tick), self._engine.venue
         job._future.add_done_callback(lambda _: venue.rouse_from_any_thread())
         return job
+
+    def save(self, *, then: Callable[["World", Job], None] | None = None) -> Job:
+        """Have the server save after this tick, and call `then(world, job)` once that is durable.
+
+        The job's result is the save's number, or None on a server that keeps no saves.
+        """
+        venue = self._awake.venue
+        job = self._engine.jobs.follow("save", venue.save, then, self.tick)
+        job._future.add_done_callback(lambda _: venue.rouse_from_any_thread())
+        return job

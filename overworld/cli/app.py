@@ -26,6 +26,7 @@ from overworld.cli.parameters import (
     Worlds,
     seconds_option,
 )
+from overworld.cli.saves import saves
 from overworld.failure import Failure
 
 app = typer.Typer(
@@ -69,6 +70,11 @@ def serve(
     lockstep_deadline_s: Annotated[
         float | None, Option(metavar="S", help="How long a lockstep tick waits for a player.")
     ] = None,
+    save: Annotated[
+        str | None, Option(metavar="F", help="Keep the worlds in this file, and start from it.")
+    ] = None,
+    save_every_s: Annotated[float | None, Option(metavar="S", help="[default: 30]")] = None,
+    saves_kept: Annotated[int | None, Option(metavar="N", help="[default: 3]")] = None,
     reload: Annotated[
         bool, Option("--reload", help="Restart when the game or its settings are edited.")
     ] = False,
@@ -86,6 +92,9 @@ def serve(
         "budget_bytes_per_s": budget_bytes_per_s,
         "pace": pace,
         "lockstep_deadline_s": lockstep_deadline_s,
+        "save": save,
+        "save_every_s": save_every_s,
+        "saves_kept": saves_kept,
     }
     read_settings = functools.partial(settings_from, config, flags, sets, limits)
     if reload:
@@ -214,6 +223,9 @@ def demo(
     from overworld.cli.demo import run_demo
 
     raise typer.Exit(run_demo(players, seconds, as_json=as_json))
+
+
+app.command()(saves)
 
 
 def main() -> None:

@@ -84,7 +84,7 @@ class Examine(ow.Task):
 
 
 @dataclass
-class Tally:
+class Tally(ow.SavedResource):
     startles_sent: int = 0
 
 
@@ -94,6 +94,7 @@ game = ow.Game(
     tasks=[Chew, Digest, Examine, Graze],
     input=Move,
     tunables=Tunables,
+    resources=[Tally],
     size_m=160,
     view_m=50,
 )

@@ -160,6 +160,7 @@ class Attendance:
         peer.world, stay.session = to, there._seat(peer, is_spectator)
         peer.unconfirmed_moves += 1
         stay.session.data.update(before.data)
+        stay.session._profile = before._profile
         there._greet(stay)
         if stay.standing is Standing.SUSPENDED and suspended_s is not None:
             waiting = [*there._suspended.items(), (stay, suspended_s)]

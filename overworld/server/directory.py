@@ -9,6 +9,7 @@ from gameplay.engine.errors import JoinRefused
 from gameplay.engine.stages import Stage
 from netcore.closing import CloseCode
 from netcore.handshake import MAX_WORLD_CHARS
+from overworld.server.stored import Stored
 from replication.naming import unknown
 
 if TYPE_CHECKING:
@@ -30,12 +31,14 @@ class Directory:
     def __init__(self, random: Random) -> None:
         self.worlds: dict[str, HostedWorld] = {}
         self.by_code: dict[str, HostedWorld] = {}  # those that run, the oldest first
+        self.stored = Stored()
         self._random = random
 
     def new_code(self) -> str:
         while True:
             code = "".join(self._random.choices(CODE_ALPHABET, k=CODE_CHARS))
-            if code not in self.by_code and name_for(code) not in self.worlds:
+            is_stored = self.stored.name_of(code) or self.stored.code_of(name_for(code))
+            if not (code in self.by_code or name_for(code) in self.worlds or is_stored):
                 return code
 
     def check_free(self, name: str) -> None:
@@ -59,6 +62,8 @@ class Directory:
     def named(self, name: str, *, suggests_unlisted: bool = False) -> "HostedWorld":
         if (world := self.worlds.get(name)) is not None and not world.has_stopped:
             return world
+        if (world := self.stored.reopen(name)) is not None:
+            return world
         if len(self.by_code) > _MOST_WORLDS_TO_SUGGEST:  # comparing them all would delay the tick
             problem = f"This server has no world {name[:MAX_WORLD_CHARS]!r}."
         else:
@@ -68,7 +73,8 @@ class Directory:
         raise JoinRefused._with(CloseCode.UNKNOWN_WORLD, problem)
 
     def coded(self, code: str) -> "HostedWorld":
-        if (world := self.by_code.get(re.sub(r"[\s-]", "", code).upper())) is None:
+        key = re.sub(r"[\s-]", "", code).upper()
+        if (world := self.by_code.get(key) or self.stored.reopen(self.stored.name_of(key))) is None:
             raise JoinRefused._with(CloseCode.UNKNOWN_WORLD, f"No room has the code {code!r}.")
         return world
 

@@ -1,16 +1,19 @@
 """Many worlds and their links, with no socket and no event loop. Time is passed in."""
 
+import contextlib
 import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from random import Random, SystemRandom
+from typing import TYPE_CHECKING
 
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Throttle
 from gameplay.engine.jobs import Workers
 from gameplay.engine.spawning import Ids
+from gameplay.engine.stages import Stage
 from gameplay.engine.surroundings import Stopwatch, Surroundings
 from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.limits import Limits
@@ -23,6 +26,9 @@ from overworld.server.pages import Pages
 from overworld.server.peer import Peer
 from overworld.server.placing import Placing
 from overworld.server.stay import Stay
+
+if TYPE_CHECKING:
+    from overworld.saving.saver import Saver
 
 DEFAULT_WORLD = "default"
 WATCH_EVERY_S = 0.25
@@ -86,6 +92,8 @@ class Host:
             budget_bytes_per_s,
             is_lockstep,
         )
+        self.profiles = around.profiles
+        self.saver: Saver | None = None
         self.opening = Opening(self, around, tunables, on_game_error)
 
     @property
@@ -99,6 +107,12 @@ class Host:
     def refuse_if_draining(self) -> None:
         if self.farewell is not None:
             raise PeerFault(self.farewell.reason, CloseCode(self.farewell.code))
+
+    def open_first_worlds(self, names: list[str]) -> None:
+        with contextlib.nullcontext() if self.saver is None else self.saver.loading(names):
+            for name in names:
+                if not self.directory.stored.claim(name, {}):
+                    self.opening.open_world(name, {}, {})
 
     def running(self) -> dict[str, HostedWorld]:
         return {name: world for name, world in self.worlds.items() if not world.has_stopped}
@@ -127,19 +141,31 @@ class Host:
         now_s = self.now_s()
         for link in list(self.listener.links):
             link.watch(now_s)
-        for world in self.directory.by_code.values():
-            if world.door.has_stood_empty(now_s):
-                world.engine.world.close("the room has closed, since it was empty")
+        for world in [w for w in self.directory.by_code.values() if w.door.has_stood_empty(now_s)]:
+            self._close_emptied(world)
         for world in list(itertools.islice(self.sleeping, _SLEEPERS_PER_WATCH)):
             self.sleeping[world] = self.sleeping.pop(world)  # to the back of the queue
             world.pace.look_in()
+        if self.saver is not None:
+            self.saver.poll()
+
+    def _close_emptied(self, world: HostedWorld) -> None:
+        if world.engine.stage is not Stage.STOPPING:
+            world.was_emptied = True
+            world.engine.world.close("the room has closed, since it was empty")
+            if self.saver is not None:  # at once, so that no join finds it neither open nor saved
+                world.stop(world.engine.room.close_reason)
 
     def drain(self, *, restarting: bool = False) -> None:
         """Refuse new players, stop every world, and tell every client why."""
         code = CloseCode.RESTARTING if restarting else CloseCode.GOING_AWAY
         reason = "the server is restarting" if restarting else "the server is shutting down"
         self.farewell = Closure(code, reason)
-        for world in list(self.worlds.values()):
-            world.stop(reason, code)
-        for link in list(self.listener.links):
-            link.close(code, reason)
+        try:
+            for world in list(self.worlds.values()):
+                world.stop(reason, code)
+            for link in list(self.listener.links):
+                link.close(code, reason)
+        finally:
+            if self.saver is not None:
+                self.saver.finish()

@@ -1,6 +1,7 @@
 """A world with its links: from the frames that came in to the frames that go out."""
 
 from collections.abc import Mapping
+from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from gameplay.engine.engine import Engine
@@ -34,7 +35,7 @@ class HostedWorld(Venue):
         self.host = host
         self.engine = engine
         self.serial = serial  # how many worlds the host had opened before it
-        self.has_stopped = False
+        self.has_stopped = self.was_emptied = False
         self.batch = FrameBatch()
         self.pace = Pace(self)
         self.door = Door(engine, host.now_s)
@@ -109,9 +110,11 @@ class HostedWorld(Venue):
         if self.has_stopped:
             return
         self.rouse()
+        is_ended = self.engine.stage is Stage.STOPPING and not self.was_emptied
         self.has_stopped, self.pace = True, Pace(self)
         self.engine.set_stage(Stage.STOPPING)
         self.host.note_stopped(self)
+        self.host.directory.stored.note_stopping(self, is_ended=is_ended)
         try:
             self.tick()
         finally:
@@ -120,6 +123,7 @@ class HostedWorld(Venue):
         self.batch.clear()
         self.attendance.see_off()
         self.engine.stop()
+        self.engine.settle()
 
     def rouse(self) -> None:
         self.pace.rouse()
@@ -129,6 +133,9 @@ class HostedWorld(Venue):
 
     def catch_up(self) -> None:
         self.pace.catch_up()
+
+    def save(self) -> Future[Any]:
+        return super().save() if self.host.saver is None else self.host.saver.request()
 
     def rooms(self, where: Mapping[str, Any]) -> list[Room]:
         return [world.engine.room for world in self.host.directory.matching(where)]

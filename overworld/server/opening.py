@@ -3,14 +3,16 @@
 import itertools
 import zlib
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gameplay.engine.engine import Engine
 from gameplay.engine.errors import JoinRefused
 from gameplay.engine.guard import log
 from gameplay.engine.rooms import Room
+from gameplay.engine.spawning import Ids
 from gameplay.engine.surroundings import Surroundings
-from gameplay.engine.tunables import make_tunables
+from gameplay.engine.tunables import Tunables, make_tunables
 from netcore.closing import CloseCode
 from overworld.server.directory import name_for
 from overworld.server.hosted_world import HostedWorld
@@ -35,6 +37,13 @@ class Opening:
         self._on_game_error = on_game_error
         self._serials = itertools.count()
 
+    def use_ids(self, ids: Ids) -> None:
+        self._around = replace(self._around, ids=ids)
+
+    def tunables_with(self, own: Mapping[str, object]) -> Tunables:
+        game = self._host.game
+        return make_tunables(game._blueprint().tunables, {**self._tunables, **own}, game.name)
+
     def open_world(
         self,
         name: str | None,
@@ -48,9 +57,9 @@ class Opening:
         host.directory.check_free(name := name_for(code) if name is None else name)
         if len(host.directory.by_code) >= host.limits.worlds:
             raise ValueError(self._too_many_worlds())
-        values = make_tunables(
-            game._blueprint().tunables, {**self._tunables, **tunables}, game.name
-        )
+        stored = host.directory.stored
+        code, tunables = stored.code_of(name) or code, {**stored.tunables_of(name), **tunables}
+        values = self.tunables_with(tunables)
         room = Room(name, game.rooms.options(**options), game.rooms.seats, code, **settings)
         # The first world has the server's seed. The others differ from it and from each other.
         serial = next(self._serials)
@@ -59,7 +68,7 @@ class Opening:
         world.engine.guard.on_error = self._on_game_error
         host.directory.add(world)
         try:
-            world.engine.start()
+            stored.start(world.engine, tunables, is_room="empty_s" in settings)
         except BaseException:
             world.has_stopped = True
             host.directory.remove(world)
@@ -89,6 +98,7 @@ class Opening:
             raise JoinRefused._with(CloseCode.TOO_MANY_ROOMS, self._too_many_worlds())
         if name is not None:
             host.directory.check_free(name)
+        host.directory.stored.check_room(name)
         if address is not None:
             self.quotas.charge(address)
         empty_s = host.game.rooms.empty_s

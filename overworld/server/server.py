@@ -5,12 +5,14 @@ import contextlib
 import errno
 import functools
 import math
+import os
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from gameplay.engine.declaring import positive
+from gameplay.engine.errors import SaveError
 from gameplay.engine.game import Game
 from gameplay.engine.rooms import Options
 from gameplay.engine.world import World
@@ -24,6 +26,9 @@ from overworld.server.real_time import RealTime
 from overworld.server.scheduling import Scheduler
 from overworld.server.warmup import compile_kernels
 from overworld.server.workers import Pools
+
+if TYPE_CHECKING:
+    from overworld.saving.store import SaveStore
 
 _BACKLOG = 4096
 _NOT_RUNNING = "the server is not running; use it as `async with ow.serve(game) as server`"
@@ -101,7 +106,18 @@ class Server:
         if self._socket is None:
             raise RuntimeError(_NOT_RUNNING)
         checked = self._host.game.rooms.options._checked(options)
+        if self._host.directory.stored.claim(name, tunables or {}):
+            return self._host.worlds[name].engine.world
         return self._host.opening.open_world(name, tunables or {}, checked).engine.world
+
+    async def save(self) -> int:
+        """Save every world as it is now. Returns the save's number, once it is durable."""
+        if self._host.saver is None:
+            raise SaveError("this server keeps no saves; start it with --save FILE, or save=")
+        if self._socket is None:
+            raise SaveError(_NOT_RUNNING)
+        # Others may be waiting for the same save, so a caller's timeout must not cancel it.
+        return await asyncio.shield(asyncio.wrap_future(self._host.saver.request()))
 
     async def __aenter__(self) -> Self:
         if self._host.worlds:
@@ -116,13 +132,14 @@ class Server:
             )
         try:
             compile_kernels()
-            for name in self._first_worlds:
-                self._host.opening.open_world(name, {}, {})
+            self._host.open_first_worlds(self._first_worlds)
             with _explaining(*self._address):
                 await socket.start_serving()
         except BaseException:
             socket.close()
             self._pools.close()
+            if self._host.saver is not None:
+                self._host.saver.close()
             raise
         self._socket = socket
         self._address = self._address[0], socket.sockets[0].getsockname()[1]
@@ -182,12 +199,16 @@ def serve(
     budget_bytes_per_s: float | None = None,
     pace: Literal["realtime", "lockstep"] = "realtime",
     lockstep_deadline_s: float = 120.0,
+    save: "str | os.PathLike[str] | SaveStore | None" = None,
+    save_every_s: float = 30.0,
+    saves_kept: int = 3,
 ) -> Server:
     """A server for `game`, for use as `async with ow.serve(game) as server`.
 
     Port 0 picks a free one. The first of `worlds` is the default. With no `seed`, one is drawn.
     `budget_bytes_per_s` replaces the game's. With `pace="lockstep"`, a world steps once each of its
     players has acted, or after `lockstep_deadline_s`, and there is no budget unless one is given.
+    With `save`, worlds start from that file, and go to it every `save_every_s` and at the end.
     """
     names = [worlds] if isinstance(worlds, str) else list(worlds)
     if not names:
@@ -214,4 +235,8 @@ def serve(
         is_lockstep=pace == "lockstep",
         budget_bytes_per_s=budget_bytes_per_s,
     )
+    if save is not None:
+        from overworld.saving.saver import Saver
+
+        hosted.saver = Saver(hosted, save, save_every_s, saves_kept)
     return Server(hosted, pools, (host, port), names, make_pace)

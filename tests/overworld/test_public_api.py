@@ -40,7 +40,8 @@ PROMISED = {
     "Flee": f"{TASK} beyond_m has_target speed_m_s target x y",
     "Float": "",
     "Follow": f"{TASK} speed_m_s target within_m",
-    "Game": """budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
+    "Game": """on_load save_migration
+        budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
         on_authority_request validator metric invariant rewind_s web on_admit on_spectate rooms""",
     "GoTo": f"{TASK} has_target speed_m_s target within_m x y",
@@ -52,7 +53,8 @@ PROMISED = {
     "JoinRequest": "data is_spectator moved_from name",
     "Kit": "install",
     "LimitExceeded": "",
-    "Limits": """audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
+    "Limits": """saved_worlds
+        audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
         entities events_per_tick handshake_bytes handshake_s jobs joins_per_tick keepalive_s
         message_bytes messages_per_s outbox_bytes pending_links players queued_commands
         queued_inputs queued_messages resume_s silence_s timers unacked_bytes unacked_s worlds
@@ -68,25 +70,31 @@ PROMISED = {
     "Mirror": SCENE,
     "Node": NODE,
     "NotAuthority": "",
+    "OldSave": "convert derive drop rename",
     "Options": "type_name",
     "Pairs": "distance_m first second",
     "Parallel": f"{TASK} race",
     "Phase": "DECIDE INPUT LATE PHYSICS POST_PHYSICS PRE_PHYSICS SENSE",
     "Pose": "heading x y z",
+    "Profile": "type_name",
     "Reconnect": "attempt_s backoff_s give_up_s silence_s",
     "Ref": "",
     "Repeat": f"{TASK} rounds times",
     "Reply": "done result",
     "RoomInfo": "code label listed locked name options players seats spectators",
-    "Rooms": "clients_create empty_s options seats spectators",
+    "Rooms": "saved clients_create empty_s options seats spectators",
+    "SaveError": "",
+    "SaveStore": "close commit delete get keys open put",
+    "SavedResource": "from_save to_save",
     "Selection": "ids input node",
     "Sequence": TASK,
-    "Server": "counters open_world stop url wait_stopped world worlds",
-    "Session": """active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
+    "Server": "save counters open_world stop url wait_stopped world worlds",
+    "Session": """account profile
+        active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
         team view_m viewpoint
         takes_authority is_spectator move_to""",
     "SimulatedClient": f"{CLIENT} link session",
-    "Simulation": "assert_converged counters join list_rooms run step stop world worlds",
+    "Simulation": "save assert_converged counters join list_rooms run step stop world worlds",
     "Sleep": "",
     "Stage": "LOADING PAUSED RUNNING STOPPING",
     "SyncClient": f"{CLIENT} poll step",
@@ -98,7 +106,8 @@ PROMISED = {
     "Visibility": "always hidden team",
     "Wait": f"{TASK} has_begun seconds",
     "Wander": f"{TASK} pause_s radius_m speed_m_s x y",
-    "World": f"""{SCENE} cancel_timer despawn emit having owned resource restore rng seed send
+    "World": f"""save
+        {SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
         attach detach hand_over is_server rewind
         close code empty_s label list_rooms listed locked open_room options seats spectators

@@ -92,6 +92,12 @@ class Repeat(Task, portable=True):
         super().__init__(times=times or 0)
         _adopt(self, (task,))
 
+    def on_promote(self, entity: Any, world: Any) -> None:
+        """Note the tick for which a round is waiting, so that the next does not share it."""
+        for child in self._children[1:]:
+            if child._status == PENDING:
+                self._launched_tick = child._wake
+
     def update_authority(self, entity: Any, world: Any) -> Sleep | None:
         """Start the next round. The first child is the pattern, and never runs."""
         forest = self._changing()

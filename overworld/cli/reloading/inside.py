@@ -27,6 +27,7 @@ from overworld.settings import Settings
 _STUCK_S = 2.0  # how long a tick may keep a stop waiting
 _INTERRUPT_EVERY_S = 0.1
 _SPARE_S = 3.0  # for the leave and stop hooks
+_SAVING_S = 30.0
 
 
 class Stuck(Exception):
@@ -88,19 +89,26 @@ class Inside:
             sys.meta_path.insert(0, ImportNoter(folders_of(origin), note))
 
     async def _serve(self, game: Game, settings: Settings, kept_port: int | None) -> None:
+        if settings.save is not None:  # the version before has the file, until it has stopped
+            await self._take_over(settings)
         async with running(game, settings) as server:
-            self._drain_s = _STUCK_S + settings.make_limits().close_s + _SPARE_S
-            self._loop = loop = asyncio.get_running_loop()
-            signal.signal(signal.SIGINT, self._raise_if_stuck)
-            signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(self._must_stop.set))
-            self._report(Started(self._drain_s))
-            await self._may_listen.wait()
+            if settings.save is None:
+                await self._take_over(settings)
             if kept_port is not None:
                 await _move(server, settings.host, kept_port)
             self._report(ready_of(game, server))
             await until_stopped(server, self._must_stop)
             self._is_draining = True
             await server.stop(restarting=self._last_order is Order.GIVE_WAY)
+
+    async def _take_over(self, settings: Settings) -> None:
+        saving_s = 0 if settings.save is None else _SAVING_S
+        self._drain_s = _STUCK_S + settings.make_limits().close_s + _SPARE_S + saving_s
+        self._loop = loop = asyncio.get_running_loop()
+        signal.signal(signal.SIGINT, self._raise_if_stuck)
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(self._must_stop.set))
+        self._report(Started(self._drain_s))
+        await self._may_listen.wait()
 
     def _obey(self) -> None:
         """A thread, since it must act when the event loop is stuck or the supervisor is killed."""

@@ -1,0 +1,173 @@
+"""Which worlds a save holds: those that run, and those that wait there for their next player."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from gameplay.engine.engine import Engine
+from gameplay.engine.errors import JoinRefused, SaveError
+from gameplay.engine.saving.capturing import WorldCopy, capture
+from gameplay.engine.saving.document import decode
+from gameplay.engine.saving.encoding import encode
+from gameplay.engine.saving.restoring import restore
+from gameplay.engine.stages import Stage
+from netcore.closing import CloseCode
+from overworld.saving.archive import Archive
+from overworld.saving.writing import Writer
+from overworld.server.hosted_world import HostedWorld
+from overworld.server.stored import Stored
+
+if TYPE_CHECKING:
+    from overworld.server.host import Host
+
+
+@dataclass(frozen=True, eq=False)
+class Closed:
+    """A world that has stopped since the last save. Without an engine, it is to be forgotten."""
+
+    engine: Engine | None
+    about: dict[str, Any]
+
+
+class Shelf(Stored):
+    def __init__(
+        self,
+        host: "Host",
+        archive: Archive,
+        writer: Writer,
+        refusal: Callable[[SaveError], SaveError],
+    ) -> None:
+        self._host = host
+        self._archive = archive
+        self._writer = writer
+        self._refusal = refusal
+        self._about = {  # by name, for every world that a save will hold
+            name: {key: world[key] for key in ("code", "is_room", "tunables")}
+            for name, world in writer.latest.worlds.items()
+        }
+        self._names = {about["code"]: name for name, about in self._about.items()}
+        self._ended: set[str] = set()  # by the game, so that no join reopens them
+        self._unclaimed: set[str] = set()
+        self.closed_one: Callable[[], None] = lambda: None
+        self.has_loaded = False
+        self.closed: dict[str, Closed] = {}
+
+    def reopen_all(self, named: list[str]) -> None:
+        """Open those that were running when the save was made."""
+        for name, world in self._writer.latest.worlds.items():
+            if world["is_open"] and name not in self._host.worlds:
+                self._host.opening.open_world(name, {}, {})
+        self._unclaimed.difference_update(named)
+        self.has_loaded = True
+
+    def claim(self, name: str, tunables: Mapping[str, object]) -> bool:
+        if name not in self._unclaimed:
+            return False
+        engine, tunables = self._host.worlds[name].engine, {**self.tunables_of(name), **tunables}
+        engine.world.tunables = self._host.opening.tunables_with(tunables)
+        self._note_running(engine, tunables, is_room=self._about[name]["is_room"])
+        self._unclaimed.remove(name)
+        return True
+
+    def code_of(self, name: str) -> str | None:
+        return self._about[name]["code"] if name in self._about else None
+
+    def tunables_of(self, name: str) -> dict[str, object]:
+        still_good = {}
+        for key, value in self._about[name]["tunables"].items() if name in self._about else ():
+            with contextlib.suppress(ValueError):
+                self._host.opening.tunables_with({key: value})
+                still_good[key] = value
+        return still_good
+
+    def name_of(self, code: str) -> str | None:
+        return self._names.get(code)
+
+    def reopen(self, name: str | None) -> HostedWorld | None:
+        if name not in self._about or name in self._ended:
+            return None
+        return self._host.opening.open_room(name, {}, "", True, None)
+
+    def check_room(self, name: str | None) -> None:
+        most = self._host.limits.saved_worlds
+        if self._host.game.rooms.saved and name not in self._about and len(self._about) >= most:
+            reason = f"the save holds {most:,} worlds (the limit `saved_worlds`)"
+            raise JoinRefused._with(CloseCode.TOO_MANY_ROOMS, reason)
+
+    def start(self, engine: Engine, tunables: Mapping[str, object], *, is_room: bool) -> None:
+        name = engine.world.name
+        if name in self._about:
+            self._restore(engine)
+            if not self.has_loaded:
+                self._unclaimed.add(name)
+            is_room = self._about[name]["is_room"]
+        else:
+            engine.start()
+            if is_room and not engine.game.rooms.saved:
+                return
+        self._note_running(engine, tunables, is_room=is_room)
+        self._names[engine.room.code] = name
+        self._ended.discard(name)
+
+    def _note_running(
+        self, engine: Engine, tunables: Mapping[str, object], *, is_room: bool
+    ) -> None:
+        """Only a world's own tunables are kept. The server's are given at each start."""
+        plain = engine.world.tunables._to_plain()
+        given = {str(key).strip().lower().replace("-", "_") for key in tunables}
+        own = {name: value for name, value in plain.items() if name.lower() in given}
+        about = {"code": engine.room.code, "is_room": is_room, "tunables": own}
+        self._about[engine.world.name] = about
+
+    def _restore(self, engine: Engine) -> None:
+        name = engine.world.name
+        try:
+            if (closed := self.closed.get(name)) is not None and closed.engine is not None:
+                chunks = list(encode(capture(closed.engine, has_stopped=True)))
+            else:
+                digests = self._writer.latest.worlds[name]["chunks"]
+                chunks = [self._archive.chunk(digest, f"world {name!r}") for digest in digests]
+            restore(engine, decode(chunks))
+        except SaveError as error:
+            raise self._refusal(SaveError(f"in world {name!r}, {error}")) from error.__cause__
+        self._host.counters["worlds_loaded"] += 1
+
+    def note_stopping(self, world: HostedWorld, *, is_ended: bool) -> None:
+        engine, name = world.engine, world.engine.world.name
+        self._unclaimed.discard(name)
+        if (about := self._about.get(name)) is None:
+            return
+        self.closed_one()
+        is_saved = name in self._writer.latest.worlds
+        if (is_ended and about["is_room"]) or (_has_not_begun(engine) and not is_saved):
+            del self._names[self._about.pop(name)["code"]]
+            self.closed[name] = Closed(None, about)
+            return
+        if is_ended:
+            self._ended.add(name)
+        self.closed[name] = Closed(engine, about | {"is_open": not (is_ended or world.was_emptied)})
+
+    def copy_all(self) -> tuple[dict[str, Any], dict[str, SaveError]]:
+        """By name, what `Changes.worlds` takes, and why any world could not be copied."""
+        worlds: dict[str, tuple[dict[str, Any], WorldCopy] | None] = {}
+        engines = {name: (each.engine, each.about, True) for name, each in self.closed.items()}
+        for name, world in self._host.running().items():
+            if name in self._about and not _has_not_begun(world.engine):
+                engines[name] = world.engine, self._about[name] | {"is_open": True}, False
+        faults = {}
+        for name, (engine, about, has_stopped) in engines.items():
+            if engine is None:
+                worlds[name] = None
+                continue
+            try:
+                copy = capture(engine, has_stopped=has_stopped)
+                worlds[name] = about | {"tick": copy.facts["tick"]}, copy
+            except SaveError as error:
+                faults[name] = error
+        return worlds, faults
+
+
+def _has_not_begun(engine: Engine) -> bool:
+    """Whatever its `on_start` is still waiting for would be lost, so it starts afresh instead."""
+    return engine.last_live_stage is Stage.LOADING and not engine.running_ticks
