@@ -1,10 +1,9 @@
 import { newPose, serverPose } from "./drawing/pose.js";
 import { rowOf } from "./mirror/entity.js";
 import { tasksOf } from "./mirror/tasks.js";
-import { guarded } from "./session/callbacks.js";
 import { Connection } from "./session/connection.js";
 import { Core } from "./session/core.js";
-import { realClock, settingsFrom } from "./session/settings.js";
+import { helloKeysFrom, realClock, settingsFrom } from "./session/settings.js";
 import { Close } from "./wire/messages.js";
 
 /** @typedef {import("./drawing/pose.js").Pose} Pose */
@@ -18,6 +17,14 @@ import { Close } from "./wire/messages.js";
  * @typedef {object} Options
  * @property {string} [name] the player's, 1 to 32 characters
  * @property {string} [world] the world to join, in place of the URL's path
+ * @property {string} [code] join the room with this code
+ * @property {import("./session/rooms.js").RoomOptions} [create] create a room with these options
+ * @property {import("./session/rooms.js").RoomOptions} [match] join a room with these options, or else create one
+ * @property {string} [label] the label of a room that is created
+ * @property {boolean} [listed] whether a room that is created is listed and matched
+ * @property {boolean} [spectate] join to watch
+ * @property {string | (() => string | Promise<string>) | null} [token] proves who is joining; a function is called for each fresh join
+ * @property {boolean} [stepping] a lockstep server waits for each call of `act`
  * @property {Step | null} [step] turns prediction on
  * @property {boolean} [predict] asks for exact values, for a step that is assigned later
  * @property {boolean | Partial<import("./session/connection.js").Reconnect>} [reconnect]
@@ -52,8 +59,8 @@ export class Client {
    */
   constructor(url, options = {}) {
     const settings = settingsFrom(url, options);
-    const { name = "guest", world, step = null, predict = false } = options;
-    this.#core = new Core({ name, world: world ?? "", predict: Boolean(predict || step) });
+    const { step = null, stepping } = options;
+    this.#core = new Core(helloKeysFrom(options), { stepping, silenceS: settings.silenceS });
     this.step = step;
     /** The entities in scope. @readonly */
     this.world = this.#core.world;
@@ -90,6 +97,13 @@ export class Client {
   }
   get worldName() {
     return this.#core.session?.welcome.world ?? null;
+  }
+  /** The world's code, label, options and seats. */
+  get room() {
+    return this.#core.session?.room ?? null;
+  }
+  get isSpectator() {
+    return this.#core.session?.isSpectator ?? false;
   }
   /** The `controllerId` of the entities that this client controls. */
   get sessionId() {
@@ -155,8 +169,8 @@ export class Client {
   }
 
   /**
-   * Subscribes, and gives the function that unsubscribes. An `enter` listener is also called at
-   * once for the entities that are already there.
+   * Subscribes, and gives the function that unsubscribes. An `enter` or `item` listener is also
+   * called at once for what is already there.
    * @template {keyof Listeners} Kind
    * @param {Kind} kind
    * @param {[listener: Listeners[Kind]] | [typeName: string, listener: Listeners[Kind]]} rest
@@ -164,17 +178,29 @@ export class Client {
    */
   on(kind, ...rest) {
     const [typeName, listener] = rest.length === 2 ? rest : [null, rest[0]];
-    const unsubscribe = this.#core.callbacks.add(kind, typeName, listener);
-    for (const entity of kind === "enter" ? this.world.all() : []) {
-      const isWanted = typeName === null || typeName === entity.typeName;
-      if (isWanted && checkedRow(entity).isAnnounced) guarded(kind, listener, [entity]);
-    }
-    return unsubscribe;
+    return this.#core.announcer.subscribe(kind, typeName, listener);
   }
 
   /** Sets fields of the input, which goes out every tick. Numbers are clamped. @param {Record<string, unknown>} fields */
   setInput(fields) {
     this.#core.controls.set(fields, this.#core.viewTick(this.#clock.now()));
+    this.#connection.stir();
+  }
+
+  /**
+   * In lockstep, sets fields of the input, and resolves once the world shows a step that had them.
+   * @param {Record<string, unknown>} [fields]
+   * @returns {Promise<void>} rejects with `Disconnected`
+   */
+  async act(fields = {}) {
+    const { session, acts } = this.#core;
+    if (this.#connection.ending) throw this.#connection.ending;
+    if (!session?.isLockstep || session.isSpectator)
+      throw new TypeError("act is for a player who has joined a server that runs in lockstep.");
+    this.setInput(fields);
+    const stepped = acts.add();
+    this.#core.advance(this.#clock.now());
+    return stepped;
   }
 
   /**
@@ -187,6 +213,8 @@ export class Client {
     if (this.#connection.ending) return Promise.reject(this.#connection.ending);
     const reply = this.#core.commands.add(name, fields);
     this.#core.sendCommands(this.#clock.now());
+    // It needs an input behind it. Later, so that an `act` that follows can be that input.
+    if (this.#core.session?.isLockstep) queueMicrotask(() => this.#core.advance(this.#clock.now()));
     return reply;
   }
 

@@ -15,7 +15,7 @@ export class Disconnected extends Error {
 /** A command was refused. */
 export class CommandError extends Error {
   /**
-   * @param {string} code `unknown`, `invalid`, `busy`, `failed`, or one that the game chose
+   * @param {string} code `unknown`, `invalid`, `busy`, `failed`, `moved`, `spectator`, or one that the game chose
    * @param {string} message
    */
   constructor(code, message) {

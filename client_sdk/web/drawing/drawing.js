@@ -1,3 +1,4 @@
+import { Flag } from "../wire/messages.js";
 import { newPose, serverPose } from "./pose.js";
 import { Track } from "./track.js";
 import { ViewClock } from "./view_clock.js";
@@ -31,10 +32,11 @@ export class Drawing {
     this.clock = new ViewClock(tickHz);
   }
 
-  /** @type {(replica: import("../mirror/replica.js").Replica, tick: number, heldBack: boolean, nowMs: number) => void} */
-  noteSnapshot(replica, tick, heldBack, nowMs) {
-    const previousTick = this.clock.newestTick;
+  /** @type {(replica: import("../mirror/replica.js").Replica, tick: number, flags: number, nowMs: number) => void} */
+  noteSnapshot(replica, tick, flags, nowMs) {
+    const previousTick = this.clock.isAsleep ? tick - 1 : this.clock.newestTick;
     this.clock.noteSnapshot(tick, nowMs);
+    this.clock.isAsleep = Boolean(flags & Flag.ASLEEP);
     const viewTick = this.clock.tick;
     const moment = {
       tick,
@@ -49,6 +51,6 @@ export class Drawing {
         row.track = new Track(row.layout, tick, serverPose(row, this.#pose), viewTick);
     }
     for (const row of replica.changed) row.track?.add(serverPose(row, this.#pose), moment);
-    if (heldBack) this.#heldBackTick = tick;
+    if (flags & Flag.HELD_BACK) this.#heldBackTick = tick;
   }
 }

@@ -12,6 +12,8 @@ export class ViewClock {
   /** The view of the latest frame. */
   frameTick = 0;
   newestTick = 0;
+  /** A sleeping world's ticks pass with no snapshot, so the view does not wait for one. */
+  isAsleep = false;
   #atMs = NaN;
   #offset = 0;
   /** @type {{atMs: number, offset: number}[]} */
@@ -60,6 +62,7 @@ export class ViewClock {
     const gained = passed + behind * Math.min(passedMs / CLOSING_MS, 1);
     const eased = this.tick + Math.min(Math.max(gained, passed * SLOWEST), passed * FASTEST);
     const next = behind > JUMP_MS * perMs ? aim : eased;
-    this.tick = Math.max(this.tick, Math.min(next, this.newestTick + MAX_AHEAD_MS * perMs));
+    const limit = this.isAsleep ? Infinity : this.newestTick + MAX_AHEAD_MS * perMs;
+    this.tick = Math.max(this.tick, Math.min(next, limit));
   }
 }

@@ -113,18 +113,22 @@ export class Row {
     for (const field of this.layout.fields) this.show(field);
   }
 
+  /** Whether this client is shown a node. @param {number} bit */
+  has(bit) {
+    const granted = this.steps[this.layout.roles[3].index];
+    const isPublic = this.layout.nodes[bit].schema.audience === "everyone";
+    return isPublic || Math.floor(granted / 2 ** bit) % 2 === 1;
+  }
+
   /** Shows who has which role, and the nodes that are therefore present. */
   showRoles() {
-    const [authority, controller, epoch, granted] = this.layout.roles.map(
-      (f) => this.steps[f.index],
-    );
+    const [authority, controller, epoch] = this.layout.roles.map((f) => this.steps[f.index]);
     this.entity.authorityId = authority || null;
     this.entity.controllerId = controller || null;
     this.entity.epoch = epoch;
-    for (const { bit, parentBit, property, schema } of this.layout.nodes) {
+    for (const { bit, parentBit, property } of this.layout.nodes) {
       if (bit === 0) continue;
-      const present = schema.audience === "everyone" || Math.floor(granted / 2 ** bit) % 2 === 1;
-      (this.nodes[parentBit] ?? this.entity)[property] = present ? this.nodes[bit] : null;
+      (this.nodes[parentBit] ?? this.entity)[property] = this.has(bit) ? this.nodes[bit] : null;
     }
   }
 

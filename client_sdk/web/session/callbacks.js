@@ -7,16 +7,19 @@
  * @property {(entity: Entity) => void} enter
  * @property {(entity: Entity, nodes: Set<string>) => void} change
  * @property {(entity: Entity) => void} leave
+ * @property {(change: import("../mirror/item_reports.js").ItemChange) => void} item
  * @property {(event: GameEvent) => void} event
  * @property {(entity: Entity, inputs: Record<string, any>[], before: Pose, after: Pose) => void} applied
  * @property {(tick: number) => void} snapshot
  * @property {(status: Status) => void} status
  * @property {() => void} welcome
+ * @property {(room: import("./rooms.js").RoomInfo) => void} move
+ * @property {(text: string) => void} broadcast
  */
 /** @typedef {{typeName: string | null, listener: Function, active: boolean}} Entry */
 
-const TYPED_KINDS = ["enter", "change", "leave", "event", "applied"];
-const KINDS = [...TYPED_KINDS, "snapshot", "status", "welcome"];
+const TYPED_KINDS = ["enter", "change", "item", "leave", "event", "applied"];
+const KINDS = [...TYPED_KINDS, "snapshot", "status", "welcome", "move", "broadcast"];
 
 /** The user's functions. One that throws is logged, and the others still run. */
 export class Callbacks {
@@ -52,6 +55,16 @@ export class Callbacks {
     for (const { typeName, listener, active } of this.#of(kind)) {
       if (active && (typeName === null || typeName === values[0].typeName))
         guarded(kind, listener, values);
+    }
+  }
+
+  /** One who subscribes meanwhile has had these already. @param {import("../mirror/item_reports.js").Report[]} reports */
+  emitItems(reports) {
+    const entries = this.#of("item");
+    for (const { change, names } of reports) {
+      for (const { typeName, listener, active } of entries)
+        if (active && (typeName === null || names.includes(typeName)))
+          guarded("item", listener, [change]);
     }
   }
 

@@ -28,6 +28,10 @@ export class Commands {
     });
   }
 
+  get areWaiting() {
+    return this.#waiting.size > 0;
+  }
+
   /** @param {number} received the number of the last command that the session has */
   resendAfter(received) {
     this.#sent = received;
@@ -44,11 +48,12 @@ export class Commands {
     }
   }
 
-  /** Takes a command off the list, for its answer. @param {number} number */
-  take(number) {
+  /** Settles a command, if it waits. @param {any[]} item `reply` or `error` mail */
+  answer([kind, number, value, message]) {
     const waiting = this.#waiting.get(number);
     this.#waiting.delete(number);
-    return waiting;
+    if (kind === "reply") waiting?.resolve(value);
+    else waiting?.reject(new CommandError(value, message));
   }
 
   /** The session is over. @param {Error} error */

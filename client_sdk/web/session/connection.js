@@ -36,6 +36,7 @@ export class Connection {
   #wokeAtMs;
   #dialAtMs = Infinity;
   #giveUpAtMs;
+  #alarmAtMs = Infinity;
   #attempts = 0;
   #loss = new Disconnected(Close.LINK_LOST, "The connection was lost.");
   #core;
@@ -45,7 +46,7 @@ export class Connection {
   /**
    * @param {import("./core.js").Core} core
    * @param {Clock} clock
-   * @param {Reconnect & {url: string, timeoutS: number, Socket: import("./link.js").SocketClass}} settings
+   * @param {ReturnType<typeof import("./settings.js").settingsFrom>} settings
    */
   constructor(core, clock, settings) {
     this.#core = core;
@@ -63,7 +64,7 @@ export class Connection {
     if (this.ending) return;
     this.ending = new Disconnected(code, reason);
     this.#hangUp(sentCode);
-    this.#core.commands.abandon(this.ending);
+    this.#core.abandon(this.ending);
     this.#schedule();
     this.#become("closed");
   }
@@ -73,13 +74,33 @@ export class Connection {
     if (this.#link) this.#closed(Close.SILENT, reason);
   }
 
+  /** Wakes sooner, if an input has come due. */
+  stir() {
+    if ((this.#core.uplink?.dueAtMs ?? Infinity) < this.#alarmAtMs) this.#schedule();
+  }
+
   #dial() {
     this.#dialAtMs = Infinity;
+    const token = this.#core.secret ? null : this.#settings.token;
+    if (typeof token !== "function") return this.#open(token);
+    Promise.resolve()
+      .then(token)
+      .then((text) => {
+        if (typeof text !== "string") throw new TypeError("it gave no text");
+        if (!this.ending) this.#open(text);
+      })
+      .catch((error) =>
+        this.end(Close.NOT_AUTHENTICATED, `The token function failed: ${error?.message ?? error}`),
+      );
+  }
+
+  /** @param {string | null} token */
+  #open(token) {
     this.#quietMs = 0;
     const link = new Link(this.#settings.url, this.#settings.Socket, {
       now: this.#clock.now,
       addedLatencyMs: () => this.addedLatencyMs,
-      opened: () => this.#core.linkOpened((bytes) => link.send(bytes)),
+      opened: () => this.#core.linkOpened((bytes) => link.send(bytes), token),
       received: (data) => this.#received(data),
       closed: (code, reason) => this.#closed(code, reason),
       reschedule: () => this.#schedule(),
@@ -90,7 +111,6 @@ export class Connection {
   /** @param {unknown} data */
   #received(data) {
     const startedMs = this.#clock.now();
-    const wasPlaying = this.status === "playing";
     this.#quietMs = 0;
     try {
       if (typeof data === "string") throw new Error("it sent text");
@@ -100,7 +120,7 @@ export class Connection {
       this.end(Close.BAD_MESSAGE, reason, Close.BAD_MESSAGE);
     }
     this.decodeMs += this.#clock.now() - startedMs;
-    if (!wasPlaying) this.#schedule();
+    this.stir();
   }
 
   /** @type {(code: number, reason: string) => void} */
@@ -163,15 +183,13 @@ export class Connection {
   }
 
   #schedule() {
-    const { uplink } = this.#core;
-    const inputAtMs = (uplink && uplink.steppedAtMs + uplink.tickMs) || Infinity;
-    const atMs = Math.min(
+    this.#alarmAtMs = Math.min(
       this.#wokeAtMs + LONGEST_NAP_MS,
-      inputAtMs,
+      this.#core.uplink?.dueAtMs ?? Infinity,
       this.#dialAtMs,
       this.#link?.dueAtMs ?? Infinity,
     );
-    this.#clock.alarm(this.ending ? Infinity : atMs, () => this.#wake());
+    this.#clock.alarm(this.ending ? Infinity : this.#alarmAtMs, () => this.#wake());
   }
 
   /** @param {Status} status */

@@ -60,6 +60,11 @@ export class Controls {
     this.endFrame();
   }
 
+  /** Whether the next input would differ from one that was sent. @param {number[]} steps */
+  differsFrom(steps) {
+    return this.#taps.length > 0 || this.#steps.some((value, at) => value !== steps[at]);
+  }
+
   /** The input for one tick. @type {(viewTick: number | null) => Sample} */
   take(viewTick) {
     this.endFrame();

@@ -1,10 +1,12 @@
 import { shownPose } from "../drawing/pose.js";
-import { Malformed } from "../errors.js";
+import { CommandError, Malformed } from "../errors.js";
 import { Replica } from "../mirror/replica.js";
-import { isState, World } from "../mirror/world.js";
-import { Flag, hello, Kind } from "../wire/messages.js";
+import { World } from "../mirror/world.js";
+import { Flag, hello, Kind, moved } from "../wire/messages.js";
 import { Reader } from "../wire/reader.js";
 import { unpack } from "../wire/unpack.js";
+import { Acts } from "./acts.js";
+import { Announcer } from "./announcer.js";
 import { Callbacks } from "./callbacks.js";
 import { Commands } from "./commands.js";
 import { Controls } from "./controls.js";
@@ -23,6 +25,8 @@ export class Core {
   replica = new Replica();
   world = new World(this.replica);
   callbacks = new Callbacks();
+  announcer = new Announcer(this.replica, this.callbacks);
+  acts = new Acts();
   controls = new Controls();
   commands = new Commands();
   predictor = new Predictor();
@@ -41,16 +45,37 @@ export class Core {
   /** @type {(bytes: Uint8Array) => void} */
   #send = () => {};
   #frameAtMs = -Infinity;
+  #nowMs = 0;
+  /** From a move's welcome until the new world is whole. */
+  #owesMove = false;
+  #quietPingMs;
+  /** @type {import("./uplink.js").Source} */
+  #source;
 
-  /** @param {Record<string, unknown>} helloKeys */
-  constructor(helloKeys) {
+  /**
+   * @param {Record<string, unknown>} helloKeys
+   * @param {{stepping?: boolean, silenceS?: number}} [settings]
+   */
+  constructor(helloKeys, { stepping = false, silenceS = 5 } = {}) {
     this.helloKeys = helloKeys;
+    this.#quietPingMs = (silenceS * 1000) / 2;
+    this.#source = {
+      differsFrom: (steps) => this.controls.differsFrom(steps),
+      isReady: () => !stepping || this.acts.hasUnsent || this.commands.areWaiting,
+      take: (skipped) => {
+        const sample = skipped ? null : this.controls.take(this.viewTick(this.#nowMs));
+        this.predictor.advance(sample && this.controls.values(sample.steps));
+        this.acts.noteSent();
+        return sample;
+      },
+    };
   }
 
-  /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send */
-  linkOpened(send) {
+  /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send @param {string | null} [token] */
+  linkOpened(send, token) {
     this.#send = send;
-    send(hello(this.secret ? { ...this.helloKeys, resume: this.secret } : this.helloKeys));
+    const proof = this.secret ? { resume: this.secret } : token ? { token } : {};
+    send(hello({ ...this.helloKeys, ...proof }));
   }
 
   linkEnded() {
@@ -60,11 +85,14 @@ export class Core {
   /** Ends the session and empties the world, so that the next link joins afresh. @param {Error} error */
   forgetSession(error) {
     this.secret = null;
+    this.abandon(error);
+    this.#emptyWorld();
+  }
+
+  /** Fails whatever waits for the server. @param {Error} error */
+  abandon(error) {
     this.commands.abandon(error);
-    this.replica.unbindAll();
-    this.replica.prune();
-    this.#emitEach("leave", this.replica.left);
-    this.replica.forgetLeft();
+    this.acts.abandon(error);
   }
 
   /**
@@ -80,7 +108,7 @@ export class Core {
     if (kind === Kind.PONG) {
       const tookS = (nowMs - reader.f64()) / 1000;
       this.roundTripS = tookS + ((this.roundTripS ?? tookS) - tookS) * (1 - ROUND_TRIP_WEIGHT);
-    } else if (kind === Kind.WELCOME && !uplink) {
+    } else if (kind === Kind.WELCOME) {
       this.#welcome(unpack(reader.take(reader.left)));
     } else if (kind === Kind.SNAPSHOT && session && uplink) {
       this.#snapshot(reader, session, uplink, nowMs);
@@ -100,16 +128,13 @@ export class Core {
   /** Sends what is due, and predicts it. @param {number} nowMs */
   advance(nowMs) {
     this.sendCommands(nowMs);
-    this.uplink?.advance(nowMs, (skipped) => {
-      const sample = skipped ? null : this.controls.take(this.viewTick(nowMs));
-      this.predictor.advance(sample && this.controls.values(sample.steps));
-      return sample;
-    });
+    this.#nowMs = nowMs;
+    this.uplink?.advance(nowMs, this.#quietPingMs);
   }
 
   /** What the player is looking at, or null. @param {number} nowMs */
   viewTick(nowMs) {
-    return this.session && nowMs - this.#frameAtMs < STALE_VIEW_MS
+    return this.session && !this.session.isLockstep && nowMs - this.#frameAtMs < STALE_VIEW_MS
       ? this.session.drawing.clock.frameTick
       : null;
   }
@@ -127,8 +152,10 @@ export class Core {
     const { session, uplink } = this;
     if (!session || !row.track || this.#frameAtMs === -Infinity)
       return Object.assign(out, shownPose(row));
+    const { frameTick, isAsleep } = session.drawing.clock;
+    // Nothing is still moving in a world that sleeps.
     if (!row.eased || !row.isSteered)
-      return row.track.poseAt(session.drawing.clock.frameTick, session.tick, out);
+      return row.track.poseAt(frameTick, isAsleep ? Infinity : session.tick, out);
     const ticksSinceStep = uplink ? (this.#frameAtMs - uplink.steppedAtMs) / uplink.tickMs : NaN;
     return row.eased.poseAt(
       Number.isNaN(ticksSinceStep) ? 1 : ticksSinceStep,
@@ -139,16 +166,40 @@ export class Core {
 
   /** @param {import("./session.js").Welcome} welcome */
   #welcome(welcome) {
-    const resumed = this.secret && this.session;
-    const session = resumed || this.#join(welcome);
+    const before = this.secret && this.session;
+    const isMove = before !== null && welcome.moves > before.welcome.moves;
+    if (this.uplink && !isMove) throw new Malformed("a second welcome came to the same session");
+    if (this.uplink) this.#send(moved());
+    if (isMove) {
+      const [moves, answers] = welcome.answers ?? [];
+      if (moves === before.welcome.moves)
+        for (const item of answers ?? []) this.commands.answer(item);
+      this.uplink = null;
+      this.#emptyWorld();
+      this.commands.abandon(
+        new CommandError("moved", "The player was moved before this could run."),
+      );
+    }
+    const resumed = isMove ? null : before;
+    const session = resumed ?? this.#join(welcome);
     if (resumed) this.resumes++;
-    session.viewM = welcome.view_m;
+    else this.#owesMove = isMove;
+    resumed?.resume(welcome);
     this.secret = welcome.secret;
-    this.uplink = new Uplink(session.schema.tick_hz, this.#send);
+    this.uplink = new Uplink(session, this.#source, this.#send);
     this.predictor.startLink(session.schema.tick_hz);
     this.commands.resendAfter(welcome.commands_received);
+    this.acts.sendAgain();
     this.controls.forgetTaps();
     if (!resumed) this.callbacks.emit("welcome");
+  }
+
+  #emptyWorld() {
+    this.replica.unbindAll();
+    this.replica.prune();
+    this.announcer.items();
+    this.announcer.departures();
+    this.replica.forgetLeft();
   }
 
   /** @param {import("./session.js").Welcome} welcome */
@@ -179,9 +230,10 @@ export class Core {
     replica.apply(reader);
     if (exact) replica.applyExact(new Reader(exact));
     if (flags & Flag.SYNCED) replica.prune();
-    const events = mail ? session.readMail(unpack(mail), this.commands, this.world) : [];
-    uplink.noteSnapshot(reader.at, Boolean(flags & Flag.AHEAD), nowMs);
-    session.drawing.noteSnapshot(replica, session.tick, Boolean(flags & Flag.HELD_BACK), nowMs);
+    const news = mail ? session.readMail(unpack(mail), this.commands, this.world) : [];
+    uplink.noteSnapshot(reader.at, flags, appliedNumber, nowMs);
+    if (uplink.inputsApplied === uplink.inputsSent) this.acts.noteApplied();
+    if (!session.isLockstep) session.drawing.noteSnapshot(replica, session.tick, flags, nowMs);
     const sessionId = session.welcome.session;
     const isRunning = session.stage === "running";
     const applied = this.predictor.reconcile(replica, {
@@ -192,25 +244,17 @@ export class Core {
     });
 
     if (flags & Flag.SYNCED) this.onSynced();
-    this.#emitEach("enter", replica.entered);
-    for (const row of callbacks.wants("change") ? replica.changed : []) {
-      const nodes = row.layout.nodes.filter(({ bit }) => row.nodeChangedAt[bit] === replica.serial);
-      if (!isState(row.entity))
-        callbacks.emit("change", row.entity, new Set(nodes.map(({ path }) => path)));
-    }
-    for (const event of events) callbacks.emit("event", event);
+    this.announcer.arrivals();
+    this.announcer.items();
+    for (const [kind, value] of news) callbacks.emit(kind, value);
     for (const report of applied) callbacks.emit("applied", ...report);
-    this.#emitEach("leave", replica.left);
+    this.announcer.departures();
     if (replica.left.some((row) => row.id === session.avatarId)) session.avatarId = null;
     replica.forgetLeft();
-    callbacks.emit("snapshot", session.tick);
-  }
-
-  /** @type {(kind: "enter" | "leave", rows: import("../mirror/entity.js").Row[]) => void} */
-  #emitEach(kind, rows) {
-    for (const row of rows) {
-      row.isAnnounced = kind === "enter";
-      if (!isState(row.entity)) this.callbacks.emit(kind, row.entity);
+    if (flags & Flag.SYNCED && this.#owesMove) {
+      this.#owesMove = false;
+      callbacks.emit("move", session.room);
     }
+    callbacks.emit("snapshot", session.tick);
   }
 }

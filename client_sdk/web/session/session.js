@@ -1,6 +1,7 @@
 import { Drawing } from "../drawing/drawing.js";
-import { CommandError, Malformed } from "../errors.js";
+import { Malformed } from "../errors.js";
 import { Layout, propertyFor } from "../mirror/schema.js";
+import { roomInfo } from "./rooms.js";
 
 /** @typedef {import("./callbacks.js").GameEvent} GameEvent */
 /**
@@ -12,6 +13,11 @@ import { Layout, propertyFor } from "../mirror/schema.js";
  * @property {number} resume_s
  * @property {number} commands_received
  * @property {number} view_m
+ * @property {unknown} room
+ * @property {boolean} spectator
+ * @property {"realtime" | "lockstep"} pace
+ * @property {number} moves
+ * @property {[moves: number, items: any[][]] | null} answers
  * @property {Record<string, Record<string, any>>} looks
  * @property {import("../mirror/schema.js").Schema} schema
  */
@@ -35,8 +41,17 @@ export class Session {
     this.welcome = welcome;
     this.schema = welcome.schema;
     this.viewM = welcome.view_m;
+    this.room = roomInfo(welcome.room);
+    this.isSpectator = Boolean(welcome.spectator);
+    this.isLockstep = welcome.pace === "lockstep";
     this.layouts = types.map((type) => new Layout(type, tickHz));
     this.drawing = new Drawing(tickHz);
+  }
+
+  /** @param {Welcome} welcome that of a new link to this session */
+  resume(welcome) {
+    this.viewM = welcome.view_m;
+    this.room = roomInfo(welcome.room);
   }
 
   /** @param {number} low32 the tick as a snapshot has it */
@@ -49,25 +64,28 @@ export class Session {
    * @param {any} mail
    * @param {import("./commands.js").Commands} commands
    * @param {import("../mirror/world.js").World} world
-   * @returns {GameEvent[]}
+   * @returns {(["event", GameEvent] | ["broadcast", string])[]} what the user is to hear of
    */
   readMail(mail, commands, world) {
     const [first, ...items] = Array.isArray(mail) ? mail : [];
     if (!Number.isSafeInteger(first) || !items.every(Array.isArray))
       throw new Malformed("mail is not a numbered list");
-    const events = [];
-    for (const [kind, a, b, c] of items.slice(Math.max(0, this.#mailSeen + 1 - first))) {
+    /** @type {ReturnType<Session["readMail"]>} */
+    const news = [];
+    for (const item of items.slice(Math.max(0, this.#mailSeen + 1 - first))) {
+      const [kind, a, b] = item;
       if (kind === "avatar") this.avatarId = a;
-      else if (kind === "event") events.push(this.#event(a, b, world));
-      else if (kind === "reply") commands.take(a)?.resolve(b);
-      else if (kind === "error") commands.take(a)?.reject(new CommandError(b, c));
+      else if (kind === "event") news.push([kind, this.#event(a, b, world)]);
+      else if (kind === "broadcast") news.push([kind, String(a)]);
+      else if (kind === "reply" || kind === "error") commands.answer(item);
+      else if (kind === "room") this.room = roomInfo(a);
       else if (kind === "notice") console.warn("Overworld:", a);
       else if (kind === "terms") this.tunables = a;
       else if (kind === "stage") this.stage = a;
       else if (kind === "view") this.viewM = a;
     }
     this.#mailSeen = Math.max(this.#mailSeen, first + items.length - 1);
-    return events;
+    return news;
   }
 
   /** @type {(typeName: string, values: Record<string, any>, world: import("../mirror/world.js").World) => GameEvent} */

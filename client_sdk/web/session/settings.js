@@ -1,5 +1,18 @@
+import { isPlain } from "../wire/pack.js";
+
 const RECONNECT = { silenceS: 5, attemptS: 3, backoffS: 2, giveUpS: Infinity };
-const OPTIONS = ["name", "world", "step", "predict", "reconnect", "timeoutS", "WebSocket"];
+const ROOM_CHOICE = ["world", "code", "create", "match", "label", "listed", "spectate"];
+const OPTIONS = [
+  "name",
+  ...ROOM_CHOICE,
+  "token",
+  "stepping",
+  "step",
+  "predict",
+  "reconnect",
+  "timeoutS",
+  "WebSocket",
+];
 const LOCAL_SERVER = "ws://127.0.0.1:7777";
 
 /**
@@ -22,11 +35,40 @@ export function settingsFrom(url, options) {
       "There is no WebSocket here. Use Node 22, or --experimental-websocket, or the WebSocket option.",
     );
   }
-  return { ...times, url: socketUrl(url), Socket };
+  const token = options.token ?? null;
+  if (token !== null && typeof token !== "string" && typeof token !== "function")
+    throw new TypeError("token takes text, or a function that gives text.");
+  return { ...times, url: socketUrl(url), Socket, token };
+}
+
+/** What each hello says, apart from a token or a secret. @param {import("../client.js").Options} options */
+export function helloKeysFrom(options) {
+  const { name = "guest", world, code, label, listed, spectate, predict, step } = options;
+  if (typeof code === "string" && !code.trim()) throw new RangeError("The code is empty.");
+  const create = checkedOptions("create", options.create);
+  const match = checkedOptions("match", options.match);
+  const given = Object.entries({ code, create, match, label, listed, spectate });
+  return {
+    name,
+    world: world ?? "",
+    predict: Boolean(predict || step),
+    ...Object.fromEntries(given.filter(([, value]) => value !== undefined && value !== null)),
+  };
+}
+
+/** A copy of a room's options. @type {(keyword: string, given: unknown) => object | undefined} */
+export function checkedOptions(keyword, given) {
+  if (given === undefined || given === null) return undefined;
+  const isFlat = (/** @type {unknown} */ value) =>
+    ["number", "boolean", "string"].includes(typeof value);
+  if (isPlain(given) && Object.values(given).every(isFlat)) return { ...given };
+  throw new TypeError(
+    `${keyword} takes an object of numbers, booleans and text, which may be empty.`,
+  );
 }
 
 /** @type {(what: string, given: object, names: string[]) => void} */
-function refuseUnknown(what, given, names) {
+export function refuseUnknown(what, given, names) {
   const unknown = Object.keys(given).find((name) => !names.includes(name));
   if (unknown)
     throw new RangeError(`There is no ${what} ${unknown}. There are: ${names.join(", ")}.`);

@@ -12,6 +12,38 @@ export type Options = {
      */
     world?: string;
     /**
+     * join the room with this code
+     */
+    code?: string;
+    /**
+     * create a room with these options
+     */
+    create?: import("./session/rooms.js").RoomOptions;
+    /**
+     * join a room with these options, or else create one
+     */
+    match?: import("./session/rooms.js").RoomOptions;
+    /**
+     * the label of a room that is created
+     */
+    label?: string;
+    /**
+     * whether a room that is created is listed and matched
+     */
+    listed?: boolean;
+    /**
+     * join to watch
+     */
+    spectate?: boolean;
+    /**
+     * proves who is joining; a function is called for each fresh join
+     */
+    token?: string | (() => string | Promise<string>) | null;
+    /**
+     * a lockstep server waits for each call of `act`
+     */
+    stepping?: boolean;
+    /**
      * turns prediction on
      */
     step?: Step | null;
@@ -57,6 +89,19 @@ export declare class Client {
     get looks(): Record<string, Record<string, any>>;
     get gameName(): string | null;
     get worldName(): string | null;
+    /** The world's code, label, options and seats. */
+    get room(): Readonly<{
+        name: string;
+        code: string;
+        label: string;
+        options: Readonly<import("./session/rooms.js").RoomOptions>;
+        players: number;
+        seats: number | null;
+        spectators: number;
+        locked: boolean;
+        listed: boolean;
+    }> | null;
+    get isSpectator(): boolean;
     /** The `controllerId` of the entities that this client controls. */
     get sessionId(): number | null;
     get viewM(): number;
@@ -79,8 +124,8 @@ export declare class Client {
     get step(): Step | null;
     set step(step: Step | null);
     /**
-     * Subscribes, and gives the function that unsubscribes. An `enter` listener is also called at
-     * once for the entities that are already there.
+     * Subscribes, and gives the function that unsubscribes. An `enter` or `item` listener is also
+     * called at once for what is already there.
      * @template {keyof Listeners} Kind
      * @param {Kind} kind
      * @param {[listener: Listeners[Kind]] | [typeName: string, listener: Listeners[Kind]]} rest
@@ -89,6 +134,12 @@ export declare class Client {
     on<Kind extends keyof Listeners>(kind: Kind, ...rest: [listener: Listeners[Kind]] | [typeName: string, listener: Listeners[Kind]]): () => void;
     /** Sets fields of the input, which goes out every tick. Numbers are clamped. @param {Record<string, unknown>} fields */
     setInput(fields: Record<string, unknown>): void;
+    /**
+     * In lockstep, sets fields of the input, and resolves once the world shows a step that had them.
+     * @param {Record<string, unknown>} [fields]
+     * @returns {Promise<void>} rejects with `Disconnected`
+     */
+    act(fields?: Record<string, unknown>): Promise<void>;
     /**
      * Runs a command on the server, once, and resolves with its reply.
      * @param {string} name

@@ -12,7 +12,7 @@ export declare class Disconnected extends Error {
 export declare class CommandError extends Error {
     code: string;
     /**
-     * @param {string} code `unknown`, `invalid`, `busy`, `failed`, or one that the game chose
+     * @param {string} code `unknown`, `invalid`, `busy`, `failed`, `moved`, `spectator`, or one that the game chose
      * @param {string} message
      */
     constructor(code: string, message: string);

@@ -9,12 +9,23 @@ export const Kind = {
   INPUT: 2,
   COMMAND: 3,
   PING: 4,
+  MOVED: 6,
+  LIST: 7,
   WELCOME: 16,
   SNAPSHOT: 17,
   PONG: 18,
   AUDIT: 19,
+  ROOMS: 20,
 };
-export const Flag = { RESET: 1, SYNCED: 2, HAS_MAIL: 4, HAS_EXACT: 8, HELD_BACK: 16, AHEAD: 32 };
+export const Flag = {
+  RESET: 1,
+  SYNCED: 2,
+  HAS_MAIL: 4,
+  HAS_EXACT: 8,
+  HELD_BACK: 16,
+  AHEAD: 32,
+  ASLEEP: 64,
+};
 export const Close = {
   NORMAL: 1000,
   GOING_AWAY: 1001,
@@ -24,6 +35,7 @@ export const Close = {
   HANDSHAKE_TIMEOUT: 4002,
   SILENT: 4008,
   REPLACED: 4011,
+  NOT_AUTHENTICATED: 4020,
 };
 
 /** @param {number} value */
@@ -31,6 +43,11 @@ const u16 = (value) => [value & 255, (value >> 8) & 255];
 
 /** @param {object} keys */
 export const hello = (keys) => pack(keys, [Kind.HELLO, ...u16(VERSION)]);
+
+/** @param {object} keys */
+export const list = (keys) => pack(keys, [Kind.LIST, ...u16(VERSION)]);
+
+export const moved = () => Uint8Array.of(Kind.MOVED);
 
 /** @param {number} snapshot */
 export const acknowledgement = (snapshot) => Uint8Array.of(Kind.INPUT, ...u16(snapshot));

@@ -178,6 +178,8 @@ export class Rig {
       resume_s: 60,
       commands_received: 0,
       view_m: 50,
+      room: { code: "ABCDEF", options: {} },
+      moves: 0,
     };
     this.receive(pack({ ...usual, secret, looks: {}, schema: schema(), ...keys }, [Kind.WELCOME]));
   }

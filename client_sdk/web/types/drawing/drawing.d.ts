@@ -21,6 +21,6 @@ export declare class Drawing {
     clock: ViewClock;
     /** @param {number} tickHz */
     constructor(tickHz: number);
-    /** @type {(replica: import("../mirror/replica.js").Replica, tick: number, heldBack: boolean, nowMs: number) => void} */
-    noteSnapshot(replica: import("../mirror/replica.js").Replica, tick: number, heldBack: boolean, nowMs: number): void;
+    /** @type {(replica: import("../mirror/replica.js").Replica, tick: number, flags: number, nowMs: number) => void} */
+    noteSnapshot(replica: import("../mirror/replica.js").Replica, tick: number, flags: number, nowMs: number): void;
 }

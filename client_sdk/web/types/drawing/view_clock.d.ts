@@ -6,6 +6,8 @@ export declare class ViewClock {
     /** The view of the latest frame. */
     frameTick: number;
     newestTick: number;
+    /** A sleeping world's ticks pass with no snapshot, so the view does not wait for one. */
+    isAsleep: boolean;
     /** @param {number} tickHz */
     constructor(tickHz: number);
     /** @type {(tick: number, nowMs: number) => void} */

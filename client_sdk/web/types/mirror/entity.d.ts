@@ -71,6 +71,8 @@ export declare class Row {
     /** @param {Field} field */
     show(field: Field): void;
     showAll(): void;
+    /** Whether this client is shown a node. @param {number} bit */
+    has(bit: number): boolean;
     /** Shows who has which role, and the nodes that are therefore present. */
     showRoles(): void;
     /**

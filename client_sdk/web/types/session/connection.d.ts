@@ -40,15 +40,13 @@ export declare class Connection {
     /**
      * @param {import("./core.js").Core} core
      * @param {Clock} clock
-     * @param {Reconnect & {url: string, timeoutS: number, Socket: import("./link.js").SocketClass}} settings
+     * @param {ReturnType<typeof import("./settings.js").settingsFrom>} settings
      */
-    constructor(core: import("./core.js").Core, clock: Clock, settings: Reconnect & {
-        url: string;
-        timeoutS: number;
-        Socket: import("./link.js").SocketClass;
-    });
+    constructor(core: import("./core.js").Core, clock: Clock, settings: ReturnType<typeof import("./settings.js").settingsFrom>);
     /** Ends the session. @type {(code: number, reason: string, sentCode?: number) => void} */
     end(code: number, reason: string, sentCode?: number | undefined): void;
     /** Gives the link up as lost, so that the server keeps the session. @param {string} reason */
     drop(reason: string): void;
+    /** Wakes sooner, if an input has come due. */
+    stir(): void;
 }

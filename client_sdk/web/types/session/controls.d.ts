@@ -11,6 +11,8 @@ export declare class Controls {
     set(values: Record<string, unknown>, viewTick: number | null): void;
     endFrame(): void;
     forgetTaps(): void;
+    /** Whether the next input would differ from one that was sent. @param {number[]} steps */
+    differsFrom(steps: number[]): boolean;
     /** The input for one tick. @type {(viewTick: number | null) => Sample} */
     take(viewTick: number | null): Sample;
     /** An input as the server reads it. @type {(steps: number[]) => Record<string, any>} */

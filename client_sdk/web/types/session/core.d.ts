@@ -1,5 +1,7 @@
 import { Replica } from "../mirror/replica.js";
 import { World } from "../mirror/world.js";
+import { Acts } from "./acts.js";
+import { Announcer } from "./announcer.js";
 import { Callbacks } from "./callbacks.js";
 import { Commands } from "./commands.js";
 import { Controls } from "./controls.js";
@@ -14,6 +16,8 @@ export declare class Core {
     replica: Replica;
     world: World;
     callbacks: Callbacks;
+    announcer: Announcer;
+    acts: Acts;
     controls: Controls;
     commands: Commands;
     predictor: Predictor;
@@ -29,13 +33,21 @@ export declare class Core {
     resumes: number;
     /** Called when a link's resync is complete, before that snapshot's callbacks. */
     onSynced: () => void;
-    /** @param {Record<string, unknown>} helloKeys */
-    constructor(helloKeys: Record<string, unknown>);
-    /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send */
-    linkOpened(send: (bytes: Uint8Array) => void): void;
+    /**
+     * @param {Record<string, unknown>} helloKeys
+     * @param {{stepping?: boolean, silenceS?: number}} [settings]
+     */
+    constructor(helloKeys: Record<string, unknown>, { stepping, silenceS }?: {
+        stepping?: boolean;
+        silenceS?: number;
+    });
+    /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send @param {string | null} [token] */
+    linkOpened(send: (bytes: Uint8Array) => void, token?: string | null): void;
     linkEnded(): void;
     /** Ends the session and empties the world, so that the next link joins afresh. @param {Error} error */
     forgetSession(error: Error): void;
+    /** Fails whatever waits for the server. @param {Error} error */
+    abandon(error: Error): void;
     /**
      * @param {Uint8Array} bytes one message
      * @param {number} nowMs

@@ -9,6 +9,11 @@ export type Welcome = {
     resume_s: number;
     commands_received: number;
     view_m: number;
+    room: unknown;
+    spectator: boolean;
+    pace: "realtime" | "lockstep";
+    moves: number;
+    answers: [moves: number, items: any[][]] | null;
     looks: Record<string, Record<string, any>>;
     schema: import("../mirror/schema.js").Schema;
 };
@@ -18,6 +23,19 @@ export declare class Session {
     welcome: Welcome;
     schema: import("../mirror/schema.js").Schema;
     viewM: number;
+    room: Readonly<{
+        name: string;
+        code: string;
+        label: string;
+        options: Readonly<import("./rooms.js").RoomOptions>;
+        players: number;
+        seats: number | null;
+        spectators: number;
+        locked: boolean;
+        listed: boolean;
+    }>;
+    isSpectator: boolean;
+    isLockstep: boolean;
     layouts: Layout[];
     drawing: Drawing;
     tick: number;
@@ -28,6 +46,8 @@ export declare class Session {
     avatarId: number | null;
     /** @param {Welcome} welcome */
     constructor(welcome: Welcome);
+    /** @param {Welcome} welcome that of a new link to this session */
+    resume(welcome: Welcome): void;
     /** @param {number} low32 the tick as a snapshot has it */
     noteTick(low32: number): void;
     /**
@@ -35,7 +55,7 @@ export declare class Session {
      * @param {any} mail
      * @param {import("./commands.js").Commands} commands
      * @param {import("../mirror/world.js").World} world
-     * @returns {GameEvent[]}
+     * @returns {(["event", GameEvent] | ["broadcast", string])[]} what the user is to hear of
      */
-    readMail(mail: any, commands: import("./commands.js").Commands, world: import("../mirror/world.js").World): GameEvent[];
+    readMail(mail: any, commands: import("./commands.js").Commands, world: import("../mirror/world.js").World): (["event", GameEvent] | ["broadcast", string])[];
 }

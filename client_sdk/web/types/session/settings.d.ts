@@ -18,6 +18,17 @@ export declare function settingsFrom(url: string | URL | undefined, options: imp
         readonly CLOSING: 2;
         readonly CLOSED: 3;
     };
+    token: string | (() => string | Promise<string>) | null;
 };
+/** What each hello says, apart from a token or a secret. @param {import("../client.js").Options} options */
+export declare function helloKeysFrom(options: import("../client.js").Options): {
+    name: string;
+    world: string;
+    predict: boolean;
+};
+/** A copy of a room's options. @type {(keyword: string, given: unknown) => object | undefined} */
+export declare function checkedOptions(keyword: string, given: unknown): object | undefined;
+/** @type {(what: string, given: object, names: string[]) => void} */
+export declare function refuseUnknown(what: string, given: object, names: string[]): void;
 /** The real time and timers. @returns {import("./connection.js").Clock} */
 export declare function realClock(): import("./connection.js").Clock;

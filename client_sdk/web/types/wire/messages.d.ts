@@ -3,10 +3,13 @@ export declare const Kind: {
     INPUT: number;
     COMMAND: number;
     PING: number;
+    MOVED: number;
+    LIST: number;
     WELCOME: number;
     SNAPSHOT: number;
     PONG: number;
     AUDIT: number;
+    ROOMS: number;
 };
 export declare const Flag: {
     RESET: number;
@@ -15,6 +18,7 @@ export declare const Flag: {
     HAS_EXACT: number;
     HELD_BACK: number;
     AHEAD: number;
+    ASLEEP: number;
 };
 export declare const Close: {
     NORMAL: number;
@@ -25,9 +29,13 @@ export declare const Close: {
     HANDSHAKE_TIMEOUT: number;
     SILENT: number;
     REPLACED: number;
+    NOT_AUTHENTICATED: number;
 };
 /** @param {object} keys */
 export declare const hello: (keys: object) => Uint8Array<ArrayBuffer>;
+/** @param {object} keys */
+export declare const list: (keys: object) => Uint8Array<ArrayBuffer>;
+export declare const moved: () => Uint8Array<ArrayBuffer>;
 /** @param {number} snapshot */
 export declare const acknowledgement: (snapshot: number) => Uint8Array<ArrayBuffer>;
 /** @type {(number: number, name: string, fields: object) => Uint8Array} */
