@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 
-from benchmarks import agents, in_memory, on_sockets, rooms, viewer
+from benchmarks import agents, in_memory, on_sockets, replays, rooms, viewer
 
 BENCHMARKS = {
     run.__name__: run
@@ -21,6 +21,8 @@ BENCHMARKS = {
         rooms.idle_rooms,
         rooms.room_churn,
         rooms.lockstep,
+        replays.recording,
+        replays.seeking,
     )
 }
 

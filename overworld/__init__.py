@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from netcore.faults import Link
     from netcore.limits import Limits
     from overworld.agents.entry import parallel_env
+    from overworld.replays.errors import ReplayError
+    from overworld.replays.replay import Replay, open_replay
     from overworld.saving.store import SaveStore
     from overworld.server.server import Server, serve
     from overworld.simulation import SimulatedClient, Simulation
@@ -67,10 +69,11 @@ __all__ = [
     "GoTo", "Input", "Int", "Item", "Job", "JoinRefused", "JoinRequest", "Kit", "LimitExceeded",
     "Limits", "Link", "List", "Look", "Map", "Message", "Migration", "Mirror", "Node",
     "NotAuthority", "OldSave", "Options", "Pairs", "Parallel", "Phase", "Pose", "Profile",
-    "Reconnect", "Ref", "Repeat", "Reply", "RoomInfo", "Rooms", "SaveError", "SaveStore",
-    "SavedResource", "Selection", "Sequence", "Server", "Session", "SimulatedClient", "Simulation",
-    "Sleep", "Stage", "SyncClient", "Task", "Tasks", "Text", "Transform", "Tunables", "Visibility",
-    "Wait", "Wander", "World", "connect", "connect_sync", "list_rooms", "parallel_env", "serve",
+    "Reconnect", "Ref", "Repeat", "Replay", "ReplayError", "Reply", "RoomInfo", "Rooms",
+    "SaveError", "SaveStore", "SavedResource", "Selection", "Sequence", "Server", "Session",
+    "SimulatedClient", "Simulation", "Sleep", "Stage", "SyncClient", "Task", "Tasks", "Text",
+    "Transform", "Tunables", "Visibility", "Wait", "Wander", "World", "connect", "connect_sync",
+    "list_rooms", "open_replay", "parallel_env", "serve",
 ]  # fmt: skip
 
 _HOMES = {
@@ -103,6 +106,8 @@ _HOMES = {
     "netcore.limits": "Limits",
     "overworld.agents.entry": "parallel_env",
     "overworld.saving.store": "SaveStore",
+    "overworld.replays.errors": "ReplayError",
+    "overworld.replays.replay": "Replay open_replay",
     "overworld.server.server": "Server serve",
     "overworld.simulation": "SimulatedClient Simulation",
     "replication.authority.migration": "Migration",

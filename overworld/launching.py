@@ -44,6 +44,8 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         save=settings.save,
         save_every_s=settings.save_every_s,
         saves_kept=settings.saves_kept,
+        record=settings.record,
+        record_private=settings.record_private and settings.record is not None,
     )
     try:
         await server.__aenter__()

@@ -62,6 +62,8 @@ class Settings(pydantic.BaseModel, frozen=True):
     save: Annotated[str, Field(min_length=1)] | None = None
     save_every_s: Annotated[float, Field(gt=0, le=1e9)] = 30.0
     saves_kept: Annotated[int, Field(ge=2, le=100)] = 3
+    record: Annotated[str, Field(min_length=1)] | None = None
+    record_private: bool = False
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = (
         "info"
     )

@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Unpack
 
@@ -37,6 +38,7 @@ class Simulation:
     An exception in a system, a handler or a callback is raised from the call that ran it, once
     the tick has gone on to its end as it would on a server. With `save`, it starts from that file
     and keeps it as a server would, until `stop`.
+    `record` is a file to record to, and `record_private` adds what players are not sent.
     """
 
     def __init__(
@@ -46,6 +48,8 @@ class Simulation:
         seed: int = 0,
         tunables: Mapping[str, object] | None = None,
         limits: Limits | None = None,
+        record: str | os.PathLike[str] | None = None,
+        record_private: bool = False,
         save: "str | os.PathLike[str] | SaveStore | None" = None,
     ) -> None:
         self._steps = self._joins = 0
@@ -66,6 +70,7 @@ class Simulation:
             on_game_error=self._note_error,
             codes=Random(f"{seed} codes"),
         )
+        self._host.record(record, record_private, off_tick=False)
         if save is not None:
             from overworld.saving.saver import Saver
 
@@ -87,6 +92,11 @@ class Simulation:
     def counters(self) -> dict[str, int]:
         """The server's counters, as on `ow.Server`."""
         return dict(sorted((+self._host.counters).items()))
+
+    @property
+    def recording(self) -> Path | None:
+        """The file that the default world is recorded to. `stop` finishes it."""
+        return self._host.recordings.first_path if self._host.recordings else None
 
     def join(
         self,

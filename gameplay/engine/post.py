@@ -1,6 +1,6 @@
 """Mail for clients: events, replies and notices, in order, each sent with a snapshot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +25,7 @@ class _Notice:
 
 
 @dataclass(frozen=True, slots=True)
-class _Emitted:
+class Emitted:
     event: Event
     slots: dict[str, int]  # of the entities in its Refs
     to: Sequence[Session] | None
@@ -38,11 +38,12 @@ class Post:
     """Who gets an event depends on scope, so mail is sorted after scopes are updated."""
 
     def __init__(self, roster: Roster, replicator: Replicator, limits: Limits) -> None:
+        self.overhear: Callable[[Emitted], None] | None = None  # a recorder
         self._roster = roster
         self._store = roster.store
         self._replicator = replicator
         self._limits = limits
-        self._pending: list[_Notice | _Emitted] = []
+        self._pending: list[_Notice | Emitted] = []
         self._events_pending = 0
         self._with_mail: dict[Session, None] = {}
 
@@ -80,8 +81,11 @@ class Post:
         entities = {name: getattr(event, name) for name in event._refs}
         slots = {name: NO_SLOT if e is None else self._cite(e) for name, e in entities.items()}
         newest = self._roster.last_id
-        self._pending.append(_Emitted(event, slots, sessions, near_slot, near_point, newest))
+        emitted = Emitted(event, slots, sessions, near_slot, near_point, newest)
+        self._pending.append(emitted)
         self._events_pending += 1
+        if self.overhear is not None:
+            self.overhear(emitted)
 
     def _cite(self, entity: Entity) -> int:
         self._store.check_member(entity)
@@ -105,7 +109,7 @@ class Post:
         self._pending.clear()
         self._events_pending = 0
 
-    def _sort_event(self, item: _Emitted) -> None:
+    def _sort_event(self, item: Emitted) -> None:
         fields, pull = item.event._to_plain(), self._replicator.pull
         packed: dict[tuple[str, ...], bytes] = {}
         for session in self._audience(item):
@@ -120,7 +124,7 @@ class Post:
                 packed[unseen] = pack(("event", item.event.type_name, shown))
             self._put(session, packed[unseen])
 
-    def _audience(self, item: _Emitted) -> Iterable[Session]:
+    def _audience(self, item: Emitted) -> Iterable[Session]:
         by_seat = self._roster.by_seat
         if item.near_slot == NO_SLOT and item.near_point is None:
             return by_seat.values() if item.to is None else [s for s in item.to if s.active]
@@ -130,7 +134,7 @@ class Post:
         near = [by_seat[seat] for seat in sorted(seats) if seat in by_seat]
         return near if item.to is None else list(filter(set(item.to).__contains__, near))
 
-    def _would_have_seen(self, item: _Emitted) -> list[int]:
+    def _would_have_seen(self, item: Emitted) -> list[int]:
         """The seats near a point, or near an entity that may have come and gone in one tick."""
         records = self._roster.seats.records
         is_near = np.ones(len(records), np.bool_)

@@ -70,6 +70,9 @@ class Venue:
         unsaved.set_result(None)
         return unsaved
 
+    def mark(self, text: str) -> None:
+        """Put a marker in its recording, if it has one."""
+
     def rooms(self, where: Mapping[str, Any]) -> list[Room]:
         return []
 

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 from gameplay.engine.jobs import Job
 from gameplay.engine.stages import Stage
 from replication.netobjects.scene import Scene
+from replication.synctree.fields import Text
 from replication.synctree.records import Event
 
 if TYPE_CHECKING:
     from gameplay.engine.engine import Engine
     from gameplay.engine.world import World
+
+_MARK = Text(256)
 
 
 def check_instance(record: object, base: type, what: str) -> None:
@@ -57,6 +60,10 @@ class WorldTime(Scene):
     @stage.setter
     def stage(self, stage: Stage) -> None:
         self._awake.set_stage(stage)
+
+    def mark(self, text: str) -> None:
+        """Put a marker at this tick of the world's recording. If it has none, nothing happens."""
+        self._awake.venue.mark(_MARK.check(text, "world.mark"))
 
     def set_timer(
         self, event: Event, *, after_s: float | None = None, every_s: float | None = None

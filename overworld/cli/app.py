@@ -26,6 +26,7 @@ from overworld.cli.parameters import (
     Worlds,
     seconds_option,
 )
+from overworld.cli.replay_app import replay_app
 from overworld.cli.saves import saves
 from overworld.failure import Failure
 
@@ -37,6 +38,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.add_typer(replay_app, name="replay")
 
 
 @app.command()
@@ -75,6 +77,12 @@ def serve(
     ] = None,
     save_every_s: Annotated[float | None, Option(metavar="S", help="[default: 30]")] = None,
     saves_kept: Annotated[int | None, Option(metavar="N", help="[default: 3]")] = None,
+    record: Annotated[
+        str | None, Option(metavar="F", help="Record to a file; with {world} in it, every world.")
+    ] = None,
+    record_private: Annotated[
+        bool, Option("--record-private", help="Record private nodes and hidden entities too.")
+    ] = False,
     reload: Annotated[
         bool, Option("--reload", help="Restart when the game or its settings are edited.")
     ] = False,
@@ -91,6 +99,8 @@ def serve(
         "log_level": log_level,
         "budget_bytes_per_s": budget_bytes_per_s,
         "pace": pace,
+        "record": record,
+        "record_private": record_private or None,
         "lockstep_deadline_s": lockstep_deadline_s,
         "save": save,
         "save_every_s": save_every_s,

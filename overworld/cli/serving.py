@@ -56,7 +56,7 @@ async def until_stopped(server: Server, is_asked: asyncio.Event) -> None:
         end.cancel()
 
 
-def _exit_at_once(frame: FrameType | None) -> None:
+def exit_at_once(frame: FrameType | None) -> None:
     log.error("Stopped without draining, here:\n%s", "".join(traceback.format_stack(frame, 5)))
     os._exit(FAILED)
 
@@ -64,6 +64,6 @@ def _exit_at_once(frame: FrameType | None) -> None:
 async def _serve(game: Game, settings: Settings, stdout: TextIO, as_json: bool) -> None:
     async with running(game, settings) as server:
         loop, signalled = asyncio.get_running_loop(), asyncio.Event()
-        on_signals(lambda: loop.call_soon_threadsafe(signalled.set), _exit_at_once)
+        on_signals(lambda: loop.call_soon_threadsafe(signalled.set), exit_at_once)
         print(ready_of(game, server).line(as_json=as_json), file=stdout, flush=True)
         await until_stopped(server, signalled)

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import os
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -29,6 +30,9 @@ from overworld.server.stay import Stay
 
 if TYPE_CHECKING:
     from overworld.saving.saver import Saver
+
+if TYPE_CHECKING:
+    from overworld.replays.recordings import Recordings
 
 DEFAULT_WORLD = "default"
 WATCH_EVERY_S = 0.25
@@ -81,6 +85,7 @@ class Host:
         self.reschedule: Callable[[HostedWorld], None] = lambda _: None
         self.from_any_thread: Callable[[Callable[[], None]], None] = lambda _: None
         self._make_pace: Callable[[HostedWorld], Pace] = Pace
+        self.recordings: Recordings | None = None
         self.farewell: Closure | None = None  # once it drains
         around = Surroundings(
             limits,
@@ -103,6 +108,15 @@ class Host:
     @property
     def is_draining(self) -> bool:
         return self.farewell is not None
+
+    def record(self, path: str | os.PathLike[str] | None, private: bool, *, off_tick: bool) -> None:
+        """Call this before any world is opened."""
+        if path is not None:
+            from overworld.replays.recordings import Recordings
+
+            self.recordings = Recordings(path, is_private=private, off_tick=off_tick)
+        elif private:
+            raise ValueError("record_private needs record, the file to record to")
 
     def refuse_if_draining(self) -> None:
         if self.farewell is not None:
@@ -146,6 +160,8 @@ class Host:
         for world in list(itertools.islice(self.sleeping, _SLEEPERS_PER_WATCH)):
             self.sleeping[world] = self.sleeping.pop(world)  # to the back of the queue
             world.pace.look_in()
+        if self.recordings is not None:
+            self.recordings.watch()
         if self.saver is not None:
             self.saver.poll()
 

@@ -21,6 +21,7 @@ from replication.netobjects.audit import Expected, expected_view
 from replication.netobjects.input_kernels import BAD_ACK, CLAMPED, MALFORMED, OUT_OF_ORDER
 
 if TYPE_CHECKING:
+    from overworld.replays.recorder import Recorder
     from overworld.server.host import Host
 
 _INPUT_FAULTS = {
@@ -36,6 +37,7 @@ class HostedWorld(Venue):
         self.engine = engine
         self.serial = serial  # how many worlds the host had opened before it
         self.has_stopped = self.was_emptied = False
+        self.recorder: Recorder | None = None
         self.batch = FrameBatch()
         self.pace = Pace(self)
         self.door = Door(engine, host.now_s)
@@ -64,6 +66,8 @@ class HostedWorld(Venue):
         for _ in range(steps):
             if engine.stage is Stage.STOPPING and not self.has_stopped:
                 break  # its one last step is for `stop` to run
+            if self.recorder is not None and engine.tick != first_tick:
+                self._record()  # a tick that was caught up on gets no snapshot
             engine.step()
         self.host.counters["inputs_dropped"] += engine.inputs.dropped
         engine.inputs.dropped = 0
@@ -71,6 +75,9 @@ class HostedWorld(Venue):
         if attendance.see_off() or any_resumed or engine.tick == first_tick:
             engine.settle()
             stopwatch.lap("joins and leaves")
+
+        if self.recorder is not None and engine.tick != first_tick:
+            self._record()
 
         self.pace.before_snapshot()
         frames, playing = engine.snapshot(), self.playing
@@ -86,6 +93,11 @@ class HostedWorld(Venue):
             self.moves.make()
         if engine.stage is Stage.STOPPING:
             self.stop(engine.room.close_reason)
+
+    def _record(self) -> None:
+        assert self.recorder is not None
+        self.recorder.capture()
+        self.host.stopwatch.lap("recording")
 
     def receive(self) -> None:
         # Before any seat changes hands, since frames are filed under their sender's seat.
@@ -123,6 +135,8 @@ class HostedWorld(Venue):
         self.batch.clear()
         self.attendance.see_off()
         self.engine.stop()
+        if self.recorder is not None:
+            self.recorder.close()
         self.engine.settle()
 
     def rouse(self) -> None:
@@ -136,6 +150,10 @@ class HostedWorld(Venue):
 
     def save(self) -> Future[Any]:
         return super().save() if self.host.saver is None else self.host.saver.request()
+
+    def mark(self, text: str) -> None:
+        if self.recorder is not None:
+            self.recorder.mark(text)
 
     def rooms(self, where: Mapping[str, Any]) -> list[Room]:
         return [world.engine.room for world in self.host.directory.matching(where)]

@@ -3,6 +3,7 @@
 import itertools
 import zlib
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +69,8 @@ class Opening:
         world.engine.guard.on_error = self._on_game_error
         host.directory.add(world)
         try:
-            stored.start(world.engine, tunables, is_room="empty_s" in settings)
+            with host.recordings.starting(world) if host.recordings else nullcontext():
+                stored.start(world.engine, tunables, is_room="empty_s" in settings)
         except BaseException:
             world.has_stopped = True
             host.directory.remove(world)

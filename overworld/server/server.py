@@ -9,6 +9,7 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from gameplay.engine.declaring import positive
@@ -95,6 +96,11 @@ class Server:
         """How often each thing has happened, such as `joins` or `closed_flood`."""
         return dict(sorted((+self._host.counters).items()))
 
+    @property
+    def recording(self) -> Path | None:
+        """The file that the default world is recorded to."""
+        return self._host.recordings.first_path if self._host.recordings else None
+
     def open_world(
         self,
         name: str,
@@ -138,6 +144,7 @@ class Server:
         except BaseException:
             socket.close()
             self._pools.close()
+            await self._finish_recordings()
             if self._host.saver is not None:
                 self._host.saver.close()
             raise
@@ -173,8 +180,13 @@ class Server:
             for link in list(links):
                 link.abort()
             pools.close()
+            await self._finish_recordings()
             self._all_stopped.set()
         await asyncio.sleep(0)  # an aborted transport closes its socket in the loop's next turn
+
+    async def _finish_recordings(self) -> None:
+        if (recordings := self._host.recordings) is not None:
+            await recordings.finish()
 
     async def wait_stopped(self) -> None:
         """Wait until `stop` is called, or every world has stopped and no client may open one."""
@@ -202,12 +214,15 @@ def serve(
     save: "str | os.PathLike[str] | SaveStore | None" = None,
     save_every_s: float = 30.0,
     saves_kept: int = 3,
+    record: str | os.PathLike[str] | None = None,
+    record_private: bool = False,
 ) -> Server:
     """A server for `game`, for use as `async with ow.serve(game) as server`.
 
     Port 0 picks a free one. The first of `worlds` is the default. With no `seed`, one is drawn.
     `budget_bytes_per_s` replaces the game's. With `pace="lockstep"`, a world steps once each of its
     players has acted, or after `lockstep_deadline_s`, and there is no budget unless one is given.
+    `record` is a file to record to, and `record_private` adds what players are not sent.
     With `save`, worlds start from that file, and go to it every `save_every_s` and at the end.
     """
     names = [worlds] if isinstance(worlds, str) else list(worlds)
@@ -235,6 +250,7 @@ def serve(
         is_lockstep=pace == "lockstep",
         budget_bytes_per_s=budget_bytes_per_s,
     )
+    hosted.record(record, record_private, off_tick=True)
     if save is not None:
         from overworld.saving.saver import Saver
 

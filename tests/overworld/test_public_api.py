@@ -80,6 +80,9 @@ PROMISED = {
     "Reconnect": "attempt_s backoff_s give_up_s silence_s",
     "Ref": "",
     "Repeat": f"{TASK} rounds times",
+    "Replay": """arrays at close events first_tick game is_complete is_private last_tick markers
+        play tick_hz world""",
+    "ReplayError": "",
     "Reply": "done result",
     "RoomInfo": "code label listed locked name options players seats spectators",
     "Rooms": "saved clients_create empty_s options seats spectators",
@@ -88,13 +91,14 @@ PROMISED = {
     "SavedResource": "from_save to_save",
     "Selection": "ids input node",
     "Sequence": TASK,
-    "Server": "save counters open_world stop url wait_stopped world worlds",
+    "Server": "save counters open_world recording stop url wait_stopped world worlds",
     "Session": """account profile
         active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
         team view_m viewpoint
         takes_authority is_spectator move_to""",
     "SimulatedClient": f"{CLIENT} link session",
-    "Simulation": "save assert_converged counters join list_rooms run step stop world worlds",
+    "Simulation": """save assert_converged counters join list_rooms
+        recording run step stop world worlds""",
     "Sleep": "",
     "Stage": "LOADING PAUSED RUNNING STOPPING",
     "SyncClient": f"{CLIENT} poll step",
@@ -109,12 +113,13 @@ PROMISED = {
     "World": f"""save
         {SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
-        attach detach hand_over is_server rewind
+        attach detach hand_over is_server mark rewind
         close code empty_s label list_rooms listed locked open_room options seats spectators
         wake""",
     "connect": "",
     "connect_sync": "",
     "list_rooms": "",
+    "open_replay": "",
     "parallel_env": "",
     "serve": "",
 }
@@ -136,6 +141,8 @@ def own_attributes():
         *(client.room, ow.JoinRequest("ann"), ow.JoinRefused("")),
     ]
     found = {type(sample): set(vars(sample)) for sample in samples}
+    with ow.open_replay(ROOT / "tests/replays/fixtures/version-1.owr") as replay:
+        found[ow.Replay] = set(vars(replay))
     found[ow.SyncClient] = found[ow.Client]
     return found | {ow.Entity: set(vars(client.session.avatar))}
 

@@ -11,6 +11,7 @@ import { Meter } from "./meter.js";
 import { planFor } from "./playing/bindings.js";
 import { Controls } from "./playing/controls.js";
 import { Learner } from "./playing/learner.js";
+import { Timeline } from "./timeline.js";
 
 /**
  * @typedef {object} ViewerOptions
@@ -75,6 +76,8 @@ class Viewer {
     const prediction = () => this.#learner?.state ?? (client.step ? "the game's step" : "off");
     this.surface = new Surface({ client, scene, camera, onDraw });
     this.#hud = new Hud({ client, scene, camera, meter, prediction });
+    this.timeline = new Timeline({ client, scene, camera });
+    this.#hud.element.append(this.timeline.element);
     const root = element("div", "ow-viewer", this.surface.canvas, this.#hud.element);
     root.style.cssText = "position: fixed; inset: 0";
     document.body.prepend(root); // first, so that a page's own positioned elements lie over it
@@ -129,6 +132,7 @@ class Viewer {
     if (nowMs - this.#hudAtMs >= HUD_EVERY_MS) {
       this.#hudAtMs = nowMs;
       this.#hud.update();
+      this.timeline.update();
     }
     this.meter.noteFrame(startedMs, performance.now());
   };

@@ -1,0 +1,84 @@
+"""The `overworld replay` commands and their options."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from overworld.cli.parameters import AsJson
+
+replay_app = typer.Typer(
+    help="Look into, play, cut or export a recording. None of these needs the game's code.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+File = Annotated[Path, Argument(metavar="FILE", help="What `serve --record` wrote.")]
+FromTick = Annotated[int | None, Option("--from", metavar="TICK", help="[default: the first]")]
+ToTick = Annotated[int | None, Option("--to", metavar="TICK", help="[default: the last]")]
+
+
+@replay_app.command()
+def info(file: File, as_json: AsJson = False) -> None:
+    """Say what a recording holds."""
+    from overworld.cli import replaying
+
+    replaying.run(replaying.info, file, as_json)
+
+
+@replay_app.command()
+def verify(file: File, as_json: AsJson = False) -> None:
+    """Check every block, and play every tick."""
+    from overworld.cli import replaying
+
+    replaying.run(replaying.verify, file, as_json)
+
+
+@replay_app.command()
+def serve(
+    file: File,
+    host: Annotated[str, Option(metavar="H")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="P", help="0 picks one.")] = 7777,
+    watchers: Annotated[int, Option(min=1, max=1024, metavar="N", help="The most at once.")] = 16,
+    as_json: AsJson = False,
+) -> None:
+    """Play a recording to clients and browsers, each with its own playhead."""
+    from overworld.cli import replaying
+
+    replaying.run(replaying.serve, file, as_json, as_json, watchers, {"host": host, "port": port})
+
+
+@replay_app.command()
+def cut(
+    file: File,
+    out: Annotated[Path, Option(metavar="F", help="The new recording.")],
+    first: FromTick = None,
+    last: ToTick = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy some of a recording's ticks to a new one."""
+    from overworld.cli import replaying
+
+    replaying.run(replaying.cut, file, as_json, out, first, last)
+
+
+@replay_app.command()
+def export(
+    file: File,
+    out: Annotated[Path, Option(metavar="F", help="A .csv file, or .npz for numpy.")],
+    table: Annotated[
+        Literal["entities", "events", "markers"], Option(help="What a row is.")
+    ] = "entities",
+    types: Annotated[
+        list[str] | None, Option("--type", metavar="NAME", help="Only this type. Repeat it.")
+    ] = None,
+    first: FromTick = None,
+    last: ToTick = None,
+    every: Annotated[int, Option(min=1, metavar="N", help="Entities at every Nth tick.")] = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Write a recording as CSV or as numpy arrays."""
+    from overworld.cli import replaying
+
+    replaying.run(replaying.export, file, as_json, out, table, types or [], first, last, every)
