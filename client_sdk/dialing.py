@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import ssl
 import time
 from random import Random
 
@@ -15,12 +16,21 @@ from netcore.faults import FaultyConnection, Link
 _GOODBYE_S = 2.0
 
 
-async def open_connection(link: ClientLink, protocol: asyncio.Protocol) -> None:
+async def open_connection(
+    link: ClientLink, protocol: asyncio.Protocol, trust: ssl.SSLContext | None = None
+) -> None:
     uri = link.uri
+    if trust is not None and not uri.secure:
+        raise Disconnected("a CA file is for a wss:// address, and this one is ws://")
     try:
         await asyncio.get_running_loop().create_connection(
-            lambda: protocol, uri.host, uri.port, ssl=uri.secure or None
+            lambda: protocol, uri.host, uri.port, ssl=trust or uri.secure or None
         )
+    except ssl.SSLCertVerificationError as error:
+        raise Disconnected(
+            f"the certificate of {uri.host}:{uri.port} is refused: {error.verify_message}. "
+            "To trust a private authority, give ca_file= or --ca-file."
+        ) from None
     except OSError as error:
         is_refused = isinstance(error, ConnectionRefusedError)
         cause = os.strerror(error.errno) if is_refused and error.errno else str(error)
@@ -39,7 +49,9 @@ class Dialer:
 
     async def dial(self) -> None:
         link = self._uplink.link
-        await open_connection(link, link if self.faults is None else _behind(self.faults, link))
+        await self._uplink.show_token()
+        protocol = link if self.faults is None else _behind(self.faults, link)
+        await open_connection(link, protocol, self._uplink.credentials.trust)
 
     def _redial(self, link: ClientLink) -> None:
         self._attempt = asyncio.create_task(self._try(link))

@@ -34,7 +34,7 @@ def plain_options(given: Chosen | None, keyword: str) -> dict[str, Any] | None:
 def hello_for(name: str, room: RoomChoice, *, predict: bool, takes_authority: bool) -> Hello:
     for keyword in room:
         if keyword not in RoomChoice.__annotations__:
-            known = [*RoomChoice.__annotations__, "name", "predict", "takes_authority"]
+            known = [*RoomChoice.__annotations__, "name", "token", "predict", "takes_authority"]
             raise TypeError(unknown("A client", "keyword", keyword, known))
     if isinstance(code := room.get("code"), str) and not code.strip():
         raise ValueError("the code is empty")

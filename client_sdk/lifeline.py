@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+from client_sdk.credentials import Credentials
 from client_sdk.reconnect import Outage, Reconnect
 from client_sdk.welcome import Welcome
 from netcore.client_link import ClientLink
@@ -31,6 +32,7 @@ class Lifeline:
         self.is_synced = False
         self.closure: Closure | None = None  # why the session ended, once it has
         self.reconnect = Reconnect()
+        self.credentials = Credentials()
         self.random: Random | None = None  # for the backoff; set one to have it repeat
         self.redial: Callable[[ClientLink], None] | None = None
         self.losses: list[Closure] | None = None  # set a list to have lost links recorded
@@ -60,6 +62,12 @@ class Lifeline:
 
     def on_message(self, message: bytes) -> None:
         raise NotImplementedError
+
+    async def show_token(self) -> None:
+        """Before a link is connected. A resume has the session's secret instead."""
+        link = self.link
+        if not self._is_resuming and (token := await self.credentials.fresh_token()):
+            link.greeting = replace(self.hello, token=token).pack()
 
     def leave(self, code: int = CloseCode.NORMAL, reason: str = "the client left") -> None:
         self.link.close(code, reason)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from client_sdk.credentials import CaFile, Credentials, Token, trusting
 from client_sdk.dialing import open_connection
 from client_sdk.errors import Disconnected
 from client_sdk.joining import Chosen, plain_options
@@ -16,10 +17,11 @@ from netcore.messages import Kind, unpack
 class Listing:
     """The pages of one list, each of which takes a link of its own."""
 
-    def __init__(self, url: str, where: Chosen | None) -> None:
+    def __init__(self, url: str, where: Chosen | None, token: str = "") -> None:
         self.rooms: list[RoomInfo] = []
         self.on_page_over: Callable[[], object] = lambda: None
         self._url = url
+        self.token = token
         self._where = plain_options(where, "where")
         self._after: int | None = 0
         self._has_page = False
@@ -32,7 +34,7 @@ class Listing:
         if self._after is None:
             return None
         self._has_page = False
-        return ClientLink(self._url, self, Inquiry(self._where, self._after).pack())
+        return ClientLink(self._url, self, Inquiry(self._where, self._after, self.token).pack())
 
     def on_message(self, message: bytes) -> None:
         if message[:1] != bytes([Kind.ROOMS]):
@@ -51,17 +53,27 @@ class Listing:
 
 
 async def list_rooms(
-    url: str, *, where: Chosen | None = None, timeout_s: float = 15.0
+    url: str,
+    *,
+    where: Chosen | None = None,
+    token: Token | None = None,
+    ca_file: CaFile | None = None,
+    timeout_s: float = 15.0,
 ) -> list[RoomInfo]:
-    """The listed worlds of the server at `url` that have the options `where`, the oldest first."""
+    """The listed worlds of the server at `url` that have the options `where`, the oldest first.
+
+    `token` and `ca_file` are as for `connect`.
+    """
+    credentials = Credentials(token, trusting(ca_file))
     listing, is_over = Listing(url, where), asyncio.Event()
     listing.on_page_over = is_over.set
     try:
         async with asyncio.timeout(timeout_s):
+            listing.token = await credentials.fresh_token()
             while (link := listing.next_link()) is not None:
                 is_over.clear()
                 try:
-                    await open_connection(link, link)
+                    await open_connection(link, link, credentials.trust)
                     await is_over.wait()
                 finally:
                     link.abort()

@@ -34,7 +34,7 @@ class ClientLink(Link):
         core = ClientProtocol(self.uri, max_size=MAX_SERVER_MESSAGE_BYTES, logger=CORE_LOG)
         super().__init__(core, receiver, MAX_SERVER_MESSAGE_BYTES)
         self.bytes_received = 0
-        self._greeting = greeting
+        self.greeting = greeting
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._core.send_request(self._core.connect())
@@ -72,7 +72,7 @@ class ClientLink(Link):
     def _on_handshake(self, event: Request | Response) -> None:
         assert isinstance(event, Response)
         if self._core.handshake_exc is None:
-            self.send(self._greeting)
+            self.send(self.greeting)
             return
         said = bytes(event.body[:200]).decode(errors="replace").strip()
         reason = f"the server answered HTTP {event.status_code}: {said!r}"

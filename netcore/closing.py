@@ -37,6 +37,11 @@ class CloseCode(enum.IntEnum):
     ROOM_LOCKED = 4015
     BAD_OPTIONS = 4016
     TOO_MANY_ROOMS = 4017
+    NOT_AUTHENTICATED = 4020
+    BANNED = 4021
+    # These two are found before the upgrade, and so go out as an HTTP status.
+    ADDRESS_CAPPED = 4022
+    BAD_ORIGIN = 4023
 
 
 _LOSSES = (CloseCode.LINK_LOST, CloseCode.SILENT, CloseCode.REPLACED)

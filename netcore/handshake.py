@@ -12,6 +12,7 @@ MAX_NAME_CHARS = 32
 MAX_WORLD_CHARS = 64
 MAX_LABEL_CHARS = 64
 MAX_OPTIONS = 32
+MAX_TOKEN_CHARS = 8192
 SECRET_BYTES = 16
 _HEAD = struct.Struct("<BH")
 
@@ -29,6 +30,11 @@ def _check_options(values: object, key: str) -> None:
     for name, value in values.items():
         if type(name) is not str or type(value) not in (bool, int, float, str):
             raise ValueError(f"{key} maps names to numbers, text or booleans; {name!r} does not")
+
+
+def check_token(token: str) -> None:
+    if len(token) > MAX_TOKEN_CHARS:
+        raise ValueError(f"a token has at most {MAX_TOKEN_CHARS} characters, not {len(token)}")
 
 
 @dataclass(frozen=True)
@@ -89,9 +95,11 @@ class Hello(_Opening):
     label: str = ""
     listed: bool = True
     spectate: bool = False
+    token: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_token(self.token)
         check_line(self.name, "a name", 1, MAX_NAME_CHARS)
         check_line(self.label, "a label", 0, MAX_LABEL_CHARS)
         if max(len(self.world), len(self.code)) > MAX_WORLD_CHARS:
@@ -113,3 +121,8 @@ class Inquiry(_Opening):
 
     where: dict[str, Any] | None = None
     after: int = 0
+    token: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_token(self.token)

@@ -11,17 +11,21 @@ class Limits:
     # The server
     players: int = 4096
     pending_links: int = 2048
+    pending_logins: int = 512
     worlds: int = 1024
     saved_worlds: int = 10_000
     audited_sessions: int = 64
 
     # The clients at one address
+    links_per_address: int = 64
+    joins_per_minute: int = 240
     rooms_per_address: int = 16
     rooms_per_minute: int = 30
 
     # One link
     handshake_bytes: int = 16_384
     handshake_s: float = 10.0
+    login_s: float = 5.0
     message_bytes: int = 65_536
     messages_per_s: int = 200
     bytes_per_s: int = 131_072

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gameplay.engine.errors import CommandError, JoinRefused, LimitExceeded, SaveError
     from gameplay.engine.game import Game, Kit
     from gameplay.engine.jobs import Job
+    from gameplay.engine.login import Login
     from gameplay.engine.profiles import Profile
     from gameplay.engine.resources import SavedResource
     from gameplay.engine.rooms import JoinRequest, Options, RoomInfo, Rooms
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     from gameplay.engine.world import World
     from netcore.faults import Link
     from netcore.limits import Limits
+    from overworld.access.bans import Ban
+    from overworld.access.policy import Access, CheatGuard
     from overworld.agents.entry import parallel_env
     from overworld.replays.errors import ReplayError
     from overworld.replays.replay import Replay, open_replay
@@ -64,16 +67,16 @@ if TYPE_CHECKING:
     from replication.synctree.records import Command, Event, Input, Message
 
 __all__ = [
-    "Angle", "Audience", "Bool", "Client", "Command", "CommandError", "Data", "DeclarationError",
-    "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game",
-    "GoTo", "Input", "Int", "Item", "Job", "JoinRefused", "JoinRequest", "Kit", "LimitExceeded",
-    "Limits", "Link", "List", "Look", "Map", "Message", "Migration", "Mirror", "Node",
-    "NotAuthority", "OldSave", "Options", "Pairs", "Parallel", "Phase", "Pose", "Profile",
-    "Reconnect", "Ref", "Repeat", "Replay", "ReplayError", "Reply", "RoomInfo", "Rooms",
-    "SaveError", "SaveStore", "SavedResource", "Selection", "Sequence", "Server", "Session",
-    "SimulatedClient", "Simulation", "Sleep", "Stage", "SyncClient", "Task", "Tasks", "Text",
-    "Transform", "Tunables", "Visibility", "Wait", "Wander", "World", "connect", "connect_sync",
-    "list_rooms", "open_replay", "parallel_env", "serve",
+    "Access", "Angle", "Audience", "Ban", "Bool", "CheatGuard", "Client", "Command", "CommandError",
+    "Data", "DeclarationError", "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee",
+    "Float", "Follow", "Game", "GoTo", "Input", "Int", "Item", "Job", "JoinRefused", "JoinRequest",
+    "Kit", "LimitExceeded", "Limits", "Link", "List", "Login", "Look", "Map", "Message",
+    "Migration", "Mirror", "Node", "NotAuthority", "OldSave", "Options", "Pairs", "Parallel",
+    "Phase", "Pose", "Profile", "Reconnect", "Ref", "Repeat", "Replay", "ReplayError", "Reply",
+    "RoomInfo", "Rooms", "SaveError", "SaveStore", "SavedResource", "Selection", "Sequence",
+    "Server", "Session", "SimulatedClient", "Simulation", "Sleep", "Stage", "SyncClient", "Task",
+    "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander", "World", "connect",
+    "connect_sync", "list_rooms", "open_replay", "parallel_env", "serve",
 ]  # fmt: skip
 
 _HOMES = {
@@ -89,6 +92,7 @@ _HOMES = {
     "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded SaveError",
     "gameplay.engine.game": "Game Kit",
     "gameplay.engine.jobs": "Job",
+    "gameplay.engine.login": "Login",
     "gameplay.engine.profiles": "Profile",
     "gameplay.engine.resources": "SavedResource",
     "gameplay.engine.saving.migrating": "OldSave",
@@ -104,6 +108,8 @@ _HOMES = {
     "gameplay.engine.world": "World",
     "netcore.faults": "Link",
     "netcore.limits": "Limits",
+    "overworld.access.bans": "Ban",
+    "overworld.access.policy": "Access CheatGuard",
     "overworld.agents.entry": "parallel_env",
     "overworld.saving.store": "SaveStore",
     "overworld.replays.errors": "ReplayError",

@@ -30,23 +30,27 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
             make_tunables(game._blueprint().tunables, {name: given.value}, game.name)
         except ValueError as error:
             raise Failure(f"{given.origin}: {error}") from None
-    server = serve(
-        game,
-        host=settings.host,
-        port=settings.port,
-        worlds=settings.worlds,
-        seed=settings.seed,
-        tunables={name: given.value for name, given in settings.tunables.items()},
-        limits=limits,
-        budget_bytes_per_s=settings.budget_bytes_per_s,
-        pace=settings.pace,
-        lockstep_deadline_s=settings.lockstep_deadline_s,
-        save=settings.save,
-        save_every_s=settings.save_every_s,
-        saves_kept=settings.saves_kept,
-        record=settings.record,
-        record_private=settings.record_private and settings.record is not None,
-    )
+    try:
+        server = serve(
+            game,
+            host=settings.host,
+            port=settings.port,
+            worlds=settings.worlds,
+            seed=settings.seed,
+            tunables={name: given.value for name, given in settings.tunables.items()},
+            limits=limits,
+            access=settings.make_access(),
+            budget_bytes_per_s=settings.budget_bytes_per_s,
+            pace=settings.pace,
+            lockstep_deadline_s=settings.lockstep_deadline_s,
+            save=settings.save,
+            save_every_s=settings.save_every_s,
+            saves_kept=settings.saves_kept,
+            record=settings.record,
+            record_private=settings.record_private and settings.record is not None,
+        )
+    except ValueError as error:
+        raise Failure(str(error)) from None
     try:
         await server.__aenter__()
     except CannotListen as error:

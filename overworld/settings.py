@@ -13,6 +13,7 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from netcore.limits import Limits
+from overworld.access.settings import AccessSettings
 from overworld.failure import Failure
 from replication.naming import unknown
 
@@ -51,7 +52,7 @@ class Given(NamedTuple):
     origin: str
 
 
-class Settings(pydantic.BaseModel, frozen=True):
+class Settings(AccessSettings, pydantic.BaseModel, frozen=True):
     host: Annotated[str, Field(min_length=1), BeforeValidator(_lower)] = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 7777
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None

@@ -9,6 +9,7 @@ from client_sdk.replies import Reply
 from client_sdk.uplink import Uplink
 from client_sdk.welcome import Welcome
 from gameplay.engine.game import Game
+from gameplay.engine.login import Login
 from gameplay.engine.session import Session
 from netcore.client_link import ClientLink
 from netcore.closing import CloseCode
@@ -29,12 +30,13 @@ class SimulatedClient(ClientCore):
     _uplink: Uplink
 
     def __init__(
-        self, simulation: "Simulation", hello: Hello, game: Game | None, link: Link
+        self, simulation: "Simulation", hello: Hello, login: Login, game: Game | None, link: Link
     ) -> None:
         super().__init__(Uplink(URL, hello, simulation._now), game, simulation._now, raises=True)
         self._guard.on_error = simulation._note_error
         self._simulation = simulation
         self._link = link
+        self._login = login
         simulation._joins += 1
         self._random = Random(f"{simulation._host.seed} client {simulation._joins}")
         self._uplink.random, self._uplink.redial = self._random, self._dial
@@ -48,6 +50,7 @@ class SimulatedClient(ClientCore):
             return
         far = simulation._host.new_link()
         self._peer = cast(Peer, far.receiver)
+        self._peer.vouched_for = self._login._checked_copy()
         connection = FaultyConnection(near, self._link, self._random, simulation._now)
         simulation._connections.append(connection)
         simulation._network.connect(connection, far)

@@ -4,21 +4,25 @@ import contextlib
 import math
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from client_sdk.joining import Chosen, RoomChoice, hello_for
 from client_sdk.listing import Listing
 from client_sdk.reconnect import Reconnect
 from gameplay.engine.errors import SaveError
 from gameplay.engine.game import Game
+from gameplay.engine.login import Login
 from gameplay.engine.rooms import RoomInfo
 from gameplay.engine.world import World
 from netcore.closing import CloseCode
 from netcore.faults import FaultyConnection, Link
 from netcore.limits import Limits
 from netcore.memory import MemoryNetwork
+from overworld.access.moderation import Moderation
+from overworld.access.policy import Access
 from overworld.converging import settle
 from overworld.server.host import DEFAULT_WORLD, WATCH_EVERY_S, Host
 from overworld.server.hosted_world import HostedWorld
@@ -32,7 +36,7 @@ if TYPE_CHECKING:
 __all__ = ["SimulatedClient", "Simulation"]
 
 
-class Simulation:
+class Simulation(Moderation):
     """A game under test. The same seed and calls give the same run, and nothing sleeps.
 
     An exception in a system, a handler or a callback is raised from the call that ran it, once
@@ -48,6 +52,7 @@ class Simulation:
         seed: int = 0,
         tunables: Mapping[str, object] | None = None,
         limits: Limits | None = None,
+        access: Access | None = None,
         record: str | os.PathLike[str] | None = None,
         record_private: bool = False,
         save: "str | os.PathLike[str] | SaveStore | None" = None,
@@ -69,6 +74,8 @@ class Simulation:
             tunables=tunables or {},
             on_game_error=self._note_error,
             codes=Random(f"{seed} codes"),
+            access=access,
+            listens_on=None,
         )
         self._host.record(record, record_private, off_tick=False)
         if save is not None:
@@ -102,6 +109,9 @@ class Simulation:
         self,
         name: str = "guest",
         *,
+        account: str | None = None,
+        claims: Mapping[str, Any] | None = None,
+        token: str | None = None,
         schema_only: bool = False,
         predict: bool = False,
         takes_authority: bool = False,
@@ -115,12 +125,16 @@ class Simulation:
         Raises Disconnected if the server refuses it. Over a `link` with any delay, this returns
         before the server has heard of the client, and the join takes some steps.
 
-        It picks a room with the keywords of `ow.connect`.
+        It picks a room with the keywords of `ow.connect`. `account` and `claims` stand in for a
+        good token; `token` is checked as a server would check it.
         """
         if not isinstance(link, Link | None):
             raise TypeError(f"link takes an ow.Link, not {link!r}")
         hello = hello_for(name, room, predict=predict, takes_authority=takes_authority)
-        client = SimulatedClient(self, hello, None if schema_only else self._game, link or Link())
+        hello = replace(hello, token=token or "")
+        login = Login(name, account=account, claims=dict(claims or {}))._checked_copy()
+        game = None if schema_only else self._game
+        client = SimulatedClient(self, hello, login, game, link or Link())
         client._uplink.reconnect = reconnect or Reconnect()
         with self._raising():
             self._network.deliver()
@@ -132,9 +146,11 @@ class Simulation:
         client._require_link()
         return client
 
-    def list_rooms(self, where: Chosen | None = None) -> list[RoomInfo]:
+    def list_rooms(
+        self, where: Chosen | None = None, *, token: str | None = None
+    ) -> list[RoomInfo]:
         """What `ow.list_rooms` would give."""
-        listing = Listing(URL, where)
+        listing = Listing(URL, where, token or "")
         with self._raising():
             while (link := listing.next_link()) is not None:
                 self._network.connect(link, self._host.new_link())
@@ -165,6 +181,7 @@ class Simulation:
         """Shut the server down, as SIGTERM would, so that the leave and stop hooks run."""
         with self._raising():
             self._host.drain()
+            self._host.gate.close()
             self._network.deliver()
 
     def assert_converged(self) -> None:

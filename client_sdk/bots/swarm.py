@@ -8,13 +8,14 @@ import asyncio
 import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from client_sdk.bots.histogram import Histogram
 from client_sdk.bots.sample import SNAPSHOTS, TICKS, BotSample
 from client_sdk.bots.wander import Wander
 from client_sdk.client import Client
+from client_sdk.credentials import Credentials
 from client_sdk.dialing import Dialer
 from client_sdk.errors import Disconnected
 from client_sdk.uplink import Uplink
@@ -44,6 +45,7 @@ class Role:
     is_verified: bool
     join_after_s: float
     takes_authority: bool = False
+    credentials: Credentials = field(default_factory=Credentials)
 
 
 @dataclass(slots=True)
@@ -153,7 +155,7 @@ class Swarm:
         client = None if is_light else Client(self._url, hello, self._game, JOIN_TIMEOUT_S)
         uplink = client._uplink if client else Uplink(self._url, hello, time.perf_counter)
         dialer = client._dialer if client else Dialer(uplink)
-        dialer.faults = self._faults
+        dialer.faults, uplink.credentials = self._faults, role.credentials
         try:
             async with self._gate:
                 await (client.__aenter__() if client else join_lightly(uplink, dialer))

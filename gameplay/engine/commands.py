@@ -20,6 +20,7 @@ from replication.synctree.frozen import freeze
 
 MAX_REPLY_BYTES = 262_144
 _MAX_ERROR_CHARS = 1000
+_IMPOSSIBLE_POINTS = 10  # for what a client that knows the schema refuses to send
 
 
 def _plain(text: object) -> str:
@@ -82,6 +83,7 @@ class Commands:
 
     def _run(self, world: Any, session: Session, number: int, name: str, fields: object) -> None:
         if name not in self._handlers:
+            session.suspect("impossible_command", _IMPOSSIBLE_POINTS, f"unknown: {name[:64]}")
             problem = unknown("This game", "command", name, self._handlers)
             self._refuse(session, number, CommandError(problem, code="unknown"), "unknown")
             return
@@ -93,6 +95,7 @@ class Commands:
         try:
             command = cls._from_plain(fields, lambda entity_id: self.seen_by(session, entity_id))
         except (TypeError, ValueError) as error:
+            session.suspect("impossible_command", _IMPOSSIBLE_POINTS, f"invalid: {name}")
             self._refuse(session, number, CommandError(str(error), code="invalid"), "invalid")
             return
         try:

@@ -32,6 +32,11 @@ def handler(function: F, *parameters: str) -> F:
         raise DeclarationError(
             f"{name} cannot be async, because a tick never waits. Hand slow work to world.submit."
         )
+    return taking(function, *parameters)
+
+
+def taking(function: F, *parameters: str) -> F:
+    name = name_of(function)
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise DeclarationError(f"{name} cannot yield; to go on later, use world.set_timer")
     try:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from gameplay.engine.declaring import F, handler, subclass
+from gameplay.engine.declaring import F, handler, subclass, taking
 from gameplay.engine.systems import name_of
 from replication.netobjects.entity import Entity
 from replication.synctree.fields import DeclarationError
@@ -48,6 +48,15 @@ class Hooks:
             return function
 
         return register
+
+    def on_login(self, function: F) -> F:
+        """Call `function(login)`, with an `ow.Login`, before a client joins or lists rooms.
+
+        It runs beside the tick: on the event loop if it is async, and otherwise on a thread. It
+        keeps the client out by raising `ow.JoinRefused`.
+        """
+        self._hooks["login"].append(taking(function, "login"))
+        return function
 
     def on_admit(self, function: F) -> F:
         """Call `function(world, request)` before anyone is let in, or sent anything of the world.

@@ -2,7 +2,9 @@
 
 import hashlib
 import math
-from typing import TYPE_CHECKING, cast
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, cast
 
 from gameplay.engine.errors import JoinRefused
 from gameplay.engine.rooms import JoinRequest
@@ -41,10 +43,13 @@ class Reception:
         takes_authority: bool = False,
         predicts: bool = False,
         is_spectator: bool = False,
+        account: str | None = None,
+        claims: Mapping[str, Any] | None = None,
     ) -> Session:
         engine, game = self._engine, self._engine.game
         session = engine.roster.add(name)
         session._engine, session._is_spectator = engine, is_spectator
+        session.account, session.claims = account, MappingProxyType(claims or {})
         session._set(predicts=predicts)
         if takes_authority and not is_spectator:
             engine.lender.enrol(session)

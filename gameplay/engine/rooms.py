@@ -114,6 +114,8 @@ class JoinRequest:
     is_spectator: bool = False
     moved_from: str | None = None
     data: Mapping[Any, Any] = field(default_factory=dict)
+    account: str | None = None
+    claims: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass

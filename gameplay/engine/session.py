@@ -3,8 +3,11 @@
 import math
 import numbers
 from collections import deque
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+from gameplay.engine.declaring import positive
 from gameplay.engine.rooms import RoomInfo
 from netcore.clock import RoundTrip
 from netcore.closing import CloseCode
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 class Session:
     """One player in one world. `id` is never used again there; `name` is what the client gave.
 
+    `account` is whom its token names, or None for a guest, and `claims` is what else that says.
     `data` is a dict for the game's own notes on this player.
     """
 
@@ -28,7 +32,7 @@ class Session:
         *("_active", "_avatar", "_budget", "_commands", "_commands_received", "_mail_sent"),
         *("_outbox", "_outbox_bytes", "_roster", "_round_trip", "_seat", "_team", "_view_m"),
         *("_is_resyncing", "_suspended", "_unacked_mail", "_wants_avatar", "data", "id", "name"),
-        *("_engine", "_is_spectator", "_profile", "_room_told", "account"),
+        *("_engine", "_is_spectator", "_profile", "_room_told", "account", "claims"),
     )
 
     _engine: "Engine"
@@ -37,6 +41,7 @@ class Session:
         self.id = session_id
         self.name = name
         self.account: str | None = None
+        self.claims: Mapping[str, Any] = MappingProxyType({})
         self.data: dict[Any, Any] = {}
         self._roster = roster
         self._seat = seat
@@ -169,6 +174,15 @@ class Session:
         """End this session after the current tick. The client is told `reason`."""
         self._engine.venue.rouse()
         self._roster.drop(self, CloseCode.KICKED, str(reason))
+
+    def suspect(self, check: str, points: float = 10, note: str = "") -> None:
+        """Give the cheat guard evidence against this player, under the name of the game's `check`.
+
+        By default 100 points flag a player, and they halve every minute.
+        """
+        if not isinstance(check, str) or not 0 < len(check) <= 64:
+            raise ValueError(f"a check's name has 1 to 64 characters, not {check!r}")
+        self._engine.venue.suspect(self, check, positive(points, "points", 1e9), str(note))
 
     def move_to(self, room: RoomInfo | str, *, spectate: bool = False) -> None:
         """After this tick, end this session and give its client one in another world, with a copy

@@ -73,6 +73,9 @@ class Venue:
     def mark(self, text: str) -> None:
         """Put a marker in its recording, if it has one."""
 
+    def suspect(self, session: "Session", check: str, points: float, note: str) -> None:
+        """Evidence of cheating."""
+
     def rooms(self, where: Mapping[str, Any]) -> list[Room]:
         return []
 

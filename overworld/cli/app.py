@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from overworld.cli import access
 from overworld.cli.parameters import (
     GAME_HELP,
     MAX_PLAYERS,
@@ -77,6 +78,16 @@ def serve(
     ] = None,
     save_every_s: Annotated[float | None, Option(metavar="S", help="[default: 30]")] = None,
     saves_kept: Annotated[int | None, Option(metavar="N", help="[default: 3]")] = None,
+    key_file: access.KeyFile = None,
+    allow_guests: access.AllowGuests = None,
+    second_login: access.SecondLogin = None,
+    tls_cert_file: access.TlsCertFile = None,
+    tls_key_file: access.TlsKeyFile = None,
+    origins: access.Origins = None,
+    trusted_proxies: access.TrustedProxies = None,
+    bans_file: access.BansFile = None,
+    cheat_action: access.CheatAction = None,
+    cheat_log_file: access.CheatLogFile = None,
     record: Annotated[
         str | None, Option(metavar="F", help="Record to a file; with {world} in it, every world.")
     ] = None,
@@ -99,6 +110,16 @@ def serve(
         "log_level": log_level,
         "budget_bytes_per_s": budget_bytes_per_s,
         "pace": pace,
+        "key_file": key_file,
+        "allow_guests": allow_guests,
+        "second_login": second_login,
+        "tls_cert_file": tls_cert_file,
+        "tls_key_file": tls_key_file,
+        "origins": access.joined(origins),
+        "trusted_proxies": access.joined(trusted_proxies),
+        "bans_file": bans_file,
+        "cheat_action": cheat_action,
+        "cheat_log_file": cheat_log_file,
         "record": record,
         "record_private": record_private or None,
         "lockstep_deadline_s": lockstep_deadline_s,
@@ -131,6 +152,8 @@ def bots(
     ramp_s: Ramp = 0,
     latency_ms: Latency = 0,
     jitter_ms: Jitter = 0,
+    key_file: access.KeyFile = None,
+    ca_file: access.CaFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Join a running server with headless bots."""
@@ -143,7 +166,8 @@ def bots(
     if takes_authority and game is None:
         raise Failure("--takes-authority needs --game, since the bots then run the game's code")
     mix = tuple(map(weighted, bot or ()))
-    plan = Plan(url, count, seconds, mix, game, remote_settings(worlds), ramp_s, warm_up_s=0)
+    settings = remote_settings(worlds, key_file)
+    plan = Plan(url, count, seconds, mix, game, settings, ramp_s, warm_up_s=0, ca_file=ca_file)
     plan = replace(
         plan, latency_ms=latency_ms, jitter_ms=jitter_ms, takes_authority=takes_authority
     )
@@ -166,6 +190,8 @@ def loadtest(
     budget_bytes_per_s: Budget = None,
     limits: LimitPairs = None,
     takes_authority: TakesAuthority = False,
+    key_file: access.KeyFile = None,
+    ca_file: access.CaFile = None,
     find_max: Annotated[
         bool, Option("--find-max", help="Search for the largest load held, from --players.")
     ] = False,
@@ -174,26 +200,28 @@ def loadtest(
 ) -> None:
     """Run a server and bots in separate processes, and say whether the load is held."""
     from overworld.cli.loads import run_loadtest
-    from overworld.cli.options import remote_settings, settings_from
+    from overworld.cli.options import for_a_load_test, remote_settings, settings_from
     from overworld.loadtest.plan import Plan, weighted
 
     if "://" not in game:
         flags = {
             "host": "127.0.0.1",
             "port": 0,
+            "key_file": key_file,
             "worlds": worlds,
             "seed": seed,
             "budget_bytes_per_s": budget_bytes_per_s,
         }
         settings = settings_from(config, flags, sets, limits)
+        settings = for_a_load_test(settings, keeps_tls=ca_file is not None)
     elif takes_authority:
         raise Failure("--takes-authority needs the game's code; use `overworld bots --game`")
     elif sets or limits or seed is not None or budget_bytes_per_s is not None:
         raise Failure("a running server has its own settings; give them to `overworld serve`")
     else:
-        settings = remote_settings(worlds)
+        settings = remote_settings(worlds, key_file)
     mix, bots_game = tuple(map(weighted, bot or ())), game if takes_authority else None
-    plan = Plan(game, players, seconds, mix, bots_game, settings, ramp_s)
+    plan = Plan(game, players, seconds, mix, bots_game, settings, ramp_s, ca_file=ca_file)
     plan = replace(
         plan, latency_ms=latency_ms, jitter_ms=jitter_ms, takes_authority=takes_authority
     )
@@ -235,6 +263,7 @@ def demo(
     raise typer.Exit(run_demo(players, seconds, as_json=as_json))
 
 
+app.command()(access.token)
 app.command()(saves)
 
 

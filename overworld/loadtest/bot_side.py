@@ -9,6 +9,7 @@ from netcore.eventloop import allow_sockets
 from netcore.faults import Link
 from overworld.loading import load_behaviour, load_game
 from overworld.loadtest.child import Parent, pin_to
+from overworld.loadtest.credentials import bot_credentials
 from overworld.loadtest.plan import Plan
 
 
@@ -19,6 +20,7 @@ async def drive_bots(
     game = load_game(plan.bots_game) if plan.bots_game else None
     behaviours = [load_behaviour(spec) for spec, _ in plan.bots] or [None]
     worlds = plan.settings.worlds if "worlds" in plan.settings.model_fields_set else [""]
+    credentials_of = bot_credentials(plan)
     roles = [
         Role(
             index,
@@ -27,6 +29,7 @@ async def drive_bots(
             index < plan.verified_bots,
             plan.ramp_s * index / plan.players,
             plan.takes_authority,
+            credentials_of(index),
         )
         for index, chosen in enumerate(plan.behaviours())
         if index % processes == process

@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from overworld.failure import Failure
 from overworld.settings import Settings
@@ -27,6 +28,7 @@ class Plan:
     latency_ms: float = 0.0  # added to each bot's link, each way
     jitter_ms: float = 0.0
     takes_authority: bool = False
+    ca_file: Path | None = None
 
     @property
     def is_remote(self) -> bool:

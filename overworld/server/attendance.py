@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from gameplay.engine.errors import JoinRefused
@@ -100,7 +101,9 @@ class Attendance:
         while most and self.joining and self.is_open:
             most -= 1
             peer = next(iter(self.joining))
-            is_spectator = peer.hello.spectate
+            is_spectator, account = peer.hello.spectate, peer.login.account
+            if account is not None:
+                self._host.gate.presence.see_off_earlier(account)
             # The game may have locked it since the place was claimed.
             if refusal := door.refusal(is_spectator=is_spectator, is_claimed=True):
                 if self._parting:  # whose seat may be the one that was promised
@@ -108,7 +111,10 @@ class Attendance:
                 self._host.placing.turn_away(peer, refusal)
                 continue
             try:
-                self._engine.vet(JoinRequest(peer.hello.name, is_spectator))
+                claims = MappingProxyType(peer.login.claims)
+                self._engine.vet(
+                    JoinRequest(peer.hello.name, is_spectator, None, {}, account, claims)
+                )
             except JoinRefused as error:
                 peer.link.close(error._close_code, str(error))
                 continue
@@ -126,6 +132,8 @@ class Attendance:
             takes_authority=peer.hello.takes_authority,
             predicts=peer.hello.predict,
             is_spectator=is_spectator,
+            account=peer.login.account,
+            claims=peer.login.claims,
         )
 
     def _greet(self, stay: Stay) -> None:
@@ -175,6 +183,11 @@ class Attendance:
             peer.link.close(closure.code, closure.reason)
             self._end(peer.stay, Signal.ENDED)  # even if it had no link left to close
 
+    def expel(self, stay: Stay, code: int, reason: str) -> None:
+        self._world.rouse()
+        stay.peer.link.close(code, reason)
+        self._end(stay, Signal.ENDED)
+
     def close_all(self, code: int, reason: str) -> None:
         for peer in list(self.joining):
             self._host.placing.turn_away(peer, JoinRefused._with(CloseCode(code), reason))
@@ -186,7 +199,9 @@ class Attendance:
     def see_off(self) -> bool:
         any_left = bool(self._parting)
         while self._parting:
-            self._leave(self._parting.popleft().session)
+            stay = self._parting.popleft()
+            self._host.gate.presence.forget(stay.peer.login)
+            self._leave(stay.session)
         return any_left
 
     def _leave(self, session: Session) -> None:

@@ -19,6 +19,8 @@ from gameplay.engine.surroundings import Stopwatch, Surroundings
 from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.limits import Limits
 from netcore.server_link import Listener, ServerLink
+from overworld.access.gate import Gate
+from overworld.access.policy import Access
 from overworld.server.directory import Directory
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.opening import Opening
@@ -55,6 +57,8 @@ class Host:
         budget_bytes_per_s: float | None = None,
         is_lockstep: bool = False,
         codes: Random | None = None,
+        access: Access | None = None,
+        listens_on: str | None = "127.0.0.1",  # None in virtual time
     ) -> None:
         if not isinstance(game, Game):
             raise TypeError(f"expected an ow.Game, not {game!r}")
@@ -100,6 +104,7 @@ class Host:
         self.profiles = around.profiles
         self.saver: Saver | None = None
         self.opening = Opening(self, around, tunables, on_game_error)
+        self.gate = Gate(self, access or Access(), listens_on)
 
     @property
     def players(self) -> int:
@@ -155,6 +160,7 @@ class Host:
         now_s = self.now_s()
         for link in list(self.listener.links):
             link.watch(now_s)
+        self.gate.watch(now_s)
         for world in [w for w in self.directory.by_code.values() if w.door.has_stood_empty(now_s)]:
             self._close_emptied(world)
         for world in list(itertools.islice(self.sleeping, _SLEEPERS_PER_WATCH)):

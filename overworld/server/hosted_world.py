@@ -69,8 +69,10 @@ class HostedWorld(Venue):
             if self.recorder is not None and engine.tick != first_tick:
                 self._record()  # a tick that was caught up on gets no snapshot
             engine.step()
-        self.host.counters["inputs_dropped"] += engine.inputs.dropped
-        engine.inputs.dropped = 0
+        if engine.inputs.dropped:
+            self.host.counters["inputs_dropped"] += engine.inputs.dropped
+            self.host.gate.cheats.note_dropped_inputs(self)
+            engine.inputs.dropped = 0
         any_resumed = bool(attendance.resuming) and attendance.resume()
         if attendance.see_off() or any_resumed or engine.tick == first_tick:
             engine.settle()
@@ -154,6 +156,10 @@ class HostedWorld(Venue):
     def mark(self, text: str) -> None:
         if self.recorder is not None:
             self.recorder.mark(text)
+
+    def suspect(self, session: Session, check: str, points: float, note: str) -> None:
+        if session.active:
+            self.host.gate.cheats.note(self.playing[session._seat], check, points, note)
 
     def rooms(self, where: Mapping[str, Any]) -> list[Room]:
         return [world.engine.room for world in self.host.directory.matching(where)]

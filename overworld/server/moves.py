@@ -41,7 +41,8 @@ class Moves:
         if refusal := to.door.refusal(is_spectator=is_spectator):
             raise refusal
         data = MappingProxyType(session.data)
-        to.engine.vet(JoinRequest(session.name, is_spectator, world.engine.world.name, data))
+        here, account = world.engine.world.name, session.account
+        to.engine.vet(JoinRequest(session.name, is_spectator, here, data, account, session.claims))
         if earlier is not None:
             earlier.to.door.release(earlier)
         move = self.waiting[peer.stay] = _Move(to, is_spectator)

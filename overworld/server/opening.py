@@ -35,7 +35,7 @@ class Opening:
         self._host = host
         self._around = around
         self._tunables = tunables
-        self._on_game_error = on_game_error
+        self.on_game_error = on_game_error
         self._serials = itertools.count()
 
     def use_ids(self, ids: Ids) -> None:
@@ -66,7 +66,7 @@ class Opening:
         serial = next(self._serials)
         seed = host.seed + (zlib.crc32(name.encode()) << 64 if serial else 0)
         world = HostedWorld(host, Engine(game, name, seed, values, self._around, room), serial)
-        world.engine.guard.on_error = self._on_game_error
+        world.engine.guard.on_error = self.on_game_error
         host.directory.add(world)
         try:
             with host.recordings.starting(world) if host.recordings else nullcontext():
@@ -110,8 +110,8 @@ class Opening:
             raise
         except Exception as error:
             host.counters["game_errors"] += 1
-            if self._on_game_error is not None:
-                self._on_game_error(error)
+            if self.on_game_error is not None:
+                self.on_game_error(error)
             elif (more := host.throttle.passes(("on_start", type(error)))) is not None:
                 log.exception("A room failed to start%s", more)
             reason = "the room failed to start; the server's log says why"

@@ -2,8 +2,11 @@
 
 import enum
 import logging
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from gameplay.engine.login import Login
 from gameplay.engine.session import Session
 from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.handshake import Hello, Inquiry
@@ -27,6 +30,7 @@ _ORDINARY_ENDS = (
 
 class State(enum.Enum):
     GREETING = "has sent no hello"
+    LOGGING_IN = "waits for its login"
     WAITING = "waits for its world's next tick"
     PLAYING = "has a session"
     GONE = "is closed"
@@ -34,6 +38,7 @@ class State(enum.Enum):
 
 EXPECTED = {
     State.GREETING: {Kind.HELLO, Kind.LIST},
+    State.LOGGING_IN: {Kind.PING},
     State.WAITING: {Kind.PING},
     State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.UPLOAD, Kind.PING, Kind.MOVED},
 }
@@ -42,19 +47,26 @@ EXPECTED = {
 class Peer:
     """The receiver of one server link. It only queues; its world's tick decides."""
 
-    hello: Hello
-    address: str | None
+    hello = Hello()
+    login: Login
     world: "HostedWorld"
     session: Session
     stay: "Stay"
 
     def __init__(self, host: "Host") -> None:
         self.state = State.GREETING
-        self.link = PlayerLink(host.listener, self)
+        self.link = PlayerLink(host.listener, self, host.gate.porch)
+        self.vouched_for: Login | None = None  # by a simulation, in place of a token
         self.was_told_of_clamping = False
         self.placings = 0
         self.unconfirmed_moves = 0  # until it has none, what it sends is for a world that it left
         self._host = host
+
+    @property
+    def address(self) -> str | None:
+        """Where it comes from, unless it is in memory."""
+        address = self.link.caller.address
+        return None if address is None else str(address)
 
     def route_inputs(self) -> None:
         if self.unconfirmed_moves or self.world.pace.hears_inputs:
@@ -74,8 +86,8 @@ class Peer:
         elif kind == Kind.HELLO:
             self._on_hello(Hello.unpack(message))
         elif kind == Kind.LIST:
-            self.link.send(self._host.placing.listing(Inquiry.unpack(message)))
-            self.link.close(CloseCode.NORMAL, "the rooms were listed")
+            inquiry = Inquiry.unpack(message)
+            self._log_in(inquiry.token, lambda: self._list_rooms(inquiry))
         elif kind == Kind.MOVED:
             if not self.unconfirmed_moves or len(message) != 1:
                 raise PeerFault("the client confirmed a move that was not made")
@@ -85,11 +97,31 @@ class Peer:
             self._on_play(message)
 
     def _on_hello(self, hello: Hello) -> None:
-        self.hello, self.address = hello, self.link.address
-        self._host.placing.place(self)
+        self.hello = replace(hello, token="") if hello.token else hello
+        if hello.resume:
+            self._host.gate.let_back_in(self)
+            self._wait_for_world()
+        else:
+            self._log_in(hello.token, self._join)
+
+    def _log_in(self, token: str, then: Callable[[], None]) -> None:
+        self.state = State.LOGGING_IN
+        login = self.vouched_for or Login()
+        login.name, login.token, login.address = self.hello.name, token, self.address
+        self._host.gate.identify(self, login, then)
+
+    def _list_rooms(self, inquiry: Inquiry) -> None:
+        self.link.send(self._host.placing.listing(inquiry, self.login.world))
+        self.link.close(CloseCode.NORMAL, "the rooms were listed")
+
+    def _join(self) -> None:
+        self._host.gate.let_in(self)
+        self._wait_for_world()
+
+    def _wait_for_world(self) -> None:
         self.state = State.WAITING
         self.link.end_handshake()
-        if hello.takes_authority:
+        if self.hello.takes_authority:
             self.link.allow_more(self._host.limits.upload_bytes_per_s)
 
     def _on_play(self, message: bytes) -> None:
@@ -109,6 +141,8 @@ class Peer:
         state, self.state = self.state, State.GONE
         self._host.places.discard(self)
         if state is not State.GREETING:
+            self._host.gate.note_closed(self)
+        if state in (State.WAITING, State.PLAYING):
             self.world.attendance.part(self, closure)
         if closure.by_peer:
             is_lost = closure.is_loss

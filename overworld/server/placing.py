@@ -75,7 +75,7 @@ class Placing:
         if hello.create is None and hello.match is None:
             path = unquote(peer.link.path.strip("/"))
             return directory.named(hello.world or path or next(iter(directory.worlds)))
-        wanted, options = self._options(hello.match), self._options(hello.create)
+        wanted, options = self.checked_options(hello.match), self.checked_options(hello.create)
         for world in directory.matching(wanted) if hello.match is not None else ():
             if world.engine.room.listed and not world.door.refusal(is_spectator=hello.spectate):
                 return world
@@ -88,22 +88,24 @@ class Placing:
             raise JoinRefused("this game does not let clients create rooms")
         if peer.hello.spectate:
             raise JoinRefused("a spectator cannot create a room")
-        hello, options = peer.hello, self._options(options)
+        hello, options = peer.hello, self.checked_options(options)
         return self._host.opening.open_room(None, options, hello.label, hello.listed, peer.address)
 
-    def _options(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
+    def checked_options(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
         try:
             return self._host.game.rooms.options._checked(given)
         except ValueError as error:
             raise JoinRefused._with(CloseCode.BAD_OPTIONS, str(error)) from None
 
-    def listing(self, inquiry: Inquiry) -> bytes:
+    def listing(self, inquiry: Inquiry, only_world: str | None) -> bytes:
         host, rules = self._host, self._host.game.rooms
         host.refuse_if_draining()
         try:
-            found = host.directory.matching(self._options(inquiry.where))
+            found = host.directory.matching(self.checked_options(inquiry.where))
         except JoinRefused as refusal:
             raise PeerFault(str(refusal), refusal._close_code) from None
+        if only_world is not None:
+            found = (world for world in found if world.engine.room.name == only_world)
         listed = (w for w in found if w.serial >= inquiry.after and w.engine.room.listed)
         worlds = list(itertools.islice(listed, ROOMS_PER_PAGE + 1))
         page = {

@@ -1,14 +1,35 @@
-"""A server's link, with what a world that does not tick by the clock needs of it."""
+"""A server's link, with where it comes from, and what a world with no steady tick needs."""
 
-from netcore.server_link import ServerLink
+import asyncio
+
+from websockets.http11 import Request, Response
+
+from netcore.closing import CloseCode
+from netcore.link import Receiver
+from netcore.server_link import Listener, ServerLink
+from overworld.access.porch import Caller, Porch
 
 
 class PlayerLink(ServerLink):
-    @property
-    def address(self) -> str | None:
-        """Where it comes from, unless it is in memory."""
-        name = self.transport.get_extra_info("peername")
-        return str(name[0]) if name else None
+    def __init__(self, listener: Listener, receiver: Receiver, porch: Porch) -> None:
+        super().__init__(listener, receiver)
+        self.caller = Caller()
+        self._porch = porch
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        name = transport.get_extra_info("peername")
+        if name and not self._porch.arrive(self.caller, name[0]):
+            self.close(CloseCode.ADDRESS_CAPPED, "this address has too many connections open")
+            self.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._porch.depart(self.caller)
+        super().connection_lost(exc)
+
+    def _on_handshake(self, event: Request | Response) -> None:
+        self._porch.screen(self.caller, event.headers)
+        super()._on_handshake(event)
 
     def divert(self) -> None:
         """Undo `admit`, so that the receiver gets each input as it comes."""

@@ -1,22 +1,18 @@
 """How many rooms the clients at one address may create."""
 
-import ipaddress
 from collections import Counter, deque
 from collections.abc import Callable
 
 from gameplay.engine.errors import JoinRefused
 from netcore.closing import CloseCode
 from netcore.limits import Limits
+from overworld.access.addresses import household_of, parse_address
 
 _MINUTE_S = 60.0
 
 
 def _network_of(address: str) -> str:
-    """Whoever has one IPv6 address usually has its whole /64."""
-    if ":" not in address:
-        return address
-    parsed = ipaddress.IPv6Address(address)
-    return str(parsed.ipv4_mapped or parsed.packed[:8].hex())
+    return str(household_of(parse_address(address)))
 
 
 class Quotas:

@@ -19,6 +19,9 @@ from gameplay.engine.rooms import Options
 from gameplay.engine.world import World
 from netcore.eventloop import allow_sockets
 from netcore.limits import Limits
+from overworld.access.moderation import Moderation
+from overworld.access.policy import Access
+from overworld.access.protocols import protocol_maker
 from overworld.server.host import DEFAULT_WORLD, Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.lockstep import Lockstep
@@ -51,7 +54,7 @@ def _explaining(host: str, port: int) -> Iterator[None]:
         raise CannotListen(f"cannot listen on {host}:{port}: {error.strerror or error}") from None
 
 
-class Server:
+class Server(Moderation):
     """A dedicated server in this process. `ow.serve` makes one, and `async with` runs it."""
 
     def __init__(
@@ -67,6 +70,7 @@ class Server:
         self._address = address
         self._first_worlds = worlds
         self._make_pace = make_pace
+        self._new_protocol = protocol_maker(host)
         self._socket: asyncio.AbstractServer | None = None
         self._stopping = asyncio.Lock()
         self._all_stopped = asyncio.Event()
@@ -77,7 +81,8 @@ class Server:
         """The address that clients join."""
         host, port = self._address
         host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
-        return f"ws://[{host}]:{port}" if ":" in host else f"ws://{host}:{port}"
+        scheme = "ws" if self._host.gate.access.tls_cert_file is None else "wss"
+        return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
     @property
     def worlds(self) -> dict[str, World]:
@@ -134,7 +139,7 @@ class Server:
         # Bound first, so that a port in use is reported before any of the game's code has run.
         with _explaining(*self._address):
             socket = await asyncio.get_running_loop().create_server(
-                self._host.new_link, *self._address, backlog=_BACKLOG, start_serving=False
+                self._new_protocol, *self._address, backlog=_BACKLOG, start_serving=False
             )
         try:
             compile_kernels()
@@ -180,6 +185,7 @@ class Server:
             for link in list(links):
                 link.abort()
             pools.close()
+            self._host.gate.close()
             await self._finish_recordings()
             self._all_stopped.set()
         await asyncio.sleep(0)  # an aborted transport closes its socket in the loop's next turn
@@ -208,6 +214,7 @@ def serve(
     seed: int | None = None,
     tunables: Mapping[str, object] | None = None,
     limits: Limits | None = None,
+    access: Access | None = None,
     budget_bytes_per_s: float | None = None,
     pace: Literal["realtime", "lockstep"] = "realtime",
     lockstep_deadline_s: float = 120.0,
@@ -220,6 +227,7 @@ def serve(
     """A server for `game`, for use as `async with ow.serve(game) as server`.
 
     Port 0 picks a free one. The first of `worlds` is the default. With no `seed`, one is drawn.
+    `access` says who may join; by default anyone on this machine, and `host` must be loopback.
     `budget_bytes_per_s` replaces the game's. With `pace="lockstep"`, a world steps once each of its
     players has acted, or after `lockstep_deadline_s`, and there is no budget unless one is given.
     `record` is a file to record to, and `record_private` adds what players are not sent.
@@ -246,6 +254,8 @@ def serve(
         limits=limits or Limits(),
         now_s=time.perf_counter,
         workers=pools,
+        access=access,
+        listens_on=host,
         tunables=tunables or {},
         is_lockstep=pace == "lockstep",
         budget_bytes_per_s=budget_bytes_per_s,

@@ -152,6 +152,9 @@ class Trial:
         checker.after_healing(self._clients())
         if refused := simulation.counters.get("writes_refused"):
             checker.report(f"{refused} writes by honest clients were refused; the log says why")
+        for entry in simulation.cheat_log:
+            if entry["event"] == "flagged":
+                checker.report(f"the cheat guard flagged {entry['name']}: {entry['points']}")
         if world.stage is Stage.STOPPING:
             return
         world.stage = Stage.PAUSED  # which brings every entity home, with the messages for it

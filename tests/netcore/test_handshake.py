@@ -13,7 +13,7 @@ def test_a_hello_survives_the_wire():
 
 
 def test_keys_from_a_newer_client_are_ignored():
-    assert Hello.unpack(raw.hello(name="ann", token="later")) == Hello("ann")
+    assert Hello.unpack(raw.hello(name="ann", colour="later")) == Hello("ann")
 
 
 @pytest.mark.parametrize("version", [0, 2, 65_535])

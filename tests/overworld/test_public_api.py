@@ -22,10 +22,15 @@ NODE = "hide_from show_to shown_to"
 TASK = """abort channel children fail fields finish is_authority move_from move_to on_demote on_end
     on_promote on_resume on_start on_suspend parent priority result status type_name
     update_authority update_clone woken_by"""
+MODERATION = "ban bans cheat_log kick unban"
 PROMISED = {
+    "Access": """allow_guests bans_file cheat_guard key key_file mint_token origins second_login
+        tls_cert_file tls_key_file trusted_proxies uncapped""",
     "Angle": "",
     "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER SHOWN",
+    "Ban": "account address reason until",
     "Bool": "",
+    "CheatGuard": "action ban_s delay_s half_life_s log_file threshold",
     "Client": f"{CLIENT} events step ticks",
     "Command": "type_name",
     "CommandError": "code",
@@ -40,7 +45,7 @@ PROMISED = {
     "Flee": f"{TASK} beyond_m has_target speed_m_s target x y",
     "Float": "",
     "Follow": f"{TASK} speed_m_s target within_m",
-    "Game": """on_load save_migration
+    "Game": """on_login on_load save_migration
         budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
         on_authority_request validator metric invariant rewind_s web on_admit on_spectate rooms""",
@@ -50,10 +55,11 @@ PROMISED = {
     "Item": "replace type_name",
     "Job": "done result",
     "JoinRefused": "code",
-    "JoinRequest": "data is_spectator moved_from name",
+    "JoinRequest": "account claims data is_spectator moved_from name",
     "Kit": "install",
     "LimitExceeded": "",
-    "Limits": """saved_worlds
+    "Limits": """joins_per_minute links_per_address login_s pending_logins
+        saved_worlds
         audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
         entities events_per_tick handshake_bytes handshake_s jobs joins_per_tick keepalive_s
         message_bytes messages_per_s outbox_bytes pending_links players queued_commands
@@ -63,6 +69,7 @@ PROMISED = {
         rooms_per_address rooms_per_minute""",
     "Link": "bytes_per_s cut is_cut jitter_ms latency_ms restore stall_ms stalls_per_s",
     "List": "",
+    "Login": "account address claims name token world",
     "Look": "bar color color_by colors label shape size_m",
     "Map": "",
     "Message": "type_name",
@@ -91,13 +98,13 @@ PROMISED = {
     "SavedResource": "from_save to_save",
     "Selection": "ids input node",
     "Sequence": TASK,
-    "Server": "save counters open_world recording stop url wait_stopped world worlds",
-    "Session": """account profile
+    "Server": f"{MODERATION} save counters open_world recording stop url wait_stopped world worlds",
+    "Session": """claims suspect account profile
         active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
         team view_m viewpoint
         takes_authority is_spectator move_to""",
     "SimulatedClient": f"{CLIENT} link session",
-    "Simulation": """save assert_converged counters join list_rooms
+    "Simulation": f"""{MODERATION} save assert_converged counters join list_rooms
         recording run step stop world worlds""",
     "Sleep": "",
     "Stage": "LOADING PAUSED RUNNING STOPPING",
@@ -139,6 +146,7 @@ def own_attributes():
         *(sim.world.pairs(Hero, Hero, within_m=1), ow.CommandError(""), ow.Disconnected("")),
         *(ow.connect("ws://127.0.0.1:1"), ow.serve(game, port=0)),
         *(client.room, ow.JoinRequest("ann"), ow.JoinRefused("")),
+        *(ow.Access(), ow.Ban("ann", None, "", None)),
     ]
     found = {type(sample): set(vars(sample)) for sample in samples}
     with ow.open_replay(ROOT / "tests/replays/fixtures/version-1.owr") as replay:

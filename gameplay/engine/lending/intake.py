@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 STRIKES = 3
 STRIKES_WITHIN_S = 10.0
 BARRED_S = 60.0
+_REFUSAL_POINTS = 25
 WRITES_SAVED_UP_S = 5.0  # more than an honest holder can have on its way
 _WRITES_SLACK = 1.25
 
@@ -94,6 +95,7 @@ class Intake:
         if strikes and strikes[-1] == engine.tick:  # one fault may spoil many entities at once
             return
         engine.post.notify(borrower.session, "notice", problem)
+        borrower.session.suspect("refused_write", _REFUSAL_POINTS, f"{lent.entity!r}: {why}")
         strikes.append(engine.tick)
         while strikes[0] < engine.tick - STRIKES_WITHIN_S * tick_hz:
             strikes.popleft()

@@ -147,7 +147,7 @@ async def _move(server: Server, host: str, port: int) -> None:
     try:
         with _explaining(host, port):
             server._socket = await asyncio.get_running_loop().create_server(
-                server._host.new_link, host, port, backlog=_BACKLOG
+                server._new_protocol, host, port, backlog=_BACKLOG
             )
     except CannotListen as error:
         raise Failure(str(error), FAILED) from None
