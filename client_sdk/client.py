@@ -97,8 +97,11 @@ class Client(ClientCore):
         if uplink.is_lockstep:
             uplink.acts_by_itself = False
             await self._until(lambda: uplink.is_awaited)
-            uplink.act()
-            await self._until(lambda: uplink.is_awaited)
+            replica, shown = None, uplink.inputs_shown
+            while replica is not self._replica and shown == uplink.inputs_shown:  # a move lost it
+                replica = self._replica
+                uplink.act()
+                await self._until(lambda: uplink.is_awaited)
         elif uplink.is_quiet:
             await self._next_tick()
         else:

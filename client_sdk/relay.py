@@ -29,7 +29,7 @@ class Relay:
         self.on_link_lost: Callable[[], None] | None = None
         self.is_awaited = False
         self._thread, self._uplink = thread, thread.uplink
-        self._session = self._acts = 0
+        self._session = self._acts = self.inputs_shown = 0
 
     @property
     def is_up(self) -> bool:
@@ -57,6 +57,7 @@ class Relay:
         ):
             return
         self.news_s, self._session = news.at_s, news.session
+        self.inputs_shown += max(news.inputs_applied - self.inputs_applied, 0)
         self.server_tick, self.inputs_applied = news.server_tick, news.inputs_applied
         self.is_synced, self.is_asleep = news.is_synced, news.is_asleep
         self.is_awaited = news.is_awaited and news.acts == self._acts

@@ -34,6 +34,7 @@ class Sending(Lifeline):
         self.on_stir: Callable[[], None] | None = None  # when it may no longer be quiet
         self._is_ahead = False
         self._earlier_snapshots = self._inputs_sent = 0
+        self.inputs_shown = 0  # applied, over all links and worlds
         self._acked = self._unacked_bytes = 0
         self._sent_at_s: deque[float] = deque(maxlen=MOST_TIMED_INPUTS)
         self._watch_at_s = self._slept_s = 0.0

@@ -128,8 +128,11 @@ class SyncClient(ClientCore):
         if uplink.is_lockstep:
             self._poll_until(lambda: relay.is_awaited, math.inf)
             self.set_input(**fields)
-            relay.act()
-            self._poll_until(lambda: relay.is_awaited, math.inf)
+            replica, shown = None, relay.inputs_shown
+            while replica is not self._replica and shown == relay.inputs_shown:  # a move lost it
+                replica = self._replica
+                relay.act()
+                self._poll_until(lambda: relay.is_awaited, math.inf)
         else:
             self.poll()
             self.set_input(**fields)

@@ -88,6 +88,7 @@ class Uplink(Sending):
             self._is_ahead |= bool(flags & AHEAD) and not self.is_lockstep
         if newly_applied := (applied - self.inputs_applied) & 0xFFFF:
             self.inputs_applied += newly_applied
+            self.inputs_shown += newly_applied
             self._time_inputs(newly_applied)
         if self.asleep_since_s is not None:
             self._end_sleep()

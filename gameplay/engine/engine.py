@@ -71,7 +71,9 @@ class Engine(Reception):
         )
         self.seats = Seats(limits, game.tick_hz)
         self.inputs = Inputs(blueprint.schema.input, self.seats, limits.queued_inputs, game.tick_hz)
-        self.history = History(store, self.seats, self.inputs, game._scope_rules, game.rewind_s)
+        self.history = History(
+            store, self.seats, self.inputs, game._scope_rules, game.rewind_s, around.counters
+        )
         self.replicator = Replicator(store, self.shadows, self.seats, game._scope_rules)
         self.roster = store.keeper = Roster(store, self.seats, self.inputs)
         self.spawner = Spawner(store, self.roster, around.ids, limits.entities)

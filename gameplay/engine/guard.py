@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from gameplay.engine.systems import name_of
 
 log = logging.getLogger("overworld")
@@ -57,6 +59,16 @@ class Guard:
         except Exception as error:
             self.report(name_of(function), error)
             return FAILED
+
+    def allows(self, function: Callable[..., Any], *arguments: object) -> bool:
+        """Whether `function` gives True. Anything but a truth value is a mistake, and refuses."""
+        answer = self.call(function, *arguments)
+        if isinstance(answer, bool | np.bool_):
+            return bool(answer)
+        if answer is not FAILED:
+            name = name_of(function)
+            self.report(name, TypeError(f"{name} must return True or False, not {answer!r}"))
+        return False
 
     def report(self, culprit: str, error: Exception) -> None:
         self._counters["game_errors"] += 1

@@ -97,8 +97,16 @@ class Reception:
                     engine.post.notify(session, "room", described)
 
     def greet(self, session: Session) -> None:
-        if not self.call_hooks("spectate" if session.is_spectator else "join", session):
-            self._engine.roster.drop(session, CloseCode.SERVER_ERROR, _JOIN_FAILED)
+        engine = self._engine
+        for hook in engine.game._hooks["spectate" if session.is_spectator else "join"]:
+            try:
+                hook(engine.world, session)
+            except JoinRefused as refusal:
+                engine.roster.drop(session, refusal._close_code, str(refusal))
+            except Exception as error:
+                engine.roster.drop(session, CloseCode.SERVER_ERROR, _JOIN_FAILED)
+                engine.guard.report(name_of(hook), error)
+            engine.dispatch.deliver(engine.world)
 
     def suspend(self, session: Session) -> None:
         """Its link is lost, or is about to be replaced."""

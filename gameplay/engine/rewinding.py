@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -51,8 +51,15 @@ class _Moved:
 
 class History:
     def __init__(
-        self, store: Store, seats: Seats, inputs: Inputs, rules: ScopeRules, rewind_s: float
+        self,
+        store: Store,
+        seats: Seats,
+        inputs: Inputs,
+        rules: ScopeRules,
+        rewind_s: float,
+        counters: Counter[str],
     ) -> None:
+        self._counters = counters
         self._store = store
         self._seats = seats
         self._inputs = inputs
@@ -90,6 +97,8 @@ class History:
             raise RuntimeError("this game has rewind_s=0, so it keeps no past to rewind to")
         if self.seen is not None:
             raise RuntimeError("the world is rewound already; leave that block first")
+        mirrored, drawn = self._inputs.view_of(session._seat)
+        self._counters["rewinds_cut_short"] += 0 < (drawn or mirrored) < tick - self._most_ticks
         store, moved, seen = self._store, [], {}
         slots = self._seats.slots_in_scope(session._seat) if session.active else np.zeros(0, int)
         records = store.slots[slots]

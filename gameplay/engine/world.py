@@ -155,6 +155,8 @@ class World(WorldRoom):
         self._store.check_member(entity)
         if not entity.alive:
             raise EntityGone(f"{entity.type_name} {entity.id} is despawned. Check .alive first.")
+        if self._engine.history.seen is not None:
+            raise RuntimeError("this would store a past pose; call it after the rewind's block")
         self._engine.tasks.flush()
         self._engine.shadows.mend(entity._table)
         record = self._engine.spawner.record_of(entity)

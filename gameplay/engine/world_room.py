@@ -110,6 +110,9 @@ class WorldRoom(WorldTime):
         return RoomInfo._from_plain(room.describe())
 
     def list_rooms(self, where: Mapping[str, object] | None = None) -> list[RoomInfo]:
-        """The server's worlds that have these options, unlisted ones too, the oldest first."""
+        """The server's worlds that have these options, unlisted ones too, the oldest first.
+
+        `players` counts those who are on their way in.
+        """
         rooms = self._engine.venue.rooms(self._engine.game.rooms.options._checked(where))
         return [RoomInfo._from_plain(room.describe()) for room in rooms]

@@ -109,6 +109,8 @@ class Episode:
         for _ in range(ticks):
             self._queue_inputs(steps)
             self._tick()
+            if self.has_stopped:
+                self._tick()  # as on a server, the STOPPING systems have one
             if self.has_stopped or self.engine.roster.dropped:
                 break
         self.is_broken = False

@@ -59,7 +59,7 @@ class Directory:
         if world is not next(iter(self.worlds.values())):
             del self.worlds[world.engine.room.name]
 
-    def named(self, name: str, *, suggests_unlisted: bool = False) -> "HostedWorld":
+    def named(self, name: str) -> "HostedWorld":
         if (world := self.worlds.get(name)) is not None and not world.has_stopped:
             return world
         if (world := self.stored.reopen(name)) is not None:
@@ -68,7 +68,7 @@ class Directory:
             problem = f"This server has no world {name[:MAX_WORLD_CHARS]!r}."
         else:
             rooms = (world.engine.room for world in self.by_code.values())
-            known = [room.name for room in rooms if room.listed or suggests_unlisted]
+            known = [room.name for room in rooms if room.listed]  # an unlisted name holds a code
             problem = unknown("This server", "world", name, known)
         raise JoinRefused._with(CloseCode.UNKNOWN_WORLD, problem)
 

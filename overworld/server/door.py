@@ -35,6 +35,10 @@ class Door:
             return JoinRefused._with(CloseCode.ROOM_FULL, reason)
         return None
 
+    @property
+    def seats_taken(self) -> int:
+        return len(self._players)
+
     def claim(self, who: object, *, is_spectator: bool) -> None:
         (self._spectators if is_spectator else self._players).add(who)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gameplay.engine.engine import Engine
@@ -162,7 +163,8 @@ class HostedWorld(Venue):
             self.host.gate.cheats.note(self.playing[session._seat], check, points, note)
 
     def rooms(self, where: Mapping[str, Any]) -> list[Room]:
-        return [world.engine.room for world in self.host.directory.matching(where)]
+        found = self.host.directory.matching(where)
+        return [replace(world.engine.room, players=world.door.seats_taken) for world in found]
 
     def open_room(
         self, name: str | None, options: Mapping[str, Any], label: str, listed: bool

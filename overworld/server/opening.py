@@ -65,6 +65,8 @@ class Opening:
         # The first world has the server's seed. The others differ from it and from each other.
         serial = next(self._serials)
         seed = host.seed + (zlib.crc32(name.encode()) << 64 if serial else 0)
+        if "empty_s" in settings:  # or a room that reopens under its name would deal the same cards
+            seed += serial << 96
         world = HostedWorld(host, Engine(game, name, seed, values, self._around, room), serial)
         world.engine.guard.on_error = self.on_game_error
         host.directory.add(world)

@@ -76,8 +76,12 @@ class Placing:
             path = unquote(peer.link.path.strip("/"))
             return directory.named(hello.world or path or next(iter(directory.worlds)))
         wanted, options = self.checked_options(hello.match), self.checked_options(hello.create)
+        # A game that ended or locked the default world would shut out everyone who just joins.
+        home = next(iter(directory.worlds.values()))
+        spared = home if self._host.game.rooms.clients_create and not hello.spectate else None
         for world in directory.matching(wanted) if hello.match is not None else ():
-            if world.engine.room.listed and not world.door.refusal(is_spectator=hello.spectate):
+            is_offered = world.engine.room.listed and world is not spared
+            if is_offered and not world.door.refusal(is_spectator=hello.spectate):
                 return world
         if hello.match is not None and (hello.spectate or not self._host.game.rooms.clients_create):
             raise JoinRefused._with(CloseCode.UNKNOWN_WORLD, "no room that matches has a place")

@@ -94,6 +94,7 @@ class Inputs(InputColumns):
 
     def drop_waiting(self) -> None:
         self._seats.records["inputs_taken"] = self._seats.records["inputs_received"]
+        self._cells[:, -VIEW_CELLS:] = 0  # a client that goes quiet sees more than its last input
 
     def pass_over(self, ticks: int) -> None:
         credit = self._seats.records["input_credit"]
@@ -108,4 +109,8 @@ class Inputs(InputColumns):
         the tick that it was drawing, if any.
         """
         cells = self._cells[self.current % MAX_PASSES, :, seat]
-        return cells.item(MIRRORED), cells.item(DRAWN) / VIEW_PARTS if cells[WAS_DRAWN] else None
+        if not (mirrored := cells.item(MIRRORED)):
+            sending = self._seats.records[["sent_tick", "sent_snapshots", "acked_snapshots"]]
+            tick, sent, acked = sending.item(seat)
+            mirrored = max(tick - (sent - acked), 0)
+        return mirrored, cells.item(DRAWN) / VIEW_PARTS if cells[WAS_DRAWN] else None

@@ -246,3 +246,19 @@ def test_a_rooms_options_seats_door_and_closing_apply():
         started(game, options={"ante": 9})
     with pytest.raises(RuntimeError, match=r"refused agent_2: .*2 seats"):
         ow.parallel_env(game, agents=3)
+
+
+def test_what_the_stopping_systems_give_is_rewarded():
+    class Pot(ow.Node):
+        chips = ow.Int(0, 999)
+
+    game = ow.Game("prize", state=Pot)
+    game.system(ow.Phase.LATE)(lambda world, dt_s: world.close())
+
+    @game.system(ow.Phase.LATE, stages=ow.Stage.STOPPING)
+    def pay(world, dt_s):
+        world.state.chips += 100
+
+    env = ow.parallel_env(game, score=lambda world, session: world.state.chips)
+    env.reset()
+    assert env.step({})[1] == {"agent_0": 100}

@@ -7,6 +7,7 @@ import time
 
 import pytest
 from parlour import Earn, Go, parlour
+from smallgames import CENTRE, Hero, hero_game
 from socket_arena import PATIENCE_S, make_game
 
 import overworld as ow
@@ -135,3 +136,24 @@ def test_in_lockstep_each_poll_acts_once():
     with server_thread(make_game(), pace="lockstep") as server, ow.connect_sync(server.url) as ann:
         poll_until(ann, lambda: ann.tick >= 20)
         assert server.world.tick <= ann.tick + 1
+
+
+def test_the_first_step_after_a_move_in_lockstep_is_taken():
+    class Onward(ow.Command):
+        pass
+
+    game = hero_game(rooms=ow.Rooms())
+    game.on_command(Onward)(lambda world, session, command: session.move_to(world.open_room()))
+
+    @game.system(ow.Phase.PHYSICS, predicted=True)
+    def walk(world, dt_s):
+        world.owned(Hero).transform.x += world.owned(Hero).input.x
+
+    with (
+        server_thread(game, pace="lockstep") as server,
+        ow.connect_sync(server.url, stepping=True) as ann,
+    ):
+        for _ in range(10):
+            ann.command("Onward").result()
+            ann.step(x=1)
+            assert ann.me.transform.x == CENTRE[0] + 1

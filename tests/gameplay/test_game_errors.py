@@ -1,5 +1,6 @@
 """On a server, an exception in the game's code is logged, and the world goes on."""
 
+import numpy as np
 import pytest
 from smallgames import small_game, steps
 
@@ -44,3 +45,24 @@ def test_a_player_whose_join_hook_fails_is_turned_away_without_the_details(caplo
         logging_simulation(game).join()
     assert "password" in caplog.text
     assert "password" not in raised.value.reason
+
+
+@pytest.mark.parametrize(("answer", "is_granted"), [(np.True_, True), (np.False_, False)])
+def test_a_hook_may_answer_with_numpys_truth_and_with_nothing_else(answer, is_granted):
+    class Cart(ow.Entity, migration=ow.Migration.ON_REQUEST):
+        transform = ow.Transform()
+
+    def ask(answer):
+        game = ow.Game("carts", entities=[Cart])
+        game.on_join(lambda world, session: world.spawn(Cart, controller=session))
+        game.on_authority_request(lambda world, session, entity: answer)
+        sim = ow.Simulation(game)
+        ann = sim.join(takes_authority=True)
+        sim.step()
+        ann.request_authority(ann.me)
+        sim.run(seconds=1)
+        return ann.me.is_authority
+
+    assert ask(answer) == is_granted
+    with pytest.raises(TypeError, match="must return True or False, not 'yes'"):
+        ask("yes")

@@ -69,7 +69,7 @@ def position(entity):
     return entity.transform.x, entity.transform.y
 
 
-@pytest.mark.parametrize(("claimed_s", "given_s"), [(0.3, 0.3), (5, 0.5), (-5, 0)])
+@pytest.mark.parametrize(("claimed_s", "given_s"), [(0.3, 0.3), (3, 0.5), (-5, 0)])
 def test_a_client_cannot_claim_more_than_the_limit_or_the_future(claimed_s, given_s):
     sim, ann, target = watched()
     ann.link.latency_ms = 0
@@ -80,6 +80,7 @@ def test_a_client_cannot_claim_more_than_the_limit_or_the_future(claimed_s, give
     with sim.world.rewind(ann.session):
         assert math.dist(now, position(target)) == pytest.approx(given_s * SPEED_M_S, abs=0.02)
     assert position(target) == now
+    assert ("rewinds_cut_short" in sim.counters) == (claimed_s > 0.5)
 
 
 def test_a_client_that_draws_nothing_is_rewound_to_its_mirror():
@@ -156,6 +157,8 @@ def test_mistakes_with_rewind_are_named():
     sim, ann, _ = watched()
     with sim.world.rewind(ann.session), pytest.raises(RuntimeError, match="already"):
         sim.world.rewind(ann.session).__enter__()
+    with sim.world.rewind(ann.session), pytest.raises(RuntimeError, match="past pose"):
+        sim.world.store(ann.session.avatar)
     with pytest.raises(TypeError, match="takes a Session"):
         sim.world.rewind(None).__enter__()
     sim, ann, _ = watched(rewind_s=0)

@@ -147,3 +147,49 @@ async def test_a_move_between_sleeping_worlds_over_sockets():
         assert (await ann.command(Peek()))[1] == 1
         assert await ann.command(Go(to="default")) == "default"
         await until(lambda: ann.room.name == "default" and ann.me)
+
+
+def lobby_game():
+    game = ow.Game("lobby", rooms=ow.Rooms(seats=2, clients_create=True))
+    game.on_start(lambda world: world.name == "default" and setattr(world, "seats", None))
+    return game
+
+
+def test_a_lobby_counts_those_on_their_way_to_a_room():
+    game = lobby_game()
+
+    @game.on_join
+    def send_on(world, session):
+        if world.name == "default":
+            free = [r for r in world.list_rooms() if r.seats and r.players < r.seats]
+            session.move_to(free[0] if free else world.open_room())
+
+    sim = ow.Simulation(game)
+    clients = [sim.join() for _ in range(5)]
+    sim.run(seconds=0.5)
+    assert [client.room.players for client in clients] == [2, 2, 2, 2, 1]
+
+
+def test_a_refusal_in_on_join_reaches_the_client_and_names_no_unlisted_room():
+    game = lobby_game()
+    game.on_join(lambda world, session: session.move_to("typo"))
+    sim = ow.Simulation(game)
+    code = sim.world.open_room(listed=False).code
+    with pytest.raises(ow.Disconnected, match="no world 'typo'") as refusal:
+        sim.join()
+    assert code.lower() not in refusal.value.reason.lower()
+
+
+def test_a_room_that_reopens_under_its_name_deals_other_cards():
+    sim, deals = ow.Simulation(lobby_game()), set()
+    for _ in range(3):
+        table = sim.worlds[sim.world.open_room(name="table").name]
+        deals.add(table.rng.random())
+        table.close()
+        sim.run(seconds=0.2)
+    assert len(deals) == 3
+
+
+def test_matching_leaves_the_default_world_alone_where_clients_create_rooms():
+    sim = ow.Simulation(lobby_game())
+    assert sim.join(match={}).room.name != "default"

@@ -7,6 +7,7 @@ import threading
 import pytest
 import rawclient as raw
 from parlour import Earn, Guest, Peek, Purse, Remind, parlour
+from smallgames import CENTRE, Rock, hero_game
 from socket_arena import closes, serving, until
 
 import overworld as ow
@@ -177,3 +178,25 @@ async def test_a_client_that_goes_on_sending_the_same_input_lets_the_world_sleep
             await client.send(raw.move(number, b"\2"))
         await until(lambda: server.world._engine.seats.records["inputs_taken"][1] == 99)
         assert (server.world._engine.shadows.pulse, closes(server)) == (sent, {})
+
+
+async def test_a_rewind_in_a_world_that_has_slept_shows_what_the_client_has():
+    class Nudge(ow.Command):
+        pass
+
+    game = hero_game()
+
+    @game.on_command(Nudge)
+    def nudge(world, session, command):
+        (rock,) = world.all(Rock)
+        with world.rewind(session):
+            seen = rock.transform.x
+        rock.transform.x += 1
+        return seen
+
+    game.on_start(lambda world: world.spawn(Rock, at=CENTRE))
+    async with ow.serve(game, port=0) as server, ow.connect(server.url) as ann:
+        for nudges in range(5):
+            await asleep(server)
+            await asyncio.sleep(0.1)
+            assert await ann.command("Nudge") == CENTRE[0] + nudges

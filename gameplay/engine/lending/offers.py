@@ -67,7 +67,7 @@ class Offers:
         if not (is_free and root._migration is Migration.ON_REQUEST):
             return False
         return self._can_take(borrower, self._attachments.group_of(root)) and all(
-            engine.guard.call(hook, engine.world, borrower.session, root) is True
+            engine.guard.allows(hook, engine.world, borrower.session, root)
             for hook in engine.game._hooks["authority_request"]
         )
 

@@ -85,7 +85,7 @@ class Uploads:
             values = {
                 lane.path: self._natural(entity, lane, cell) for lane, cell in changes.items()
             }
-            if engine.guard.call(validator, engine.world, entity, values) is not True:
+            if not engine.guard.allows(validator, engine.world, entity, values):
                 raise Refused(f"{name_of(validator)} did not allow it")
         if self._ledger.lent.get(entity.id) is not lent or not entity.alive:
             return  # a validator has taken it out of the world
