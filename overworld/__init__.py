@@ -17,7 +17,13 @@ if TYPE_CHECKING:
     from client_sdk.reconnect import Reconnect
     from client_sdk.replies import Reply
     from client_sdk.sync_client import SyncClient
-    from gameplay.engine.errors import CommandError, JoinRefused, LimitExceeded, SaveError
+    from gameplay.engine.errors import (
+        CommandError,
+        JoinRefused,
+        LimitExceeded,
+        ReplayError,
+        SaveError,
+    )
     from gameplay.engine.game import Game, Kit
     from gameplay.engine.jobs import Job
     from gameplay.engine.login import Login
@@ -39,7 +45,6 @@ if TYPE_CHECKING:
     from overworld.access.bans import Ban
     from overworld.access.policy import Access, CheatGuard
     from overworld.agents.entry import parallel_env
-    from overworld.replays.errors import ReplayError
     from overworld.replays.replay import Replay, open_replay
     from overworld.saving.store import SaveStore
     from overworld.server.server import Server, serve
@@ -89,7 +94,7 @@ _HOMES = {
     "client_sdk.reconnect": "Reconnect",
     "client_sdk.replies": "Reply",
     "client_sdk.sync_client": "SyncClient",
-    "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded SaveError",
+    "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded SaveError ReplayError",
     "gameplay.engine.game": "Game Kit",
     "gameplay.engine.jobs": "Job",
     "gameplay.engine.login": "Login",
@@ -112,7 +117,6 @@ _HOMES = {
     "overworld.access.policy": "Access CheatGuard",
     "overworld.agents.entry": "parallel_env",
     "overworld.saving.store": "SaveStore",
-    "overworld.replays.errors": "ReplayError",
     "overworld.replays.replay": "Replay open_replay",
     "overworld.server.server": "Server serve",
     "overworld.simulation": "SimulatedClient Simulation",

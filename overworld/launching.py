@@ -6,7 +6,7 @@ import gc
 import logging
 from collections.abc import AsyncIterator
 
-from gameplay.engine.errors import SaveError
+from gameplay.engine.errors import ReplayError, SaveError
 from gameplay.engine.game import Game
 from gameplay.engine.tunables import make_tunables
 from netcore.limits import Limits
@@ -55,6 +55,8 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         await server.__aenter__()
     except CannotListen as error:
         raise Failure(str(error), FAILED) from None
+    except ReplayError as error:
+        raise Failure(str(error)) from None
     except SaveError as error:
         cause = f"\n{users_traceback(error.__cause__)}" if error.__cause__ else ""
         raise Failure(f"{error}{cause}") from None

@@ -40,5 +40,9 @@ class JoinRefused(CommandError):
     _close_code = CloseCode.REFUSED
 
 
+class ReplayError(Exception):
+    """A recording cannot be made or read. The message names the file and the cause."""
+
+
 class SaveError(Exception):
     """A save could not be written, or was refused. What was saved before is left as it was."""

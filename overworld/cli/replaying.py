@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from gameplay.engine.errors import ReplayError
 from netcore import eventloop
 from overworld.failure import FAILED, Failure
 from overworld.replays import csv_export, writing
 from overworld.replays.array_export import write_npz
 from overworld.replays.blocks import VERSION, Kind
 from overworld.replays.cursor import Cursor
-from overworld.replays.errors import ReplayError
 from overworld.replays.replay import Replay, open_replay
 
 Figures = dict[str, Any]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from gameplay.engine.errors import ReplayError
 from netcore.closing import PeerFault
 from netcore.messages import unpack
 from overworld.replays.blocks import (
@@ -22,7 +23,6 @@ from overworld.replays.blocks import (
     read_head,
     unpack_block,
 )
-from overworld.replays.errors import ReplayError
 from overworld.replays.header import MAX_HEADER_BYTES, Header
 from overworld.replays.pictures import Marker
 

@@ -31,7 +31,8 @@ class Camera:
     def take(self) -> Picture:
         """The world must be settled."""
         secret = None if self._is_private else self.is_secret(slice(self._store.slots_used))
-        secret = secret if secret is not None and secret.any() else None
+        if secret is not None and not secret.any():
+            secret = None
         are_recast = [lens.find_rows(secret) for lens in self._lenses]
         if any(are_recast):
             self._roll = _Roll([lens.ids for lens in self._lenses])

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
+from gameplay.engine.errors import ReplayError
 from overworld.replays.archive import Archive
 from overworld.replays.blocks import Kind
 from overworld.replays.decoding import Decoder
-from overworld.replays.errors import ReplayError
 from overworld.replays.pictures import Picture, RecordedEvent
 
 

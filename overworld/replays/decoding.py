@@ -22,6 +22,8 @@ from replication.synctree.fields import MAX_ID, Ref
 from replication.synctree.layout import Lane, TypeLayout
 from replication.synctree.quantising import steps_range
 
+MAX_COPIED_ITEMS = 1 << 24  # from one keyframe to the next
+
 _stamps = itertools.count(1)  # shared, so that no two decoders give different values one stamp
 
 
@@ -39,7 +41,7 @@ class Decoder:
         self.reset()
 
     def reset(self) -> None:
-        self.picture = empty_picture(self._schema)
+        self.picture, self._copied_items = empty_picture(self._schema), 0
         self._trends: list[Trends] = [{} for _ in self.picture]
 
     def apply(self, entries: list[Any]) -> None:
@@ -72,7 +74,7 @@ class Decoder:
                 if rows is None:
                     raise ValueError(f"a change to {lane.label} lists no rows")
                 steps[index][rows] = next(_stamps)
-                objects[index][rows] = _objects(lane, objects[index][rows], values)
+                objects[index][rows] = self._objects(lane, objects[index][rows], values)
                 continue
             if rows is None:
                 change = unpack_numbers(values, count)
@@ -98,7 +100,7 @@ class Decoder:
         steps, objects = [], {}
         for lane, old, column in zip(layout.lanes, sheet.steps, columns, strict=True):
             if lane.field.is_variable:
-                values = _objects(lane, [lane.field.default] * len(ids), column)
+                values = self._objects(lane, [lane.field.default] * len(ids), column)
                 objects[lane.index] = merged(is_new, sheet.objects[lane.index], values)
                 steps.append(merged(is_new, old, next(_stamps)))
             else:
@@ -106,6 +108,21 @@ class Decoder:
                 steps.append(merged(is_new, old, new))
         trends = {index: merged(is_new, trend, 0) for index, trend in trends.items()}
         return Sheet(merged(is_new, sheet.ids, ids), steps, objects), trends
+
+    def _objects(self, lane: Lane, olds: Any, sent: object) -> Array:
+        field, label = lane.field, lane.label
+        if type(sent) is not list or len(sent) != len(olds):
+            raise ValueError(f"{label} has the wrong number of values")
+        if not isinstance(field, Container):
+            return np.fromiter((field.check(value, label) for value in sent), object, len(sent))
+        pairs = list(zip(olds, sent, strict=True))
+        # A few bytes of edits give an entity its own copy of a default, however long that is.
+        copies = sum(old is field.default and edits != [] for old, edits in pairs)
+        self._copied_items += copies * len(field.default.rows)
+        if self._copied_items > MAX_COPIED_ITEMS:
+            raise ValueError(f"over {MAX_COPIED_ITEMS} items would be copied from defaults")
+        values = (old if edits == [] else field.patched(old, edits, label) for old, edits in pairs)
+        return np.fromiter(values, object, len(sent))
 
     def _checked(self, lane: Lane, steps: Array) -> Array:
         low, high = self._ranges[lane]
@@ -120,7 +137,7 @@ class Decoder:
         checked = cls._from_plain(fields, lambda _: None)._to_plain()
         for key, field in cls._fields.items():
             if isinstance(field, Ref) and type(fields.get(key)) is int:
-                checked[key] = fields[key]
+                checked[key] = fields[key] if 0 < fields[key] <= MAX_ID else None
         if near is None:
             return RecordedEvent(tick, name, checked, None)
         x, y = map(float, near)
@@ -139,15 +156,3 @@ def _without(sheet: Sheet, trends: Trends, rows: Array) -> tuple[Sheet, Trends]:
     objects = {index: values[stays] for index, values in sheet.objects.items()}
     left = Sheet(sheet.ids[stays], [steps[stays] for steps in sheet.steps], objects)
     return left, {index: trend[stays] for index, trend in trends.items()}
-
-
-def _objects(lane: Lane, olds: Any, sent: object) -> Array:
-    field, label = lane.field, lane.label
-    if type(sent) is not list or len(sent) != len(olds):
-        raise ValueError(f"{label} has the wrong number of values")
-    if isinstance(field, Container):
-        pairs = zip(olds, sent, strict=True)
-        values = (old if edits == [] else field.patched(old, edits, label) for old, edits in pairs)
-    else:
-        values = (field.check(value, label) for value in sent)
-    return np.fromiter(values, object, len(sent))

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gameplay.engine.errors import ReplayError
 from overworld.replays.destination import Destination
-from overworld.replays.errors import ReplayError
 from overworld.replays.header import Header
 from overworld.replays.recorder import Recorder
 from overworld.replays.spool import Spool, ThreadSpool

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from client_sdk.mirror import Mirror
+from gameplay.engine.errors import ReplayError
 from overworld.replays.archive import Archive
 from overworld.replays.cursor import Cursor
-from overworld.replays.errors import ReplayError
 from overworld.replays.pictures import Marker, Picture, RecordedEvent, Sheet, values_of
 from overworld.replays.projector import Projector
 from replication.authority.roles import GRANTED_LANE, ROLES_NODE

@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from gameplay.engine.errors import CommandError
+from gameplay.engine.errors import CommandError, ReplayError
 from gameplay.engine.game import Blueprint, Game
 from gameplay.engine.rooms import Rooms
 from gameplay.engine.session import Session
@@ -13,7 +13,6 @@ from gameplay.engine.stages import Phase
 from gameplay.engine.world import World
 from netcore.limits import Limits
 from overworld.replays.blocks import MAX_TICK
-from overworld.replays.errors import ReplayError
 from overworld.replays.playhead import PLAYHEAD_EVENT, Playhead
 from overworld.replays.replay import Replay
 from overworld.server.hosted_world import HostedWorld

@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
+from gameplay.engine.errors import ReplayError
 from overworld.replays.cursor import Cursor
 from overworld.replays.destination import create
-from overworld.replays.errors import ReplayError
 from overworld.replays.pictures import Marker
 from overworld.replays.reel import Batch, Reel
 from overworld.replays.replay import Replay

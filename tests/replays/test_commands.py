@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import pytest
-from commandline import figures_of, serving
+from commandline import figures_of, overworld, serving
 from replays.bazaar import record, seen
 
 import overworld as ow
@@ -56,6 +56,12 @@ def test_a_server_that_is_killed_leaves_a_recording_that_plays(tmp_path):
     figures, done = figures_of("replay", "verify", path)
     assert (done.returncode, figures["ok"], figures["complete"]) == (0, True, False)
     assert figures["ticks"] == last_tick() > 0
+
+
+def test_serve_refuses_a_path_that_it_cannot_record_to(tmp_path):
+    done = overworld("serve", "crowd", "--port", 0, "--record", tmp_path / "no" / "a.owr")
+    assert done.returncode == 2
+    assert done.stderr.startswith("Error: cannot record to")
 
 
 def test_info_says_what_is_there(made, replay_command):

@@ -15,6 +15,7 @@ from replays.bazaar import Trader, busy_game, quiet_game, record, seen
 import overworld as ow
 from overworld.replays import blocks, spool
 from overworld.replays.blocks import Kind, pack_block
+from overworld.replays.header import Header
 from overworld.replays.pictures import pack_numbers
 from overworld.replays.tape import Tape
 
@@ -126,6 +127,22 @@ def test_a_small_file_cannot_ask_for_much_memory(made, tmp_path, monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 5 << 20
     finally:
         tracemalloc.stop()
+
+
+def test_tiny_edits_cannot_have_a_long_default_copied_without_end(tmp_path):
+    class Pack(ow.Node):
+        cards = ow.List(ow.Bool(), max_items=10_000, default=[False] * 10_000)
+
+    class Box(ow.Entity):
+        pack = Pack()
+
+    header = Header.of(ow.Game("boxes", entities=[Box]), "default", is_private=False)
+    count = 100_000
+    none, ones = pack_numbers(np.zeros(0, int)), pack_numbers(np.ones(count, int))
+    entry = [0, none, [], ones, [ones] * 4 + [[[[0, 1]]] * count]]
+    key = msgpack.packb([[0, [entry], []]])
+    with pytest.raises(ow.ReplayError, match="copied from defaults"):
+        read_all(tmp_path, file_of((Kind.HEADER, 0, 0, header.packed), (Kind.KEY, 0, 0, key)))
 
 
 def test_a_world_that_compresses_very_well_is_still_readable(tmp_path):

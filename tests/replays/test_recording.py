@@ -48,6 +48,25 @@ def test_recording_changes_no_hash_and_no_byte_to_a_client_and_is_no_session(tmp
     assert run(record=tmp_path / "a.owr", record_private=private) == run()
 
 
+def test_the_same_run_gives_the_same_bytes(tmp_path):
+    for name in "ab":
+        record(tmp_path / name, 30)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_a_world_that_starts_from_a_save_is_recorded_from_that_tick(tmp_path):
+    first = ow.Simulation(quiet_game(), save=tmp_path / "world.db")
+    first.world.spawn(Trader, stats={"health": 7})
+    first.run(seconds=1)
+    first.stop()
+    second = ow.Simulation(quiet_game(), save=tmp_path / "world.db", record=tmp_path / "a.owr")
+    tick, state = second.world.tick, seen(second.world)
+    second.stop()
+    with ow.open_replay(second.recording) as replay:
+        assert replay.first_tick == tick >= 20
+        assert seen(replay.at(tick)) == state
+
+
 def test_ticks_that_are_caught_up_on_are_each_recorded(tmp_path):
     sim = ow.Simulation(busy_game(), seed=1, record=tmp_path / "a.owr")
     sim._hosted.tick(4)
