@@ -1,5 +1,9 @@
-"""A game with some of everything that a save holds."""
+"""A game with some of everything that a save holds.
 
+The saves of old formats are of this game, so any change to it must still load them.
+"""
+
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -173,3 +177,41 @@ def keep_game(**rooms):
         session.profile.gold = session.avatar.purse.gold
 
     return game
+
+
+def crash_copy(path):
+    """The file as a crash would leave it now."""
+    copy = path.with_name(f"crashed-{path.name}")
+    for suffix in ("", "-wal"):
+        shutil.copy(f"{path}{suffix}", f"{copy}{suffix}")
+    return copy
+
+
+def described(world):
+    """A world as JSON, through the public API alone."""
+    annals = world.resource(Annals)
+    chests = [
+        [
+            chest.id,
+            chest.transform.x,
+            chest.visibility.team,
+            hold.label,
+            repr(hold.extra),
+            hold.mood,
+        ]
+        + [hold.is_locked, hold.neighbour and hold.neighbour.id, dict(hold.counts)]
+        + [[item.kind, item.weight_kg, item.finder and item.finder.id] for item in hold.items]
+        for chest, hold in ((chest, chest.hold) for chest in world.all(Chest))
+    ]
+    wardens = [
+        [warden.id, warden.transform.y, warden.beat.steps, *map(repr, warden.tasks)]
+        for warden in world.all(Warden)
+    ]
+    return {
+        "room": [world.name, world.code, world.label, world.options.mode, world.time_s],
+        "state": [world.state.waves, world.state.present, len(world.all(Knight))],
+        "rng": [str(rng.bit_generator.state["state"]) for rng in (world.rng, annals.dice)],
+        "annals": [annals.sizes[2], annals.heat.tolist(), annals.newest.id],
+        "chests": chests,
+        "wardens": wardens,
+    }

@@ -1,7 +1,6 @@
-"""When a server saves. One save is written at a time, and requests queue for the next."""
+"""When a server saves, and what it says of the outcome."""
 
 import contextlib
-import enum
 import functools
 import os
 import time
@@ -13,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 from gameplay.engine.declaring import positive
 from gameplay.engine.errors import SaveError
 from gameplay.engine.guard import log
+from gameplay.engine.saving.scratch import Scratch
 from overworld.saving import ids, loading
 from overworld.saving.archive import IDS, Archive, sealed
 from overworld.saving.shelf import Closed, Shelf
 from overworld.saving.sqlite_store import SqliteStore
+from overworld.saving.states import NEXT, Signal, State
 from overworld.saving.store import SaveStore
 from overworld.saving.writing import Changes, Writer
 
@@ -26,37 +27,13 @@ if TYPE_CHECKING:
 _SOON_S = 5.0  # after a failure, and after a world has closed
 
 
-class State(enum.Enum):
-    IDLE = enum.auto()
-    WANTED = enum.auto()  # and waits for a moment between ticks
-    WRITING = enum.auto()
-    QUEUED = enum.auto()  # one is being written, and another is wanted
-
-
-class Signal(enum.Enum):
-    ASKED = enum.auto()
-    COPIED = enum.auto()
-    ENDED = enum.auto()
-
-
-NEXT = {
-    (State.IDLE, Signal.ASKED): State.WANTED,
-    (State.WANTED, Signal.ASKED): State.WANTED,
-    (State.WANTED, Signal.COPIED): State.WRITING,
-    (State.WRITING, Signal.ASKED): State.QUEUED,
-    (State.WRITING, Signal.ENDED): State.IDLE,
-    (State.QUEUED, Signal.ASKED): State.QUEUED,
-    (State.QUEUED, Signal.ENDED): State.WANTED,
-}
-
-
 @dataclass(frozen=True)
 class _Attempt:
     outcome: Future[int]  # for those who asked
     written: Future[int]
     profiles: dict[str, Any]
     closed: dict[str, Closed]
-    faults: dict[str, SaveError]
+    faults: dict[str, Exception]
     started_s: float
 
 
@@ -85,6 +62,8 @@ class Saver:
         self._attempt: _Attempt | None = None
         self._due_s = host.now_s() + every_s
         self._is_closed = False
+        self._scratch = Scratch()
+        self._growing: Future[None] | None = None
         self.copy_s = 0.0  # how long the last save kept the ticks waiting
 
     @contextlib.contextmanager
@@ -138,16 +117,29 @@ class Saver:
             return
         if self._state is State.IDLE and self._host.now_s() >= self._due_s:
             self._state = NEXT[self._state, Signal.ASKED]
-        if self._state is State.WANTED:
+        if self._state is State.WANTED and (self._waits or self._has_scratch()):
             attempt = self._attempt = self._begin()
             if self._waits:
                 self._end(attempt)
             else:
-                attempt.written.add_done_callback(lambda _: self._host.from_any_thread(self.poll))
+                attempt.written.add_done_callback(self._poll_soon)
+
+    def _poll_soon(self, _done: object) -> None:
+        self._host.from_any_thread(self.poll)
+
+    def _has_scratch(self) -> bool:
+        worlds = self._host.worlds.values()
+        tables = (table for world in worlds for table in world.engine.store.tables)
+        if self._growing is None and (size := self._scratch.shortfall(tables)):
+            self._growing = self._thread.submit(self._scratch.grow, size)
+            self._growing.add_done_callback(self._poll_soon)
+        return self._growing is None or self._growing.done()
 
     def _begin(self) -> _Attempt:
         host, started_s = self._host, time.perf_counter()
-        worlds, faults = self.shelf.copy_all()
+        self._scratch.reset()
+        self._growing = None
+        worlds, faults = self.shelf.copy_all(self._scratch)
         changed, host.profiles.changed = host.profiles.changed, {}
         profiles = {account: (each, each._values.copy()) for account, each in changed.items()}
         write = functools.partial(self._writer.write, Changes(worlds, profiles, self._ids.next))
@@ -173,7 +165,7 @@ class Saver:
                 del self.shelf.closed[name]
         for name, fault in attempt.faults.items():
             problem = f"could not save world {name!r} to {store}: {fault}. It stays as last saved."
-            self._fail(attempt, problem, fault.__cause__)
+            self._fail(attempt, problem, fault.__cause__ or fault)
             return
         if self._waits and not self._is_closed:  # so that a run that loads this gives the same ids
             wait([self._ids.settle(0)])
@@ -200,6 +192,8 @@ class Saver:
         try:
             if self._attempt is not None:
                 self._end(self._attempt)
+            if self._growing is not None:
+                wait([self._growing])
             self._state = NEXT[self._state, Signal.ASKED]
             self._end(last := self._begin())
             log.info("Saved as save %d of %s.", last.outcome.result(), self._archive.store)

@@ -11,6 +11,7 @@ from gameplay.engine.saving.capturing import WorldCopy, capture
 from gameplay.engine.saving.document import decode
 from gameplay.engine.saving.encoding import encode
 from gameplay.engine.saving.restoring import restore
+from gameplay.engine.saving.scratch import Scratch
 from gameplay.engine.stages import Stage
 from netcore.closing import CloseCode
 from overworld.saving.archive import Archive
@@ -124,7 +125,7 @@ class Shelf(Stored):
         name = engine.world.name
         try:
             if (closed := self.closed.get(name)) is not None and closed.engine is not None:
-                chunks = list(encode(capture(closed.engine, has_stopped=True)))
+                chunks = list(encode(capture(closed.engine, Scratch(), has_stopped=True)))
             else:
                 digests = self._writer.latest.worlds[name]["chunks"]
                 chunks = [self._archive.chunk(digest, f"world {name!r}") for digest in digests]
@@ -148,7 +149,7 @@ class Shelf(Stored):
             self._ended.add(name)
         self.closed[name] = Closed(engine, about | {"is_open": not (is_ended or world.was_emptied)})
 
-    def copy_all(self) -> tuple[dict[str, Any], dict[str, SaveError]]:
+    def copy_all(self, scratch: Scratch) -> tuple[dict[str, Any], dict[str, Exception]]:
         """By name, what `Changes.worlds` takes, and why any world could not be copied."""
         worlds: dict[str, tuple[dict[str, Any], WorldCopy] | None] = {}
         engines = {name: (each.engine, each.about, True) for name, each in self.closed.items()}
@@ -161,9 +162,9 @@ class Shelf(Stored):
                 worlds[name] = None
                 continue
             try:
-                copy = capture(engine, has_stopped=has_stopped)
+                copy = capture(engine, scratch, has_stopped=has_stopped)
                 worlds[name] = about | {"tick": copy.facts["tick"]}, copy
-            except SaveError as error:
+            except Exception as error:
                 faults[name] = error
         return worlds, faults
 

@@ -1,14 +1,15 @@
 """A world that is saved and loaded goes on as if it had never stopped."""
 
-import shutil
+import asyncio
+import enum
 
 import coins
 import keep
 import pytest
-from keep import keep_game
+from keep import crash_copy, keep_game
 
 import overworld as ow
-from overworld.games import herd
+from overworld.games import herd, roam
 from overworld.trials.hashing import state_hash
 
 GAMES = {"herd": herd.game, "coins": coins.game, "keep": keep_game()}
@@ -24,14 +25,6 @@ def play(sim, seconds=2, **options):
     for client in clients:
         client.close()
     sim.run(0.5)
-
-
-def crash_copy(path):
-    """The file as a crash would leave it now."""
-    copy = path.with_name(f"crashed-{path.name}")
-    for suffix in ("", "-wal"):
-        shutil.copy(f"{path}{suffix}", f"{copy}{suffix}")
-    return copy
 
 
 def rows(world):
@@ -200,3 +193,31 @@ def test_a_world_that_is_still_loading_starts_afresh(tmp_path):
         sim.save()
         sim.stop()
     assert len(starts) == 2
+
+
+def test_a_team_may_be_an_enum(tmp_path):
+    words, numbers = enum.StrEnum("Side", "RED"), enum.IntEnum("Rank", "LOW")
+    sim = ow.Simulation(keep_game(), save=tmp_path / "world.db")
+    sim.join().session.team = words.RED
+    for team in (words.RED, numbers.LOW):
+        sim.world.spawn(keep.Chest, visibility=ow.Visibility(team=team))
+    sim.save()
+    chests = ow.Simulation(keep_game(), save=crash_copy(tmp_path / "world.db")).world.all("Chest")
+    assert [chest.visibility.team for chest in chests] == [words.RED, numbers.LOW]
+
+
+def test_a_large_world_is_saved_whole_by_one_save_after_another(tmp_path):
+    async def serve_and_save():
+        async with ow.serve(roam.game, port=0, tunables={"entities": 70_000}, save=path) as server:
+            server.world.stage = ow.Stage.PAUSED
+            for _ in range(2):
+                server.world.all("Creature").transform.x = server.world.rng.uniform(0, 9, 70_000)
+                await server.save()
+                loaded = ow.Simulation(roam.game, save=crash_copy(path))
+                ours, theirs = (world.all("Creature") for world in (server.world, loaded.world))
+                assert (ours.transform.x == theirs.transform.x).all()
+                assert (ours.vitals.health == theirs.vitals.health).all()
+                loaded.stop()
+
+    path = tmp_path / "world.db"
+    asyncio.run(serve_and_save())

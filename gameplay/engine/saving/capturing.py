@@ -13,6 +13,7 @@ import numpy as np
 from gameplay.engine.engine import Engine
 from gameplay.engine.errors import SaveError
 from gameplay.engine.saving.plain import pack_plain
+from gameplay.engine.saving.scratch import Scratch
 from gameplay.engine.session import Session
 from gameplay.engine.stages import Stage
 from replication.authority.roles import CONTROLLER_LANE, EPOCH_LANE
@@ -51,7 +52,7 @@ class WorldCopy:
     handled: frozenset[type[Record]]
 
 
-def capture(engine: Engine, *, has_stopped: bool = False) -> WorldCopy:
+def capture(engine: Engine, scratch: Scratch, *, has_stopped: bool = False) -> WorldCopy:
     """Raises SaveError if one of the game's resources cannot be saved."""
     if engine.is_asleep:
         engine.venue.catch_up()
@@ -89,7 +90,7 @@ def capture(engine: Engine, *, has_stopped: bool = False) -> WorldCopy:
         store.schema,
         facts,
         [
-            _table(engine, table)
+            _table(engine, table, scratch)
             for table, cls in zip(store.tables, store.schema.classes, strict=True)
             if table.count and cls._is_saved
         ],
@@ -101,13 +102,12 @@ def capture(engine: Engine, *, has_stopped: bool = False) -> WorldCopy:
     )
 
 
-def _table(engine: Engine, table: Table) -> TableCopy:
+def _table(engine: Engine, table: Table, scratch: Scratch) -> TableCopy:
     count, layout = table.count, table.layout
     lanes = [lane for lane in layout.game_lanes if lane.field.saved]
     fixed = [lane for lane in lanes if not lane.field.is_variable]
     lines = [SLOT_LINE, ID_LINE, CONTROLLER_LANE, EPOCH_LANE, *(lane.index for lane in fixed)]
-    # In one block, which is large enough for the kernel to give it huge pages
-    slots, ids, controllers, epochs, *cells = table.cells[lines, :count]
+    slots, ids, controllers, epochs, *cells = scratch.copy(table, lines)
     columns = dict(zip(fixed, cells, strict=True))
     for lane in lanes:
         if lane.field.is_variable:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine.saving.capturing import TableCopy, WorldCopy
-from gameplay.engine.saving.plain import pack_plain
+from gameplay.engine.saving.plain import pack_loosely, pack_plain
 from gameplay.engine.tasks.lanes import tasks_node
 from netcore.messages import pack
 from replication.jit import Array
@@ -30,7 +30,7 @@ def encode(copy: WorldCopy) -> Iterator[bytes]:
         "timers": len(copy.due),
         "queued": len(copy.queued),
     }
-    yield pack(pack_plain(header))
+    yield pack(pack_loosely(header))
     for table in copy.tables:
         for column in table.own.values():
             yield from _cells(column)

@@ -31,6 +31,17 @@ def pack_plain(value: object) -> bytes:
     return msgpack.packb(value, default=_extended, strict_types=True)
 
 
+def pack_loosely(value: object) -> bytes:
+    """Like `pack_plain`, with a subclass of `str` or `int`, such as an enum, taken as its base."""
+
+    def based(part: Any) -> Any:
+        if isinstance(part, str):
+            return str.__str__(part)
+        return int(part) if isinstance(part, int) and type(part) is not int else _extended(part)
+
+    return msgpack.packb(value, default=based, strict_types=True)
+
+
 def _extended(value: Any) -> Any:
     for code, kind in _COLLECTIONS.items():
         if type(value) is kind:
