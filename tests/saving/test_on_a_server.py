@@ -241,3 +241,37 @@ async def test_the_benchmark_gives_figures(monkeypatch):
 def test_a_server_that_does_not_save_imports_none_of_it():
     code = "import sys, overworld.cli.serving; print([m for m in sys.modules if '.saving' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_load_test_leaves_the_save_in_a_servers_settings_alone(tmp_path):
+    command = ("loadtest", "herd", "--players", 1, "--seconds", 0.2)
+    assert figures_of(*command, cwd=tmp_path, OVERWORLD_SAVE="world.db")[0]["players"] == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+COUNTING = """
+import overworld as ow
+
+class Starts(ow.Node):
+    count = ow.Int(0, 99)
+
+game = ow.Game("counting", state=Starts)
+
+@game.on_load
+def count(world):
+    world.state.count += STEP
+
+STEP = 1
+"""
+
+
+def test_a_reload_hands_the_save_to_the_next_version(tmp_path):
+    (tmp_path / "game.py").write_text(COUNTING)
+    with serving("game.py", "--reload", "--save", "world.db", cwd=tmp_path) as server:
+        (tmp_path / "game.py").write_text(COUNTING.replace("STEP = 1", "STEP = 20"))
+        wait_for_log(server, "Reloaded")
+        with ow.connect_sync(server.url) as client:
+            assert client.world.state.count == 20
+        server.terminate()
+        assert server.wait(60) == 0
+    assert len(figures_of("saves", tmp_path / "world.db")[0]["saves"]) == 2
