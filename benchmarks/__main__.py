@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 
-from benchmarks import agents, in_memory, on_sockets, replays, rooms, viewer
+from benchmarks import agents, in_memory, on_sockets, replays, rooms, saving, viewer
 
 BENCHMARKS = {
     run.__name__: run
@@ -23,6 +23,7 @@ BENCHMARKS = {
         rooms.lockstep,
         replays.recording,
         replays.seeking,
+        saving.saving,
     )
 }
 

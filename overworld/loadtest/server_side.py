@@ -114,7 +114,9 @@ def _places(server: Server) -> Array:
 async def host_game(parent: Parent, plan: Plan, cores: list[int]) -> None:
     """Answer with the URL, and then each request with a sample."""
     allow_sockets(plan.players)
-    game, settings = load_game(plan.target), plan.settings
+    game = load_game(plan.target)
+    # The settings may be a real server's, and bots must not play in its saved worlds.
+    settings = plan.settings.model_copy(update={"save": None})
     limits = settings.make_limits(players=max(Limits.players, plan.players))
     async with launched(game, settings, limits) as server:
         pin_to(cores)
