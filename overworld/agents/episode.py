@@ -108,8 +108,9 @@ class Episode:
         self._see_off()
         for _ in range(ticks):
             self._queue_inputs(steps)
+            was_running = not self.has_stopped
             self._tick()
-            if self.has_stopped:
+            if was_running and self.has_stopped:
                 self._tick()  # as on a server, the STOPPING systems have one
             if self.has_stopped or self.engine.roster.dropped:
                 break

@@ -253,7 +253,7 @@ def test_what_the_stopping_systems_give_is_rewarded():
         chips = ow.Int(0, 999)
 
     game = ow.Game("prize", state=Pot)
-    game.system(ow.Phase.LATE)(lambda world, dt_s: world.close())
+    game.system(ow.Phase.LATE)(lambda world, dt_s: world.tick == 2 and world.close())
 
     @game.system(ow.Phase.LATE, stages=ow.Stage.STOPPING)
     def pay(world, dt_s):

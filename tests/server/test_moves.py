@@ -183,7 +183,8 @@ def test_a_refusal_in_on_join_reaches_the_client_and_names_no_unlisted_room():
 def test_a_room_that_reopens_under_its_name_deals_other_cards():
     sim, deals = ow.Simulation(lobby_game()), set()
     for _ in range(3):
-        table = sim.worlds[sim.world.open_room(name="table").name]
+        sim.world.open_room(name="table")
+        table = sim.worlds["table"]
         deals.add(table.rng.random())
         table.close()
         sim.run(seconds=0.2)
