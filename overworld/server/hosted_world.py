@@ -1,6 +1,6 @@
 """A world with its links: from the frames that came in to the frames that go out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -39,6 +39,7 @@ class HostedWorld(Venue):
         self.serial = serial  # how many worlds the host had opened before it
         self.has_stopped = self.was_emptied = False
         self.recorder: Recorder | None = None
+        self.before_change: Callable[[], None] | None = None  # while a save has yet to copy it
         self.batch = FrameBatch()
         self.pace = Pace(self)
         self.door = Door(engine, host.now_s)
@@ -57,6 +58,8 @@ class HostedWorld(Venue):
 
     def tick(self, steps: int = 1) -> None:
         """Run the steps that are due, and send one snapshot. With none, only replicate."""
+        if self.before_change is not None:
+            self.before_change()
         engine, attendance, stopwatch = self.engine, self.attendance, self.host.stopwatch
         self.receive()
         attendance.suspend_and_expire()
@@ -143,6 +146,8 @@ class HostedWorld(Venue):
         self.engine.settle()
 
     def rouse(self) -> None:
+        if self.before_change is not None:
+            self.before_change()
         self.pace.rouse()
 
     def rouse_from_any_thread(self) -> None:
