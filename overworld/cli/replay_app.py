@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from overworld.cli import access
 from overworld.cli.parameters import AsJson
 
 replay_app = typer.Typer(
@@ -38,15 +39,27 @@ def verify(file: File, as_json: AsJson = False) -> None:
 @replay_app.command()
 def serve(
     file: File,
-    host: Annotated[str, Option(metavar="H")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, metavar="P", help="0 picks one.")] = 7777,
+    host: Annotated[str | None, Option(metavar="H", help="[default: 127.0.0.1]")] = None,
+    port: Annotated[int | None, Option(metavar="P", help="0 picks one. [default: 7777]")] = None,
     watchers: Annotated[int, Option(min=1, max=1024, metavar="N", help="The most at once.")] = 16,
+    key_file: access.KeyFile = None,
+    allow_guests: access.AllowGuests = None,
+    tls_cert_file: access.TlsCertFile = None,
+    tls_key_file: access.TlsKeyFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a recording to clients and browsers, each with its own playhead."""
-    from overworld.cli import replaying
+    from overworld.cli import replay_serving, replaying
 
-    replaying.run(replaying.serve, file, as_json, as_json, watchers, {"host": host, "port": port})
+    flags = {
+        "host": host,
+        "port": port,
+        "key_file": key_file,
+        "allow_guests": allow_guests,
+        "tls_cert_file": tls_cert_file,
+        "tls_key_file": tls_key_file,
+    }
+    replaying.run(replay_serving.serve, file, as_json, as_json, watchers, flags)
 
 
 @replay_app.command()

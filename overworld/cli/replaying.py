@@ -1,6 +1,5 @@
 """`overworld replay`."""
 
-import asyncio
 import io
 import json
 from collections import Counter
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from gameplay.engine.errors import ReplayError
-from netcore import eventloop
 from overworld.failure import FAILED, Failure
 from overworld.replays import csv_export, writing
 from overworld.replays.array_export import write_npz
@@ -27,10 +25,10 @@ def run(command: Callable[..., Figures | None], path: Path, as_json: bool, *give
     try:
         try:
             with open_replay(path) as replay:
-                figures |= _span(replay, replay.first_tick, replay.last_tick)
+                figures |= span_of(replay, replay.first_tick, replay.last_tick)
                 found = command(replay, *given)
         except ReplayError as error:
-            raise Failure(_printable(str(error))) from None
+            raise Failure(printable(str(error))) from None
         except OSError as error:
             raise Failure(error.strerror or str(error), FAILED) from None
     except Failure as failure:
@@ -42,12 +40,12 @@ def run(command: Callable[..., Figures | None], path: Path, as_json: bool, *give
         print(json.dumps(figures) if as_json else _worded(figures))
 
 
-def _span(replay: Replay, first: int, last: int) -> Figures:
+def span_of(replay: Replay, first: int, last: int) -> Figures:
     seconds = round((last - first) / replay.tick_hz, 3)
     return {"ticks": last - first, "first_tick": first, "last_tick": last, "seconds": seconds}
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Names and markers come from players, and must not steer the terminal."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
@@ -63,7 +61,7 @@ def _worded(figures: Figures) -> str:
     lines += [f"  tick {mark['tick']}: {mark['text']}" for mark in marks[:_MOST_MARKS_SHOWN]]
     if len(marks) > _MOST_MARKS_SHOWN:
         lines.append(f"  and {len(marks) - _MOST_MARKS_SHOWN} more")
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(printable, lines))
 
 
 def info(replay: Replay) -> Figures:
@@ -109,7 +107,7 @@ def verify(replay: Replay) -> Figures:
 def cut(replay: Replay, out: Path, first: int | None, last: int | None) -> Figures:
     span = replay._span(first, last)
     writing.cut(replay, out, *span)
-    return _span(replay, *span) | {"out": str(out), "bytes": out.stat().st_size}
+    return span_of(replay, *span) | {"out": str(out), "bytes": out.stat().st_size}
 
 
 def export(
@@ -141,31 +139,4 @@ def export(
                 rows = csv_export.marker_rows(replay._archive.markers(*span))
             with io.TextIOWrapper(io.BufferedWriter(file), "utf-8", newline="") as text:
                 count = csv_export.write_csv(rows, text)
-    return _span(replay, *span) | {"out": str(out), "rows": count, "bytes": out.stat().st_size}
-
-
-def serve(replay: Replay, as_json: bool, watchers: int, options: Figures) -> None:
-    from overworld.launching import start_logging
-
-    start_logging("info")
-    eventloop.run(_serve(replay, as_json, watchers, options))
-
-
-async def _serve(replay: Replay, as_json: bool, watchers: int, options: Figures) -> None:
-    from overworld.cli.serving import exit_at_once
-    from overworld.cli.signals import on_signals
-    from overworld.replays.theatre import serve_replay
-    from overworld.server.server import CannotListen
-
-    try:
-        async with serve_replay(replay, watchers=watchers, **options) as server:
-            loop, signalled = asyncio.get_running_loop(), asyncio.Event()
-            on_signals(lambda: loop.call_soon_threadsafe(signalled.set), exit_at_once)
-            url, span = server.url, _span(replay, replay.first_tick, replay.last_tick)
-            page = f"http{url.removeprefix('ws')}/"
-            line = f"Replaying {replay.game} ({span['seconds']:g} s) at {url} - watch it at {page}"
-            ready = {"ok": True, "url": url, "page": page, "game": replay.game} | span
-            print(json.dumps(ready) if as_json else _printable(line), flush=True)
-            await signalled.wait()
-    except CannotListen as error:
-        raise Failure(str(error), FAILED) from None
+    return span_of(replay, *span) | {"out": str(out), "rows": count, "bytes": out.stat().st_size}

@@ -5,16 +5,18 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from gameplay.engine.errors import CommandError, ReplayError
+from gameplay.engine.errors import CommandError, JoinRefused, ReplayError
 from gameplay.engine.game import Blueprint, Game
 from gameplay.engine.rooms import Rooms
 from gameplay.engine.session import Session
 from gameplay.engine.stages import Phase
 from gameplay.engine.world import World
+from netcore.closing import CloseCode
 from netcore.limits import Limits
 from overworld.replays.blocks import MAX_TICK
 from overworld.replays.playhead import PLAYHEAD_EVENT, Playhead
 from overworld.replays.replay import Replay
+from overworld.server.host import Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.peer import Peer
 from overworld.server.placing import Placing
@@ -143,7 +145,14 @@ class _Theatre(Game):
 
 
 class _Ushering(Placing):
+    def __init__(self, host: Host, recorded_world: str) -> None:
+        super().__init__(host)
+        self._recorded_world = recorded_world
+
     def _choose(self, peer: Peer) -> HostedWorld:
+        if peer.login.world not in (None, self._recorded_world):
+            reason = "this token is for another world than the one that was recorded"
+            raise JoinRefused._with(CloseCode.NOT_AUTHENTICATED, reason)
         return self._host.opening.open_room(None, {}, "", False, None)
 
 
@@ -153,5 +162,5 @@ def serve_replay(replay: Replay, *, watchers: int, **options: Any) -> Server:
     # A world outlasts its watcher by a moment, so there is room for more of them.
     limits = Limits(players=watchers, worlds=2 * watchers + 1, resume_s=10)
     server = serve(_Theatre(replay), limits=limits, **options)
-    server._host.placing = _Ushering(server._host)
+    server._host.placing = _Ushering(server._host, replay.world)
     return server

@@ -64,6 +64,12 @@ def test_serve_refuses_a_path_that_it_cannot_record_to(tmp_path):
     assert done.stderr.startswith("Error: cannot record to")
 
 
+def test_a_replay_is_not_served_to_other_machines_unless_that_is_asked_for(made, replay_command):
+    status, figures = replay_command("serve", made[0], "--host", "0.0.0.0", "--port", 0)
+    assert status == 2
+    assert "--allow-guests" in figures["error"]
+
+
 def test_info_says_what_is_there(made, replay_command):
     status, figures = replay_command("info", made[0])
     assert (status, figures["ok"], figures["ticks"], figures["game"]) == (0, True, 130, "bazaar")

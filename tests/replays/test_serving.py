@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 import json
 import subprocess
+import time
 
 import pytest
 from commandline import COMMAND, environment
-from replays.bazaar import record, seen
+from replays.bazaar import quiet_game, record, seen
 from viewer.browsing import Site, holds, launched, place_of
 
 import overworld as ow
@@ -21,9 +22,9 @@ def made(tmp_path_factory):
 
 
 @contextlib.asynccontextmanager
-async def showing(path, watchers=4):
+async def showing(path, **options):
     with ow.open_replay(path) as replay:
-        async with serve_replay(replay, watchers=watchers, port=0) as server:
+        async with serve_replay(replay, watchers=4, port=0, **options) as server:
             yield server
 
 
@@ -49,14 +50,20 @@ async def test_it_plays_at_a_speed_with_its_events_and_stops_at_the_end(made):
     async with showing(made[0]) as server, ow.connect(server.url) as client:
         await client.command("Pause")
         await client.command("Seek", {"tick": 100})
-        shouts, states = [], {}
+        shouts, ticks, states = [], [], {}
         client.on_event("Shout")(lambda event: shouts.append(event.text))
-        client.on_event("$playhead")(lambda at: states.update({at.tick: seen(client.world)}))
+
+        @client.on_event("$playhead")
+        def note(playhead):
+            ticks.append(playhead.tick)
+            states[client.tick] = playhead.tick, seen(client.world)  # a snapshot's last one counts
+
         await client.command("Speed", {"times": 8})
         await client.command("Play")
-        await until(lambda: 230 in states)
-        ticks = range(108, 230, 8)
-        assert [states[tick] for tick in ticks] == [made[1][tick] for tick in ticks]
+        time.sleep(0.2)  # noqa: ASYNC251, so that the server has to catch up
+        await until(lambda: 230 in ticks)
+        assert [tick for tick in ticks if tick > 100] == [*range(108, 230, 8), 230]
+        assert all(state == made[1][tick] for tick, state in states.values() if tick < 230)
         with ow.open_replay(made[0]) as replay:
             assert shouts == [event.fields["text"] for event in replay.events(101)]
             assert await client.command("Markers") == [each._asdict() for each in replay.markers]
@@ -77,6 +84,18 @@ async def test_following_sees_from_an_entity_whenever_it_is_there(made):
         for name, fields in [("Speed", {"times": 1000}), ("Follow", {"id": "ann"})]:
             with pytest.raises((ow.CommandError, ValueError)):
                 await client.command(name, fields)
+
+
+async def test_with_a_key_only_a_token_for_the_recorded_world_may_watch(tmp_path):
+    async with ow.serve(quiet_game(), port=0, worlds=["north"], record=tmp_path / "a.owr"):
+        pass
+    access = ow.Access(key="k" * 32)
+    async with showing(tmp_path / "a.owr", access=access) as server:
+        async with ow.connect(server.url, token=access.mint_token("ann", world="north")) as ann:
+            assert ann.world.name == "north"
+        for options in ({}, {"token": access.mint_token("bob", world="south")}):
+            with pytest.raises(ow.Disconnected, match="token"):
+                await ow.connect(server.url, **options).__aenter__()
 
 
 async def test_the_command_serves_as_many_watchers_as_it_is_told(made):
