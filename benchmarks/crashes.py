@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import importlib
 import json
 import os
 import random
@@ -68,6 +69,7 @@ def _game(worlds: dict[str, ow.World], pipe: int) -> ow.Game:
         amount = int(world.rng.integers(1, 50))
         books.gold[world.tick % VAULTS] -= amount
         (other,) = (each for each in worlds.values() if each is not world)
+        other.wake()
         other.all(Vault)[0].books.gold += amount
         world.despawn(world.all(Receipt))
         _tell(pipe, "id", world.spawn(Receipt).id)
@@ -154,7 +156,9 @@ def main() -> int:
     parser.add_argument("rounds", type=int, nargs="?", default=200)
     parser.add_argument("--seed", type=int, default=0, help="for the moments of the kills")
     arguments = parser.parse_args()
-    compile_kernels()  # once, since each server is a fork of this process
+    # Once, since each server is a fork of this process
+    compile_kernels()
+    importlib.import_module("overworld.saving.saver")
     dice, told, started_s = random.Random(arguments.seed), Told(), time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "bank.db")

@@ -2,12 +2,11 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gameplay.engine.engine import Engine
 from gameplay.engine.errors import JoinRefused, SaveError
-from gameplay.engine.saving.capturing import WorldCopy, capture
+from gameplay.engine.saving.capturing import capture
 from gameplay.engine.saving.document import decode
 from gameplay.engine.saving.encoding import encode
 from gameplay.engine.saving.restoring import restore
@@ -15,6 +14,8 @@ from gameplay.engine.saving.scratch import Scratch
 from gameplay.engine.stages import Stage
 from netcore.closing import CloseCode
 from overworld.saving.archive import Archive
+from overworld.saving.loading import refusal
+from overworld.saving.moment import Moment, Source
 from overworld.saving.writing import Writer
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.stored import Stored
@@ -23,26 +24,18 @@ if TYPE_CHECKING:
     from overworld.server.host import Host
 
 
-@dataclass(frozen=True, eq=False)
-class Closed:
-    """A world that has stopped since the last save. Without an engine, it is to be forgotten."""
-
-    engine: Engine | None
-    about: dict[str, Any]
-
-
 class Shelf(Stored):
     def __init__(
         self,
         host: "Host",
         archive: Archive,
         writer: Writer,
-        refusal: Callable[[SaveError], SaveError],
+        save_soon: Callable[[], None],
     ) -> None:
         self._host = host
         self._archive = archive
         self._writer = writer
-        self._refusal = refusal
+        self._save_soon = save_soon
         self._about = {  # by name, for every world that a save will hold
             name: {key: world[key] for key in ("code", "is_room", "tunables")}
             for name, world in writer.latest.worlds.items()
@@ -50,9 +43,8 @@ class Shelf(Stored):
         self._names = {about["code"]: name for name, about in self._about.items()}
         self._ended: set[str] = set()  # by the game, so that no join reopens them
         self._unclaimed: set[str] = set()
-        self.closed_one: Callable[[], None] = lambda: None
-        self.has_loaded = False
-        self.closed: dict[str, Closed] = {}
+        self._has_loaded = False
+        self._closed: dict[str, Source] = {}  # those that stopped since the last save
 
     def reopen_all(self, named: list[str]) -> None:
         """Open those that were running when the save was made."""
@@ -60,7 +52,7 @@ class Shelf(Stored):
             if world["is_open"] and name not in self._host.worlds:
                 self._host.opening.open_world(name, {}, {})
         self._unclaimed.difference_update(named)
-        self.has_loaded = True
+        self._has_loaded = True
 
     def claim(self, name: str, tunables: Mapping[str, object]) -> bool:
         if name not in self._unclaimed:
@@ -100,7 +92,7 @@ class Shelf(Stored):
         name = engine.world.name
         if name in self._about:
             self._restore(engine)
-            if not self.has_loaded:
+            if not self._has_loaded:
                 self._unclaimed.add(name)
             is_room = self._about[name]["is_room"]
         else:
@@ -124,14 +116,15 @@ class Shelf(Stored):
     def _restore(self, engine: Engine) -> None:
         name = engine.world.name
         try:
-            if (closed := self.closed.get(name)) is not None and closed.engine is not None:
+            if (closed := self._closed.get(name)) is not None and closed.engine is not None:
                 chunks = list(encode(capture(closed.engine, Scratch(), has_stopped=True)))
             else:
                 digests = self._writer.latest.worlds[name]["chunks"]
                 chunks = [self._archive.chunk(digest, f"world {name!r}") for digest in digests]
             restore(engine, decode(chunks))
         except SaveError as error:
-            raise self._refusal(SaveError(f"in world {name!r}, {error}")) from error.__cause__
+            problem = SaveError(f"in world {name!r}, {error}")
+            raise refusal(self._archive, self._writer.latest.number, problem) from error.__cause__
         self._host.counters["worlds_loaded"] += 1
 
     def note_stopping(self, world: HostedWorld, *, is_ended: bool) -> None:
@@ -139,34 +132,31 @@ class Shelf(Stored):
         self._unclaimed.discard(name)
         if (about := self._about.get(name)) is None:
             return
-        self.closed_one()
+        self._save_soon()
         is_saved = name in self._writer.latest.worlds
         if (is_ended and about["is_room"]) or (_has_not_begun(engine) and not is_saved):
             del self._names[self._about.pop(name)["code"]]
-            self.closed[name] = Closed(None, about)
+            self._closed[name] = Source(about, None)
             return
         if is_ended:
             self._ended.add(name)
-        self.closed[name] = Closed(engine, about | {"is_open": not (is_ended or world.was_emptied)})
+        self._closed[name] = Source(
+            about | {"is_open": not (is_ended or world.was_emptied)}, engine
+        )
 
-    def copy_all(self, scratch: Scratch) -> tuple[dict[str, Any], dict[str, Exception]]:
-        """By name, what `Changes.worlds` takes, and why any world could not be copied."""
-        worlds: dict[str, tuple[dict[str, Any], WorldCopy] | None] = {}
-        engines = {name: (each.engine, each.about, True) for name, each in self.closed.items()}
-        for name, world in self._host.running().items():
-            if name in self._about and not _has_not_begun(world.engine):
-                engines[name] = world.engine, self._about[name] | {"is_open": True}, False
-        faults = {}
-        for name, (engine, about, has_stopped) in engines.items():
-            if engine is None:
-                worlds[name] = None
-                continue
-            try:
-                copy = capture(engine, scratch, has_stopped=has_stopped)
-                worlds[name] = about | {"tick": copy.facts["tick"]}, copy
-            except Exception as error:
-                faults[name] = error
-        return worlds, faults
+    def sources(self) -> dict[str, Source]:
+        """All that the next save must write, or forget."""
+        return self._closed | {
+            name: Source(self._about[name] | {"is_open": True}, world.engine, world)
+            for name, world in self._host.running().items()
+            if name in self._about and not _has_not_begun(world.engine)
+        }
+
+    def note_saved(self, moment: Moment) -> None:
+        for name in self._closed.keys() & moment.worlds.keys():
+            saved = moment.sources[name]
+            if saved is self._closed[name] or (saved.world and not saved.world.has_stopped):
+                del self._closed[name]
 
 
 def _has_not_begun(engine: Engine) -> bool:

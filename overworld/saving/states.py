@@ -1,27 +1,25 @@
-"""The life of a save. One is written at a time, and all who ask meanwhile share the next."""
+"""The life of a save. One is made at a time, and all who ask meanwhile share the next."""
 
 import enum
 
 
 class State(enum.Enum):
     IDLE = enum.auto()
-    WANTED = enum.auto()  # and waits for a moment between ticks
-    WRITING = enum.auto()
-    QUEUED = enum.auto()  # one is being written, and another is wanted
+    PREPARING = enum.auto()  # memory for the copy, off the tick
+    COPYING = enum.auto()  # between ticks
+    WRITING = enum.auto()  # off the tick, up to the commit
 
 
 class Signal(enum.Enum):
-    ASKED = enum.auto()
+    WANTED = enum.auto()
+    PREPARED = enum.auto()
     COPIED = enum.auto()
-    ENDED = enum.auto()
+    ENDED = enum.auto()  # durable, or failed
 
 
 NEXT = {
-    (State.IDLE, Signal.ASKED): State.WANTED,
-    (State.WANTED, Signal.ASKED): State.WANTED,
-    (State.WANTED, Signal.COPIED): State.WRITING,
-    (State.WRITING, Signal.ASKED): State.QUEUED,
+    (State.IDLE, Signal.WANTED): State.PREPARING,
+    (State.PREPARING, Signal.PREPARED): State.COPYING,
+    (State.COPYING, Signal.COPIED): State.WRITING,
     (State.WRITING, Signal.ENDED): State.IDLE,
-    (State.QUEUED, Signal.ASKED): State.QUEUED,
-    (State.QUEUED, Signal.ENDED): State.WANTED,
 }

@@ -4,8 +4,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import zstandard
 
@@ -24,21 +23,13 @@ from overworld.saving.archive import (
     save_key,
     sealed,
 )
+from overworld.saving.moment import Moment
 
 CHUNK_BYTES = 1 << 20
 
 _LEVEL = 1  # of zstandard; higher ones gain little on columns of floats
 _REST_PER_WORK = 9  # so the writer has the interpreter for a tenth of the time at most
 _LEAST_REST_S = 0.002
-
-
-@dataclass(frozen=True)
-class Changes:
-    """What a save holds that the one before it does not."""
-
-    worlds: dict[str, tuple[dict[str, Any], WorldCopy] | None]  # None for one that is forgotten
-    profiles: dict[str, tuple[Any, dict[str, Any]]]  # by account, the profile and its values
-    next_id: int
 
 
 class Writer:
@@ -57,7 +48,7 @@ class Writer:
         self._stored: set[bytes] = set()
         self._owed_s = 0.0
 
-    def write(self, changes: Changes) -> int:
+    def write(self, moment: Moment, next_id: int) -> int:
         """Returns the save's number, once it is durable."""
         latest, self.bytes_written = self.latest, 0
         self._stored = latest.digests()
@@ -65,7 +56,7 @@ class Writer:
         self._saves[self._number] = None
         try:
             worlds = dict(latest.worlds)
-            for name, change in changes.worlds.items():
+            for name, change in moment.worlds.items():
                 if change is None:
                     worlds.pop(name, None)
                 else:
@@ -74,9 +65,9 @@ class Writer:
                 self._stamp,
                 number=self._number,
                 saved_at_s=time.time(),
-                next_id=changes.next_id,
+                next_id=next_id,
                 worlds=worlds,
-                profiles=latest.profiles | self._put_profiles(changes),
+                profiles=latest.profiles | self._put_profiles(moment),
             )
             self._store.commit(save_key(self._number), sealed(manifest.to_plain()))
         except BaseException:
@@ -110,15 +101,15 @@ class Writer:
                 pieces, size = [], 0
         return [*digests, self._put(b"".join(pieces))] if pieces else digests
 
-    def _put_profiles(self, changes: Changes) -> dict[int, bytes]:
+    def _put_profiles(self, moment: Moment) -> dict[int, bytes]:
         buckets: dict[int, list[str]] = {}
-        for account in changes.profiles:
+        for account in moment.profiles:
             buckets.setdefault(bucket_of(account), []).append(account)
 
         def packed(number: int) -> bytes:
             bucket = self._archive.bucket(self.latest, number)
             for account in buckets[number]:
-                profile, values = changes.profiles[account]
+                profile, values = moment.profiles[account]
                 saved = {n: f.to_plain(values[n]) for n, f in profile._fields.items() if f.saved}
                 bucket[account] = pack([self._stamp.migrations, saved])
             return pack(bucket)

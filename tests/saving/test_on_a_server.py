@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import keep
 import pytest
@@ -90,13 +91,45 @@ async def test_a_container_that_is_edited_during_a_save_is_saved_as_it_was():
         server.world.stage, saver = ow.Stage.PAUSED, server._host.saver
         counts = server.world.spawn(keep.Chest).hold.counts
         counts["gold"] = 1
-        saver._thread.submit((held := threading.Event()).wait, 60)
-        saved = saver.request()
-        saver.poll()
+        held, write = threading.Event(), saver._writer.write
+        saver._writer.write = lambda *arguments: held.wait(60) and write(*arguments)
+        saved = asyncio.create_task(server.save())
+        await until(lambda: saver._state.name == "WRITING")
         counts["gold"] = 2
         held.set()
-        await asyncio.wrap_future(saved)
+        await saved
         assert store.after_a_crash().world.all(keep.Chest)[-1].hold.counts == {"gold": 1}
+
+
+async def test_many_worlds_tick_during_the_copy_and_it_is_still_of_one_moment():
+    class Jar(ow.SavedResource):
+        def __init__(self):
+            self.beans = 0
+
+        def to_save(self):
+            time.sleep(0.005)
+            ticks_seen.add(server.world.tick)
+            return super().to_save()
+
+    game, store, ticks_seen = ow.Game("jars", resources=[Jar], tick_hz=100), Memory(), set()
+
+    @game.system(ow.Phase.LATE)
+    def pass_a_bean(world, dt_s):
+        if world is server.world:
+            other = server.worlds[names[1 + world.tick % 19]]
+            other.wake()
+            world.resource(Jar).beans -= 1
+            other.resource(Jar).beans += 1
+
+    game.on_start(lambda world: world.resource(Jar))
+    names = ["default", *(f"jar-{number}" for number in range(19))]
+    async with (server := ow.serve(game, port=0, worlds=names, save=store)):
+        while len(ticks_seen) < 2:
+            ticks_seen.clear()
+            await server.save()
+        (copy := Memory()).objects.update(store.objects)
+    worlds = ow.Simulation(game, save=copy).worlds.values()
+    assert sum(world.resource(Jar).beans for world in worlds) == 0
 
 
 async def test_it_saves_on_an_interval_and_counts_the_ticks_of_a_sleeping_world(tmp_path):
@@ -244,7 +277,7 @@ def test_a_server_that_does_not_save_imports_none_of_it():
 
 
 def test_a_load_test_leaves_the_save_in_a_servers_settings_alone(tmp_path):
-    command = ("loadtest", "herd", "--players", 1, "--seconds", 0.2)
+    command = ("loadtest", "herd", "--players", 1, "--seconds", 1)
     assert figures_of(*command, cwd=tmp_path, OVERWORLD_SAVE="world.db")[0]["players"] == 1
     assert list(tmp_path.iterdir()) == []
 

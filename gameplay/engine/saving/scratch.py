@@ -13,7 +13,7 @@ _HEADROOM = 1.25
 
 class Scratch:
     """The first write to new memory can take several times as long as the copy itself. So it is
-    written once beforehand, by `grow`, which any thread may call.
+    written once beforehand, by `prepare`, which any thread may call.
     """
 
     def __init__(self) -> None:
@@ -21,17 +21,16 @@ class Scratch:
         self._used = 0
 
     def shortfall(self, tables: Iterable[Table]) -> int:
-        """The size to `grow` to for these, or 0."""
+        """The size to `prepare` for these, or 0."""
         large = (table for table in tables if table.count >= _LARGE_ROWS)
         needed = sum(table.count * len(table.layout.lanes) for table in large)
         return int(needed * _HEADROOM) if needed > len(self._cells) else 0
 
-    def grow(self, size: int) -> None:
-        self._cells = np.ones(size, np.int64)
-
-    def reset(self) -> None:
-        """The copies that were made are no longer in use."""
+    def prepare(self, size: int) -> None:
+        """The copies that were made before are no longer in use."""
         self._used = 0
+        if size:
+            self._cells = np.ones(size, np.int64)
 
     def copy(self, table: Table, lines: list[int]) -> Array:
         count, start = table.count, self._used
