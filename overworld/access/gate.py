@@ -182,6 +182,12 @@ class Gate:
             if (ban := self.bans.find(peer.login.account, peer.link.caller.address)) is not None:
                 self.presence.expel(peer, CloseCode.BANNED, notice_of(ban))
                 ended += 1
+        for world in self._host.running().values():
+            for peer in list(
+                world.attendance.resuming
+            ):  # from an address that is not its session's
+                if (ban := self.bans.find(None, peer.link.caller.address)) is not None:
+                    peer.link.close(CloseCode.BANNED, notice_of(ban))
         return ended
 
     def watch(self, now_s: float) -> None:

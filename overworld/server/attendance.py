@@ -113,10 +113,12 @@ class Attendance:
             try:
                 claims = MappingProxyType(peer.login.claims)
                 self._engine.vet(
-                    JoinRequest(peer.hello.name, is_spectator, None, {}, account, claims)
+                    JoinRequest(peer.login.name, is_spectator, None, {}, account, claims)
                 )
             except JoinRefused as error:
                 peer.link.close(error._close_code, str(error))
+                continue
+            if peer not in self.joining:  # a hook has banned it
                 continue
             del self.joining[peer]
             stay = Stay(self._seat(peer, is_spectator), peer, self._host.secrets)
@@ -128,7 +130,7 @@ class Attendance:
 
     def _seat(self, peer: Peer, is_spectator: bool) -> Session:
         return self._engine.seat(
-            peer.hello.name,
+            peer.login.name,  # not the hello's, which a resume could change
             takes_authority=peer.hello.takes_authority,
             predicts=peer.hello.predict,
             is_spectator=is_spectator,

@@ -12,7 +12,16 @@ from overworld.settings import from_environment, from_file, gather
 
 
 def test_token_prints_a_jwt_with_what_was_asked_for():
-    options = ["--world", "north", "--claim", "level=3", "--claim", "guild=Åsa=1", "--lifetime-s", "60"]
+    options = [
+        "--world",
+        "north",
+        "--claim",
+        "level=3",
+        "--claim",
+        "guild=Åsa=1",
+        "--lifetime-s",
+        "60",
+    ]
     done = overworld("token", "ann", *options, OVERWORLD_KEY=KEY)
     payload = jwt.decode(done.stdout.strip(), KEY, ["HS256"])
     assert 60 <= payload.pop("exp") - payload.pop("iat") <= 61
@@ -49,7 +58,16 @@ def test_a_load_test_mints_a_token_for_each_bot_over_tls_and_shows_no_secret(tmp
     settings = certify(tmp_path) | {"bans_file": tmp_path / "no" / "bans", "log_level": "debug"}
     lines = [f"{name} = {json.dumps(str(value))}" for name, value in settings.items()]
     (tmp_path / "s.toml").write_text("\n".join(lines))
-    options = ["--config", "s.toml", "--key-file", "join.key", "--ca-file", "ca.pem", "--report", "r.html"]
+    options = [
+        "--config",
+        "s.toml",
+        "--key-file",
+        "join.key",
+        "--ca-file",
+        "ca.pem",
+        "--report",
+        "r.html",
+    ]
     found, done = figures_of(
         *("loadtest", "roam", "--players", 3, "--seconds", 1, "--set", "entities=9", *options),
         cwd=tmp_path,

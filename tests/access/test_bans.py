@@ -47,6 +47,13 @@ def test_one_who_is_banned_while_suspended_cannot_resume_and_learns_why():
     assert (ann.close_reason, sim.world.sessions) == ("banned: spam", [])
 
 
+def test_a_hook_may_ban_the_player_that_it_is_asked_about():
+    sim = ow.Simulation(game := hero_game())
+    game.on_admit(lambda world, request: sim.ban(request.account))
+    assert refusal_of(sim.join, account="eve").code == 4021
+    assert sim.world.sessions == []
+
+
 async def test_a_ban_on_addresses_covers_their_sessions_joins_and_resumes():
     access = ow.Access(allow_guests=True, trusted_proxies=["127.0.0.1"])
     async with (

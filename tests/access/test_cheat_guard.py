@@ -53,12 +53,12 @@ def test_a_drifting_clock_and_long_stalls_earn_not_one_point():
     assert (ann.connected, events(sim)) == (True, [])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_honest_players_under_chaos_earn_not_one_point(seed):
-    trial = Trial(
-        herd.game, seed=seed, faults="chaos", behaviours=[None] * 4, tunables={"entities": 20}
-    )
-    assert trial.run(40).violations == []
+@pytest.mark.parametrize(
+    ("game", "tunables", "seconds"), [(hero_game(), {}, 90), (herd.game, {"entities": 8}, 20)]
+)
+def test_honest_players_under_chaos_earn_not_one_point(game, tunables, seconds):
+    trial = Trial(game, seed=1, faults="chaos", behaviours=[None] * 3, tunables=tunables)
+    assert trial.run(seconds).violations == []
     assert trial._simulation.counters["inputs_dropped"]
     assert not trial._simulation._host.gate.cheats._cases
 

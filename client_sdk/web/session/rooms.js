@@ -22,6 +22,7 @@ import { checkedOptions, refuseUnknown, settingsFrom } from "./settings.js";
 /**
  * @typedef {object} ListOptions
  * @property {RoomOptions} [where] list only the rooms that have these options
+ * @property {string | (() => string | Promise<string>) | null} [token] for a server that takes no guests
  * @property {number} [timeoutS] how long the whole list may take
  * @property {import("./link.js").SocketClass} [WebSocket] in place of the global one
  */
@@ -53,11 +54,13 @@ export async function listRooms(url, options) {
  * @returns {Promise<Listing>}
  */
 export async function listing(url, options = {}, mostPages = Infinity) {
-  refuseUnknown("option", options, ["where", "timeoutS", "WebSocket"]);
+  refuseUnknown("option", options, ["where", "token", "timeoutS", "WebSocket"]);
   const { where, ...rest } = options;
   const settings = settingsFrom(url, rest);
+  const token =
+    (typeof settings.token === "function" ? await settings.token() : settings.token) ?? "";
   const untilMs = performance.now() + settings.timeoutS * 1000;
-  const keys = { where: checkedOptions("where", where) ?? null, after: 0 };
+  const keys = { where: checkedOptions("where", where) ?? null, after: 0, token };
   const whole = await page(settings, keys, untilMs);
   while (whole.next !== null && --mostPages > 0) {
     const { rooms, next } = await page(settings, { ...keys, after: whole.next }, untilMs);

@@ -16,6 +16,10 @@ export type ListOptions = {
      */
     where?: RoomOptions;
     /**
+     * for a server that takes no guests
+     */
+    token?: string | (() => string | Promise<string>) | null;
+    /**
      * how long the whole list may take
      */
     timeoutS?: number;
@@ -50,6 +54,7 @@ export type Listing = {
 /**
  * @typedef {object} ListOptions
  * @property {RoomOptions} [where] list only the rooms that have these options
+ * @property {string | (() => string | Promise<string>) | null} [token] for a server that takes no guests
  * @property {number} [timeoutS] how long the whole list may take
  * @property {import("./link.js").SocketClass} [WebSocket] in place of the global one
  */
