@@ -46,11 +46,13 @@ class CloneWorld(World):
         self._terms = terms
         self._tick = 0
         self._resources = {}
+        self.seed = -1
         self._take_terms()
 
     def _take_terms(self) -> None:
         self.tunables = self._terms.tunables
-        self.seed, self.rng = self._terms.seed, np.random.default_rng(self._terms.seed)
+        if self.seed != self._terms.seed:  # the terms come again at each change of a tunable
+            self.seed, self.rng = self._terms.seed, np.random.default_rng(self._terms.seed)
 
     spawn, spawn_many, despawn = map(_server_only, ("spawn", "spawn_many", "despawn"))
     store, restore, emit, submit = map(_server_only, ("store", "restore", "emit", "submit"))

@@ -14,6 +14,7 @@ from client_sdk.listening import Listening
 from client_sdk.mirror import Mirror
 from client_sdk.replica import Replica
 from client_sdk.replies import Reply
+from client_sdk.reporting import Reporting
 from client_sdk.standing import Standing
 from client_sdk.upstream import Upstream
 from client_sdk.welcome import Welcome
@@ -50,6 +51,7 @@ class ClientCore(Listening, Standing):
         self._game = game
         self._now_s = self._news_s = now_s  # the second is when what is being handled happened
         self._moving = Callbacks(guard)
+        self._reporting = Reporting()
         self._moved_to: Welcome | None = None  # until that world's first snapshot
         self._has_moved = False  # from then until its mirror is whole
         self._uplink = uplink
@@ -94,6 +96,24 @@ class ClientCore(Listening, Standing):
         self._joined()
         self._uplink.controls.set(fields)
         self._uplink.stir()
+
+    def report(
+        self,
+        *,
+        frame_ms: float | None = None,
+        error: BaseException | str | None = None,
+        device: str | None = None,
+    ) -> None:
+        """Tell the server's operator of a frame's time, an error, or the class of this device.
+
+        It can be called every frame: a summary goes out every two seconds at most.
+        """
+        self._reporting.add(frame_ms, error, device)
+        self._send_report()
+
+    def _send_report(self) -> None:
+        if self._uplink.is_up and (message := self._reporting.take_due(self._now_s())):
+            self._uplink.send(message)
 
     def drawn(self, what: Entity | Among[Any]) -> Pose:
         """Where to draw an entity now or, as columns, each of a selection or of a type.
@@ -183,6 +203,8 @@ class ClientCore(Listening, Standing):
             if replica.replies.last_answered != answered:
                 self._uplink.forget_commands(replica.replies.last_answered)
             self._announce(replica, applied, events)
+        if self._reporting.has_news:
+            self._send_report()
         if self._has_moved and self._uplink.is_synced:
             self._has_moved = False
             self._moving.call("", replica.room)

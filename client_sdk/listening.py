@@ -1,7 +1,7 @@
 """The half of a client that tells its user what happened: callbacks, and the queue of events."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from client_sdk.callbacks import Callback, Callbacks
@@ -26,6 +26,7 @@ class Listening:
         self._entering, self._changing, self._leaving, self._hearing, self._itemising = (
             Callbacks(guard) for _ in range(5)
         )
+        self._broadcasting = Callbacks(guard)
         self._item_reports: ItemReports | None = None  # once somebody listens
 
     def take_events(self) -> list[Any]:
@@ -59,6 +60,10 @@ class Listening:
     def on_event(self, target: Any) -> Any:
         """Call `function(event)` for each event, once the state that it refers to has arrived."""
         return self._hearing.register(target, self._check_event)
+
+    def on_broadcast(self, function: Callable[[str], object]) -> Any:
+        """Call `function(text)` for each text that the server's operator broadcasts."""
+        return self._broadcasting.register(function, lambda *_: None)
 
     def on_item(self, target: Any) -> Any:
         """Call `function(change)` for each item that is added to, changed in or removed from a
@@ -133,6 +138,8 @@ class Listening:
                 self._changing.call(entity.type_name, entity, paths)
         if self._itemising.listed:
             self._report_items(replica)
+        while replica.broadcasts:
+            self._broadcasting.call("", replica.broadcasts.pop(0))
         for event in events:
             self._counters["events_dropped"] += len(self._events) == MAX_QUEUED_EVENTS
             self._events.append(event)

@@ -67,6 +67,7 @@ class Replica:
         self.decoder = Decoder(store)
         self.mirror = Mirror(store, welcome.world)
         self.replies = Replies()
+        self.broadcasts: list[str] = []  # not yet announced
         self.avatar_id: int | None = None
         self.welcome = welcome
         self.room = welcome.room
@@ -157,6 +158,8 @@ class Replica:
                 self.replies.answer(number, None, CommandError(text, code=code))
             case ["avatar", int() | None as avatar_id]:
                 self.avatar_id = avatar_id
+            case ["broadcast", str(text)]:
+                self.broadcasts.append(text)
             case ["notice", str(text)]:
                 log.warning("The server says: %r", text)
             case ["terms", dict(tunables), int(seed)] if self._game is not None:

@@ -21,6 +21,7 @@ class Kind(enum.IntEnum):
     UPLOAD = 5
     MOVED = 6
     LIST = 7
+    REPORT = 8
     WELCOME = 16
     SNAPSHOT = 17
     PONG = 18

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import gc
-import logging
 from collections.abc import AsyncIterator
 
 from gameplay.engine.errors import ReplayError, SaveError
@@ -16,20 +15,15 @@ from overworld.server.server import CannotListen, Server, serve
 from overworld.settings import Settings
 
 
-def start_logging(level: str) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger().setLevel(level.upper())
-    for library in ("numba", "websockets"):  # which have much to say, and none of it for operators
-        logging.getLogger(library).setLevel(logging.WARNING)
-
-
 @contextlib.asynccontextmanager
 async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncIterator[Server]:
     for name, given in settings.tunables.items():
         try:
             make_tunables(game._blueprint().tunables, {name: given.value}, game.name)
         except ValueError as error:
-            raise Failure(f"{given.origin}: {error}") from None
+            is_secret = name in map(str.lower, game._blueprint().tunables._server_only)
+            origin = given.origin.partition("=")[0] if is_secret else given.origin
+            raise Failure(f"{origin}: {error}") from None
     try:
         server = serve(
             game,
@@ -41,6 +35,10 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
             limits=limits,
             access=settings.make_access(),
             budget_bytes_per_s=settings.budget_bytes_per_s,
+            admin_port=settings.admin_port,
+            admin_token_file=settings.admin_token_file,
+            tunables_file=settings.tunables_file,
+            crash_dir=settings.crash_dir,
             pace=settings.pace,
             lockstep_deadline_s=settings.lockstep_deadline_s,
             save=settings.save,

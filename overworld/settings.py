@@ -68,6 +68,11 @@ class Settings(AccessSettings, pydantic.BaseModel, frozen=True):
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = (
         "info"
     )
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(_lower)] = "text"
+    admin_port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    admin_token_file: Annotated[str, Field(min_length=1)] | None = None
+    tunables_file: Annotated[str, Field(min_length=1)] | None = None
+    crash_dir: Annotated[str, Field(min_length=1)] | None = None
     limits: dict[str, float] = {}
     tunables: dict[str, Given] = {}  # only the game can check these
 
@@ -105,11 +110,12 @@ def from_environment(environment: Mapping[str, str]) -> Iterator[Given]:
         if not variable.upper().startswith(PREFIX) or key == "config" or not value.strip():
             continue
         table, _, inner = key.partition("_")
-        if table in _TABLES:
-            yield Given((table, inner), value, variable)
-        elif key in Settings.model_fields:
+        if key in Settings.model_fields and key not in _TABLES:
             yield Given((key,), value, variable)
-        else:  # only a warning: container platforms add variables named after the service
+        elif table in _TABLES:
+            yield Given((table, inner), value, variable)
+        elif key != "admin_token":  # which is a secret, and so no setting
+            # Only a warning: container platforms add variables named after the service.
             log.warning("%s is ignored. %s", variable, _unknown_setting(key))
 
 

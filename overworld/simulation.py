@@ -24,6 +24,7 @@ from netcore.memory import MemoryNetwork
 from overworld.access.moderation import Moderation
 from overworld.access.policy import Access
 from overworld.converging import settle
+from overworld.server import steering
 from overworld.server.host import DEFAULT_WORLD, WATCH_EVERY_S, Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.workers import AtOnce
@@ -167,6 +168,15 @@ class Simulation(Moderation):
             raise ValueError(f"seconds must be 0 or more, not {seconds!r}")
         for _ in range(round(seconds * self._game.tick_hz)):
             self.step()
+
+    def tune(self, values: Mapping[str, object], *, world: str | None = None) -> None:
+        """Change tunables between steps, as `Server.tune` does."""
+        with self._raising():
+            steering.tune(self._host, values, world)
+
+    def broadcast(self, text: str, *, world: str | None = None) -> int:
+        """Send a text to sessions, as `Server.broadcast` does."""
+        return steering.broadcast(self._host, text, world)
 
     def save(self) -> int:
         """Save every world as it is now. Returns the save's number, and it is durable by then."""

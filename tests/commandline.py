@@ -14,7 +14,8 @@ COMMAND = [sys.executable, "-m", "overworld"]
 
 
 def environment(**extra):
-    return {k: v for k, v in os.environ.items() if not k.startswith("OVERWORLD_")} | extra
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("OVERWORLD_")}
+    return kept | {"XDG_STATE_HOME": str(ROOT / ".pytest_cache/state")} | extra
 
 
 def overworld(*arguments, cwd=None, **variables):

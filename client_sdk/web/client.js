@@ -240,6 +240,15 @@ export class Client {
     return tasksOf(checkedRow(entity), this.schema?.tasks);
   }
 
+  /**
+   * Tells the server's operator of a frame's time, an error, or the class of this device. It can be
+   * called every frame: a summary goes out every two seconds at most.
+   * @param {import("./session/reporting.js").Report} report
+   */
+  report(report) {
+    this.#core.reporting.add(report);
+  }
+
   /** Loses the link on purpose. The client then resumes as it would after a real loss. */
   dropLink() {
     this.#connection.drop("The link was dropped.");

@@ -1,6 +1,6 @@
 """Commands: queued as they arrive, run in the tick, and each answered with a reply or an error."""
 
-from collections import Counter
+from collections import Counter, deque
 from typing import Any
 
 from gameplay.engine.dispatch import Dispatch
@@ -20,6 +20,7 @@ from replication.synctree.frozen import freeze
 
 MAX_REPLY_BYTES = 262_144
 _MAX_ERROR_CHARS = 1000
+_RECENT_COMMANDS = 32
 _IMPOSSIBLE_POINTS = 10  # for what a client that knows the schema refuses to send
 
 
@@ -47,6 +48,7 @@ class Commands:
         self._limits = limits
         self._counters = counters
         self.sender: Session | None = None  # of the command that is running
+        self.recent: deque[tuple[int, int, Any]] = deque(maxlen=_RECENT_COMMANDS)  # for a crash
         self._senders: dict[Session, None] = {}
 
     @property
@@ -98,6 +100,7 @@ class Commands:
             session.suspect("impossible_command", _IMPOSSIBLE_POINTS, f"invalid: {name}")
             self._refuse(session, number, CommandError(str(error), code="invalid"), "invalid")
             return
+        self.recent.append((world.tick, session.id, command))
         try:
             reply = self._checked(handler(world, session, command), name)
         except CommandError as error:

@@ -18,6 +18,7 @@ from gameplay.engine.systems import System
 from gameplay.engine.tasks.runner import TaskRunner
 from gameplay.engine.timers import Timers
 from gameplay.engine.tunables import Tunables
+from gameplay.engine.whereabouts import within
 from gameplay.engine.world import World
 from netcore.closing import CloseCode
 from replication.authority.roles import CONTROLLER_LANE
@@ -49,6 +50,7 @@ class Engine(Reception):
         self.game = game
         self.tick = 0
         self.running_ticks = 0
+        self.pause_at = 0  # the running tick after which it pauses, if any
         self.stage = self.last_live_stage = Stage.LOADING  # the second is never STOPPING
         self.seats_in_pass: Array | None = None  # in a predicted system, a mask of seats
         self.counters = around.counters
@@ -89,7 +91,7 @@ class Engine(Reception):
         self.lender = Lender(self, limits)
         self.roster.willing = self.lender.borrowers
         self.dispatch.forward = self.lender.forwarding.forward
-        self.tasks.on_start_elsewhere = self.lender.ledger.recall
+        self.tasks.on_start_elsewhere = self.lender.ledger.recall_for_task
         if self.tasks.lanes:
             self.dispatch.overhear = self.lender.forwarding.wake_sleepers
 
@@ -98,7 +100,7 @@ class Engine(Reception):
             raise TypeError(f"stage takes a member of ow.Stage, not {stage!r}")
         if stage is not self.stage and stage not in NEXT_STAGES[self.stage]:
             raise ValueError(f"a world that is {self.stage.value} cannot become {stage.value}")
-        self.stage, self._stage_was_set = stage, True
+        self.stage, self._stage_was_set, self.pause_at = stage, True, 0
         if stage is not Stage.STOPPING:
             self.last_live_stage = stage
 
@@ -107,8 +109,9 @@ class Engine(Reception):
         if STATE_TYPE in self.store.schema.entities:
             self.world.spawn(STATE_TYPE)
         for hook in self.game._hooks["start"]:
-            hook(self.world)
-            self.dispatch.deliver(self.world)
+            with within(self):
+                hook(self.world)
+                self.dispatch.deliver(self.world)
         if not self._stage_was_set:
             self.set_stage(Stage.RUNNING)
         self.settle()
@@ -158,6 +161,8 @@ class Engine(Reception):
             elif ticks % system.period == 0:
                 self._run(system, WHOLE_TICK)
         self.tasks.flush()
+        if 0 < self.pause_at <= self.running_ticks:
+            self.set_stage(Stage.PAUSED)
         self.lender.review()
         if self.lender.borrowers:
             stopwatch.lap("migration")

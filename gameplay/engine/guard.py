@@ -51,6 +51,7 @@ class Guard:
         self._counters = counters
         # Whoever takes the errors in place of the log
         self.on_error: Callable[[Exception], None] | None = _raise if raises else None
+        self.on_logged: Callable[[str, Exception], None] = lambda _culprit, _error: None
 
     def call(self, function: Callable[..., Any], *arguments: object) -> Any:
         """The result of `function`, or FAILED."""
@@ -78,6 +79,7 @@ class Guard:
             self.on_error(error)
         elif (more := self._throttle.passes((culprit, type(error)))) is not None:
             log.error("%s failed %s%s", culprit, self._where, more, exc_info=error)
+            self.on_logged(culprit, error)
 
     def warn(self, counter: str, subject: str, problem: str) -> None:
         self._counters[counter] += 1

@@ -21,6 +21,7 @@ class Hooks:
         self._commands: dict[type[Command], Handler] = {}
         self._listeners: dict[type[Event | Message], list[Handler]] = {}
         self._spectators_commands: set[type[Command]] = set()
+        self._panels: list[tuple[str, Handler]] = []
         self._save_migrations: dict[str, Handler] = {}
 
     def _forget_blueprint(self) -> None:
@@ -88,6 +89,23 @@ class Hooks:
     def on_stop(self, function: F) -> F:
         """Call `function(world)` after a world's last tick, when everyone has left."""
         return self._hook("stop", function, "world")
+
+    def on_tune(self, function: F) -> F:
+        """Call `function(world, old)` once tunables have changed, with their old values by name."""
+        return self._hook("tune", function, "world", "old")
+
+    def inspector_panel(self, title: str) -> Callable[[F], F]:
+        """Show `function(world, entity)`, a dict that may nest, for the entity that is chosen in
+        the inspector. None shows no panel. It must change nothing.
+        """
+        if not isinstance(title, str) or not title:
+            raise DeclarationError('a panel has a title, as in @game.inspector_panel("Needs")')
+
+        def register(function: F) -> F:
+            self._panels.append((title, handler(function, "world", "entity")))
+            return function
+
+        return register
 
     def on_command(self, command: type[Command], *, spectators: bool = False) -> Callable[[F], F]:
         """Handle a command with `function(world, session, command)`. Its result is the reply.

@@ -7,10 +7,12 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 
 from gameplay.engine.errors import JoinRefused
+from gameplay.engine.guard import log
 from gameplay.engine.rooms import JoinRequest
 from gameplay.engine.session import Session
 from gameplay.engine.stages import Stage
 from gameplay.engine.systems import name_of
+from gameplay.engine.whereabouts import within
 from netcore.closing import CloseCode
 
 if TYPE_CHECKING:
@@ -72,8 +74,26 @@ class Reception:
         world = self._engine.world
         # Its own seed, from which the world's cannot be worked out
         digest = hashlib.sha256(f"{world.seed} {session.id}".encode()).digest()
-        tunables = world.tunables._to_plain()
+        tunables = world.tunables._shared()
         self._engine.post.notify(session, "terms", tunables, int.from_bytes(digest[:6]))
+
+    def retune(self, changes: Mapping[str, object]) -> None:
+        """Call this between ticks, with checked values."""
+        engine, before = self._engine, self._engine.world.tunables
+        old = {
+            name: before._values[name] for name in changes if before._values[name] != changes[name]
+        }
+        if not old:
+            return
+        engine.venue.rouse()
+        engine.world.tunables = type(before)(**{**before._values, **changes})
+        if old.keys() - before._server_only:
+            is_predicted = any(system.predicted for system in engine.systems)
+            predicts = (engine.seats.records["predicts"] & is_predicted).tolist()
+            for session in engine.roster.by_id.values():
+                if session.takes_authority or predicts[session._seat]:
+                    self._tell_terms(session)
+        self.call_hooks("tune", old)
 
     def _tell_stage(self, session: Session) -> None:
         engine = self._engine
@@ -97,6 +117,11 @@ class Reception:
                     engine.post.notify(session, "room", described)
 
     def greet(self, session: Session) -> None:
+        with within(self._engine, session):
+            log.debug("%r joined", session.name)
+            self._greet(session)
+
+    def _greet(self, session: Session) -> None:
         engine = self._engine
         for hook in engine.game._hooks["spectate" if session.is_spectator else "join"]:
             try:
@@ -124,6 +149,8 @@ class Reception:
 
     def leave(self, session: Session) -> None:
         engine = self._engine
+        with within(engine, session):
+            log.debug("%r left", session.name)
         engine.lender.remove(session)
         try:
             self._call_players_hooks("leave", session)
@@ -139,5 +166,6 @@ class Reception:
     def call_hooks(self, name: str, *arguments: object) -> bool:
         engine = self._engine
         hooks = engine.game._hooks[name]
-        outcomes = [engine.dispatch.run(hook, engine.world, *arguments) for hook in hooks]
+        with within(engine, next((each for each in arguments if isinstance(each, Session)), None)):
+            outcomes = [engine.dispatch.run(hook, engine.world, *arguments) for hook in hooks]
         return all(outcomes)

@@ -25,7 +25,7 @@ def spare_ticks(engine: Engine) -> float:
                 return 0
     if engine.lender.borrowers or engine.commands.is_busy or engine.dispatch.is_busy:
         return 0
-    if engine.inputs.has_news():
+    if engine.pause_at or engine.inputs.has_news():
         return 0
     spare = min(spare, engine.jobs.next_tick - engine.tick - 1)
     if is_running:

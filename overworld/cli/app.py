@@ -66,6 +66,18 @@ def serve(
     log_level: Annotated[
         str | None, Option(metavar="L", help="debug, info, warning or error.")
     ] = None,
+    log_format: Annotated[str | None, Option(metavar="[text|json]", help="[default: text]")] = None,
+    admin_port: Annotated[
+        int | None,
+        Option(metavar="P", help="Serve metrics, the API and the inspector on loopback."),
+    ] = None,
+    admin_token_file: Annotated[
+        str | None, Option(metavar="F", help="Holds the admin token. It is made if it is missing.")
+    ] = None,
+    tunables_file: Annotated[
+        str | None, Option(metavar="F", help="A TOML file of tunables, read again at each edit.")
+    ] = None,
+    crash_dir: Annotated[str | None, Option(metavar="D", help="Where crash reports go.")] = None,
     pace: Annotated[
         str | None,
         Option(metavar="[realtime|lockstep]", help="Tick by the clock, or when all have acted."),
@@ -108,6 +120,11 @@ def serve(
         "worlds": worlds,
         "seed": seed,
         "log_level": log_level,
+        "log_format": log_format,
+        "admin_port": admin_port,
+        "admin_token_file": admin_token_file,
+        "tunables_file": tunables_file,
+        "crash_dir": crash_dir,
         "budget_bytes_per_s": budget_bytes_per_s,
         "pace": pace,
         "key_file": key_file,

@@ -10,6 +10,7 @@ class Ready:
     game: str
     worlds: list[str]
     seed: int
+    admin: str | None = None
 
     @property
     def page(self) -> str:

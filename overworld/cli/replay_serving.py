@@ -5,12 +5,12 @@ import json
 from collections.abc import Mapping
 
 from netcore import eventloop
+from overworld.admin.logs import start_logging
 from overworld.cli.options import settings_from
 from overworld.cli.replaying import printable, span_of
 from overworld.cli.serving import exit_at_once
 from overworld.cli.signals import on_signals
 from overworld.failure import FAILED, Failure
-from overworld.launching import start_logging
 from overworld.replays.replay import Replay
 from overworld.replays.theatre import serve_replay
 from overworld.server.server import CannotListen, Server

@@ -12,10 +12,12 @@ from typing import TextIO
 
 from gameplay.engine.game import Game
 from netcore import eventloop
+from overworld.admin.logs import start_logging
+from overworld.admin.private_files import state_folder
 from overworld.cli.ready import Ready
 from overworld.cli.signals import on_signals
 from overworld.failure import FAILED
-from overworld.launching import launched, start_logging
+from overworld.launching import launched
 from overworld.loading import load_game
 from overworld.server.server import Server
 from overworld.settings import Settings
@@ -24,7 +26,7 @@ log = logging.getLogger("overworld")
 
 
 def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None:
-    start_logging(settings.log_level)
+    start_logging(settings.log_level, settings.log_format)
     stdout = sys.stdout
     with contextlib.redirect_stdout(sys.stderr if as_json else stdout):
         game = load_game(spec)
@@ -35,6 +37,8 @@ def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None
 async def running(game: Game, settings: Settings) -> AsyncIterator[Server]:
     """A server with room for all its links, which logs its counters once it has stopped."""
     limits = settings.make_limits()
+    if settings.crash_dir is None:
+        settings = settings.model_copy(update={"crash_dir": str(state_folder() / "crashes")})
     try:
         eventloop.allow_sockets(limits.players + limits.pending_links)
     except OSError as error:
@@ -46,7 +50,7 @@ async def running(game: Game, settings: Settings) -> AsyncIterator[Server]:
 
 
 def ready_of(game: Game, server: Server) -> Ready:
-    return Ready(server.url, game.name, list(server.worlds), server.world.seed)
+    return Ready(server.url, game.name, list(server.worlds), server.world.seed, server.admin_url)
 
 
 async def until_stopped(server: Server, is_asked: asyncio.Event) -> None:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from gameplay.engine.tunables import make_tunables
+from overworld.admin.logs import start_logging
 from overworld.failure import FAILED, Failure, users_traceback
-from overworld.launching import start_logging
 from overworld.loading import load_behaviour, load_game
 from overworld.loadtest.plan import mix_of, weighted
 from overworld.settings import from_flags

@@ -10,8 +10,8 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from netcore import eventloop
+from overworld.admin.logs import start_logging
 from overworld.failure import FAILED, Failure
-from overworld.launching import start_logging
 
 _START_S = 300.0  # the first answer may wait for the kernels to compile
 _ANSWER_S = 60.0

@@ -10,6 +10,7 @@ from dataclasses import replace
 from random import Random, SystemRandom
 from typing import TYPE_CHECKING
 
+from gameplay.engine.engine import Engine
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Throttle
 from gameplay.engine.jobs import Workers
@@ -23,11 +24,13 @@ from overworld.access.gate import Gate
 from overworld.access.policy import Access
 from overworld.server.directory import Directory
 from overworld.server.hosted_world import HostedWorld
+from overworld.server.onlooker import Onlooker
 from overworld.server.opening import Opening
 from overworld.server.pace import Pace
 from overworld.server.pages import Pages
 from overworld.server.peer import Peer
 from overworld.server.placing import Placing
+from overworld.server.reports import Reports
 from overworld.server.stay import Stay
 
 if TYPE_CHECKING:
@@ -74,6 +77,9 @@ class Host:
         self.counters: Counter[str] = Counter()
         self.stopwatch = Stopwatch(now_s)
         self.throttle = Throttle(now_s)
+        self.reports = Reports(now_s, self.counters)
+        self.onlookers: list[Onlooker] = []
+        self.on_crash: Callable[[Engine, str, BaseException], None] = lambda *_: None
         # One input a tick is what a client must send, so the limit is on top of that.
         messages_per_s = limits.messages_per_s + math.ceil(game.tick_hz)
         link_limits = replace(limits, messages_per_s=messages_per_s)

@@ -90,6 +90,8 @@ class HostedWorld(Venue):
         for seat, frame in frames.items():
             playing[seat].link.send_frame(frame)
         stopwatch.lap("write")
+        for onlooker in self.host.onlookers:
+            onlooker.note_frames(self, frames)
         if self.audits.peers:
             self.audits.send_due(frames)
             stopwatch.lap("audits")

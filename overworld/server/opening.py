@@ -1,5 +1,6 @@
 """Starting a world, for the operator, for the game or for a client."""
 
+import functools
 import itertools
 import zlib
 from collections.abc import Callable, Mapping
@@ -8,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gameplay.engine.engine import Engine
-from gameplay.engine.errors import JoinRefused
+from gameplay.engine.errors import JoinRefused, SaveError
 from gameplay.engine.guard import log
 from gameplay.engine.rooms import Room
 from gameplay.engine.spawning import Ids
@@ -34,7 +35,7 @@ class Opening:
         self.quotas = Quotas(host.limits, host.now_s)
         self._host = host
         self._around = around
-        self._tunables = tunables
+        self.tunables = tunables
         self.on_game_error = on_game_error
         self._serials = itertools.count()
 
@@ -43,7 +44,7 @@ class Opening:
 
     def tunables_with(self, own: Mapping[str, object]) -> Tunables:
         game = self._host.game
-        return make_tunables(game._blueprint().tunables, {**self._tunables, **own}, game.name)
+        return make_tunables(game._blueprint().tunables, {**self.tunables, **own}, game.name)
 
     def open_world(
         self,
@@ -69,11 +70,14 @@ class Opening:
             seed += serial << 96
         world = HostedWorld(host, Engine(game, name, seed, values, self._around, room), serial)
         world.engine.guard.on_error = self.on_game_error
+        world.engine.guard.on_logged = functools.partial(host.on_crash, world.engine)
         host.directory.add(world)
         try:
             with host.recordings.starting(world) if host.recordings else nullcontext():
                 stored.start(world.engine, tunables, is_room="empty_s" in settings)
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, Exception) and not isinstance(error, JoinRefused | SaveError):
+                host.on_crash(world.engine, "the world's start", error)
             world.has_stopped = True
             host.directory.remove(world)
             raise

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from gameplay.engine.login import Login
 from gameplay.engine.session import Session
+from gameplay.engine.whereabouts import within
 from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.handshake import Hello, Inquiry
 from netcore.messages import PING, PONG, Kind, unpack_fixed
@@ -40,7 +41,7 @@ EXPECTED = {
     State.GREETING: {Kind.HELLO, Kind.LIST},
     State.LOGGING_IN: {Kind.PING},
     State.WAITING: {Kind.PING},
-    State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.UPLOAD, Kind.PING, Kind.MOVED},
+    State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.UPLOAD, Kind.PING, Kind.MOVED, Kind.REPORT},
 }
 
 
@@ -88,6 +89,8 @@ class Peer:
         elif kind == Kind.LIST:
             inquiry = Inquiry.unpack(message)
             self._log_in(inquiry.token, lambda: self._list_rooms(inquiry))
+        elif kind == Kind.REPORT:
+            self._host.reports.receive(self.stay, message)
         elif kind == Kind.MOVED:
             if not self.unconfirmed_moves or len(message) != 1:
                 raise PeerFault("the client confirmed a move that was not made")
@@ -153,4 +156,6 @@ class Peer:
             return
         if (more := self._host.throttle.passes(closure.code)) is not None:
             who = "a link" if state is State.GREETING else f"the link of {self.hello.name!r}"
-            log.warning("Closed %s: %r%s", who, closure.reason, more)
+            session = self.session if state is State.PLAYING else None
+            with within(session._engine if session else None, session):
+                log.warning("Closed %s: %r%s", who, closure.reason, more)

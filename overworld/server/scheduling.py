@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import Callable
 
+from gameplay.engine.whereabouts import within
 from overworld.server.host import WATCH_EVERY_S, Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.pace import AT_ONCE
@@ -22,7 +23,7 @@ class Scheduler:
         self._after_run = after_run
         self._loop = asyncio.get_running_loop()
         self._timers: dict[HostedWorld | None, asyncio.Handle] = {}
-        self._running: HostedWorld | None = None
+        self.running: HostedWorld | None = None
         self._has_stopped = False
         host.reschedule, host.from_any_thread = self._schedule, self._from_any_thread
         self._watch()
@@ -37,7 +38,7 @@ class Scheduler:
             self._loop.call_soon_threadsafe(call)
 
     def _schedule(self, world: HostedWorld) -> None:
-        if world is self._running or self._has_stopped:
+        if world is self.running or self._has_stopped:
             return
         if (timer := self._timers.pop(world, None)) is not None:
             timer.cancel()
@@ -50,18 +51,25 @@ class Scheduler:
             self._timers[world] = self._loop.call_later(wait_ms / 1000, self._run, world)
 
     def _run(self, world: HostedWorld) -> None:
-        host, self._running, steps = self._host, world, 0
+        host, self.running, steps = self._host, world, 0
         del self._timers[world]
+        for onlooker in host.onlookers:
+            onlooker.before_run(world)
         started_s = host.stopwatch.start()
-        try:
-            steps = world.pace.run(started_s)
-        except Exception as error:  # the game's errors are caught closer in, so this one is ours
-            host.counters["server_errors"] += 1
-            if (more := host.throttle.passes(type(error))) is not None:
-                log.exception("A tick of world %r failed%s", world.engine.world.name, more)
-        self._running = None
+        with within(world.engine):
+            try:
+                steps = world.pace.run(started_s)
+            except Exception as error:  # the game's errors are caught closer in, so this is ours
+                host.counters["server_errors"] += 1
+                if (more := host.throttle.passes(type(error))) is not None:
+                    log.exception("A tick of world %r failed%s", world.engine.world.name, more)
+                    host.on_crash(world.engine, "the server's tick", error)
+        self.running = None
         self._schedule(world)
-        self._after_run(steps, time.perf_counter() - started_s)
+        seconds = time.perf_counter() - started_s
+        for onlooker in host.onlookers:
+            onlooker.after_run(world, steps, seconds)
+        self._after_run(steps, seconds)
 
     def _watch(self) -> None:
         self._timers[None] = self._loop.call_later(WATCH_EVERY_S, self._watch)

@@ -22,9 +22,11 @@ from netcore.limits import Limits
 from overworld.access.moderation import Moderation
 from overworld.access.policy import Access
 from overworld.access.protocols import protocol_maker
+from overworld.server import steering
 from overworld.server.host import DEFAULT_WORLD, Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.lockstep import Lockstep
+from overworld.server.operating import AnyPath, Operating
 from overworld.server.pace import Pace
 from overworld.server.real_time import RealTime
 from overworld.server.scheduling import Scheduler
@@ -71,6 +73,7 @@ class Server(Moderation):
         self._first_worlds = worlds
         self._make_pace = make_pace
         self._new_protocol = protocol_maker(host)
+        self._operating = Operating()
         self._socket: asyncio.AbstractServer | None = None
         self._stopping = asyncio.Lock()
         self._all_stopped = asyncio.Event()
@@ -83,6 +86,11 @@ class Server(Moderation):
         host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
         scheme = "ws" if self._host.gate.access.tls_cert_file is None else "wss"
         return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+
+    @property
+    def admin_url(self) -> str | None:
+        """The address of the admin port and its inspector, if it has one."""
+        return None if self._operating.admin is None else self._operating.admin.url
 
     @property
     def worlds(self) -> dict[str, World]:
@@ -121,6 +129,21 @@ class Server(Moderation):
             return self._host.worlds[name].engine.world
         return self._host.opening.open_world(name, tunables or {}, checked).engine.world
 
+    def tune(self, values: Mapping[str, object], *, world: str | None = None) -> None:
+        """Change tunables in one world, or else in all, and in those that open later.
+
+        If any value is bad, this raises ValueError and changes nothing.
+        """
+        if self._socket is None:
+            raise RuntimeError(_NOT_RUNNING)
+        if self._scheduler.running is not None:
+            raise RuntimeError("tunables change between ticks, so not from a system or a handler")
+        steering.tune(self._host, values, world)
+
+    def broadcast(self, text: str, *, world: str | None = None) -> int:
+        """Send a text to every session of one world, or else of all. Returns how many that is."""
+        return steering.broadcast(self._host, text, world)
+
     async def save(self) -> int:
         """Save every world as it is now. Returns the save's number, once it is durable."""
         if self._host.saver is None:
@@ -142,12 +165,15 @@ class Server(Moderation):
                 self._new_protocol, *self._address, backlog=_BACKLOG, start_serving=False
             )
         try:
+            self._operating.prepare(self)
             compile_kernels()
             self._host.open_first_worlds(self._first_worlds)
+            await self._operating.start()
             with _explaining(*self._address):
                 await socket.start_serving()
         except BaseException:
             socket.close()
+            await self._operating.stop()
             self._pools.close()
             await self._finish_recordings()
             if self._host.saver is not None:
@@ -188,6 +214,7 @@ class Server(Moderation):
             self._host.gate.close()
             await self._finish_recordings()
             self._all_stopped.set()
+            await self._operating.stop()
         await asyncio.sleep(0)  # an aborted transport closes its socket in the loop's next turn
 
     async def _finish_recordings(self) -> None:
@@ -223,6 +250,10 @@ def serve(
     saves_kept: int = 3,
     record: str | os.PathLike[str] | None = None,
     record_private: bool = False,
+    admin_port: int | None = None,
+    admin_token_file: AnyPath | None = None,
+    tunables_file: AnyPath | None = None,
+    crash_dir: AnyPath | None = None,
 ) -> Server:
     """A server for `game`, for use as `async with ow.serve(game) as server`.
 
@@ -232,7 +263,10 @@ def serve(
     players has acted, or after `lockstep_deadline_s`, and there is no budget unless one is given.
     `record` is a file to record to, and `record_private` adds what players are not sent.
     With `save`, worlds start from that file, and go to it every `save_every_s` and at the end.
+    `admin_port` serves metrics, the API and the inspector on loopback. `tunables_file` is watched,
+    and `crash_dir` gets a report of each fault.
     """
+    operating = Operating(admin_port, admin_token_file, tunables_file, crash_dir)
     names = [worlds] if isinstance(worlds, str) else list(worlds)
     if not names:
         raise ValueError("a server needs at least one world")
@@ -265,4 +299,6 @@ def serve(
         from overworld.saving.saver import Saver
 
         hosted.saver = Saver(hosted, save, save_every_s, saves_kept)
-    return Server(hosted, pools, (host, port), names, make_pace)
+    server = Server(hosted, pools, (host, port), names, make_pace)
+    server._operating = operating
+    return server

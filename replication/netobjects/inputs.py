@@ -1,6 +1,7 @@
 """Every session's queue of inputs."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from replication.netobjects.input_kernels import (
 )
 from replication.netobjects.seats import Seats
 from replication.netobjects.wire import VIEW_PARTS
-from replication.synctree.fields import Bool
+from replication.synctree.fields import Bool, Enum
 from replication.synctree.pool import doubled
-from replication.synctree.quantising import LANE, lane_record
+from replication.synctree.quantising import LANE, lane_record, value_of_steps
 from replication.synctree.records import Input
 
 MOST_BUFFERED_S = 0.1
@@ -91,6 +92,22 @@ class Inputs(InputColumns):
             if not taken[seat] or len(places) == ring or (steps != steps[0]).any():
                 return True
         return False
+
+    def recent(self, seat: int) -> list[dict[str, Any]]:
+        """The inputs that a seat's queue still holds, the oldest first."""
+        records, ring = self._seats.records, self._queues.shape[1]
+        received, taken = records["inputs_received"].item(seat), records["inputs_taken"].item(seat)
+        found = []
+        for index in range(max(0, received - ring + 1), received):
+            fields = {}
+            for field, steps in zip(
+                self._fields, self._queues[seat, index % ring].tolist(), strict=False
+            ):
+                fields[field.name] = (
+                    field.names[steps] if isinstance(field, Enum) else value_of_steps(field, steps)
+                )
+            found.append({"number": index + 1, "applied": index < taken, "fields": fields})
+        return found
 
     def drop_waiting(self) -> None:
         self._seats.records["inputs_taken"] = self._seats.records["inputs_received"]

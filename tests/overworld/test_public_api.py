@@ -15,7 +15,8 @@ import overworld as ow
 ROOT = Path(__file__).parents[2]
 
 SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
-CLIENT = """bytes_received clock_offset_s close close_reason command connected me name on_change
+CLIENT = """on_broadcast report
+    bytes_received clock_offset_s close close_reason command connected me name on_change
     on_enter on_event on_leave resumes round_trip_s session_id set_input take_events tick world
         release_authority request_authority corrections drawn is_spectator on_move room on_item"""
 NODE = "hide_from show_to shown_to"
@@ -45,7 +46,8 @@ PROMISED = {
     "Flee": f"{TASK} beyond_m has_target speed_m_s target x y",
     "Float": "",
     "Follow": f"{TASK} speed_m_s target within_m",
-    "Game": """on_login on_load save_migration
+    "Game": """on_tune inspector_panel
+        on_login on_load save_migration
         budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
         on_authority_request validator metric invariant rewind_s web on_admit on_spectate rooms""",
@@ -98,13 +100,15 @@ PROMISED = {
     "SavedResource": "from_save to_save",
     "Selection": "ids input node",
     "Sequence": TASK,
-    "Server": f"{MODERATION} save counters open_world recording stop url wait_stopped world worlds",
+    "Server": f"""{MODERATION} save counters open_world recording stop url wait_stopped world
+        worlds admin_url broadcast tune""",
     "Session": """claims suspect account profile
         active avatar budget_bytes_per_s data id input kick name round_trip_s suspended
         team view_m viewpoint
         takes_authority is_spectator move_to""",
     "SimulatedClient": f"{CLIENT} link session",
-    "Simulation": f"""{MODERATION} save assert_converged counters join list_rooms
+    "Simulation": f"""broadcast tune
+        {MODERATION} save assert_converged counters join list_rooms
         recording run step stop world worlds""",
     "Sleep": "",
     "Stage": "LOADING PAUSED RUNNING STOPPING",

@@ -44,5 +44,9 @@ def tsc():
     return _find([ROOT / "node_modules/.bin/tsc"], "run `npm ci`")
 
 
+def promtool():
+    return _find([ROOT / ".venv/bin/promtool", "promtool"], "run scripts/setup-promtool")
+
+
 def chromium():
     return _find(["chromium", "chromium-browser", "google-chrome"], "apt-get install chromium")

@@ -11,6 +11,7 @@ import { Callbacks } from "./callbacks.js";
 import { Commands } from "./commands.js";
 import { Controls } from "./controls.js";
 import { Predictor } from "./predictor.js";
+import { Reporting } from "./reporting.js";
 import { Session } from "./session.js";
 import { Uplink } from "./uplink.js";
 
@@ -30,6 +31,7 @@ export class Core {
   controls = new Controls();
   commands = new Commands();
   predictor = new Predictor();
+  reporting = new Reporting();
   /** The latest, which stays readable when it has ended. @type {Session | null} */
   session = null;
   /** Present from a link's welcome to its end. @type {Uplink | null} */
@@ -128,6 +130,7 @@ export class Core {
   /** Sends what is due, and predicts it. @param {number} nowMs */
   advance(nowMs) {
     this.sendCommands(nowMs);
+    if (this.uplink) this.reporting.flush(nowMs, this.#send);
     this.#nowMs = nowMs;
     this.uplink?.advance(nowMs, this.#quietPingMs);
   }

@@ -155,6 +155,12 @@ export declare class Client {
     serverPose(entity: Entity, out?: Pose): import("./drawing/pose.js").Pose;
     /** An entity's root tasks, each with its subtasks. @param {Entity} entity */
     tasksOf(entity: Entity): import("./mirror/tasks.js").Task[];
+    /**
+     * Tells the server's operator of a frame's time, an error, or the class of this device. It can be
+     * called every frame: a summary goes out every two seconds at most.
+     * @param {import("./session/reporting.js").Report} report
+     */
+    report(report: import("./session/reporting.js").Report): void;
     /** Loses the link on purpose. The client then resumes as it would after a real loss. */
     dropLink(): void;
     /** Ends the session. The world stays readable as it last was. */

@@ -11,6 +11,7 @@ export const Kind = {
   PING: 4,
   MOVED: 6,
   LIST: 7,
+  REPORT: 8,
   WELCOME: 16,
   SNAPSHOT: 17,
   PONG: 18,
@@ -46,6 +47,9 @@ export const hello = (keys) => pack(keys, [Kind.HELLO, ...u16(VERSION)]);
 
 /** @param {object} keys */
 export const list = (keys) => pack(keys, [Kind.LIST, ...u16(VERSION)]);
+
+/** @param {Record<string, unknown>} keys */
+export const report = (keys) => pack(keys, [Kind.REPORT]);
 
 export const moved = () => Uint8Array.of(Kind.MOVED);
 

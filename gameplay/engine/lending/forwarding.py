@@ -36,7 +36,10 @@ class Forwarding:
         lent.messages.append(message)
         is_portable = self._is_handled(message) and self._engine.game._is_portable(type(message))
         if not is_portable or len(lent.messages) > MAX_UNCONFIRMED_MESSAGES:
-            ledger.recall(entity)
+            why = "too many messages waited for its holder"
+            if not is_portable:
+                why = f"it was sent {message.type_name}, which has no portable handler"
+            ledger.recall(entity, why)
         if lent.loan in ledger.recalls or (holder := lent.loan.holder) is None:
             return
         fields = message._to_plain()
@@ -51,7 +54,8 @@ class Forwarding:
         tasks.hear(record, entity)
         if entity is None and self._ledger.lent:
             for sleeper in tasks.sleepers_elsewhere(record):
-                self._ledger.recall(sleeper, functools.partial(tasks.hear, record, sleeper))
+                why = f"a task of its was waiting for the event {record.type_name}"
+                self._ledger.recall(sleeper, why, functools.partial(tasks.hear, record, sleeper))
 
     def add_to_record(self, entity: Entity, record: dict[str, Any]) -> None:
         """A lent entity that is stored takes along the messages whose effect has not come back."""

@@ -68,7 +68,7 @@ class Intake:
                 engine.counters["authority_requests_denied"] += len(requests) - room
             for loan in map(ledger.loans.get, releases):
                 if loan is not None and loan.holder is borrower:
-                    ledger.recalls[loan] = None
+                    ledger.recalls.setdefault(loan, "its holder gave it back")
 
     def _take_writes(self, borrower: Borrower, writes: list[Any]) -> None:
         engine = self._engine
@@ -87,7 +87,7 @@ class Intake:
 
     def _refuse(self, borrower: Borrower, lent: Lent, why: str) -> None:
         engine, tick_hz = self._engine, self._engine.game.tick_hz
-        lent.is_refused = True
+        lent.is_refused, lent.refusal = True, why
         self.refused.append(lent)
         problem = f"the write of {borrower.session.name!r} to {lent.entity!r} is refused: {why}"
         engine.guard.warn("writes_refused", "Authority", problem)

@@ -1,9 +1,10 @@
 """Carrying out the steps of the migration state machine. Roles change only here, between ticks."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from gameplay.engine.lending.loans import Borrower, Lent, Loan
+from gameplay.engine.lending.loans import Borrower, Lent, Loan, Move
 from netcore.messages import pack
 from replication.authority.migration import NEXT, Custody, Signal
 from replication.authority.roles import AUTHORITY_LANE, EPOCH_LANE, SERVER
@@ -15,13 +16,15 @@ if TYPE_CHECKING:
     from gameplay.engine.engine import Engine
 
 COOLDOWN_S = 2.0
+REMEMBERED_MOVES = 32_768
 
 
 class Ledger:
     def __init__(self, engine: "Engine") -> None:
         self.loans: dict[int, Loan] = {}  # by each member's id, unless it is at home
         self.lent: dict[int, Lent] = {}
-        self.recalls: dict[Loan, None] = {}  # to come home at the end of this tick
+        self.recalls: dict[Loan, str] = {}  # to come home at the end of this tick, and why
+        self.last_moves: OrderedDict[int, Move] = OrderedDict()  # by id, the oldest first
         self.settled_until: dict[int, int] = {}  # by root's id, the tick when its cooldown ends
         self._engine = engine
         self._last_offer = 0
@@ -35,22 +38,25 @@ class Ledger:
         is_shown = not rule.hidden and rule.team in (None, session.team)
         return is_shown or session.id in (entity.controller_id, entity.authority_id)
 
-    def recall(self, entity: Entity, then: Callable[[], None] | None = None) -> None:
+    def recall(self, entity: Entity, why: str, then: Callable[[], None] | None = None) -> None:
         """Take an entity back at the end of this tick, and then do something with it."""
         if (loan := self.loans.get(entity.id)) is not None:
-            self.recalls[loan] = None
+            self.recalls.setdefault(loan, why)
             if then is not None:
                 loan.on_return.append(lambda: then() if entity.alive else None)
 
-    def bring_home(self, loan: Loan) -> None:
-        if loan.custody is not Custody.HOME:
-            self.step(loan, Signal.RECALL)
+    def recall_for_task(self, entity: Entity, start: Callable[[], None]) -> None:
+        self.recall(entity, "the server started a task on it", start)
 
-    def take_all_from(self, borrower: Borrower) -> None:
+    def bring_home(self, loan: Loan, why: str) -> None:
+        if loan.custody is not Custody.HOME:
+            self.step(loan, Signal.RECALL, why)
+
+    def take_all_from(self, borrower: Borrower, why: str) -> None:
         for loan in list(borrower.offers.values()):
             self.step(loan, Signal.WITHDRAW)
         for loan in list(borrower.loans):
-            self.bring_home(loan)
+            self.bring_home(loan, why)
 
     def forget_the_past(self, borrowers: Iterable[Borrower]) -> None:
         now = self._engine.tick
@@ -59,18 +65,18 @@ class Ledger:
             if debts := borrower.travel_debts:
                 borrower.travel_debts = {i: tick for i, tick in debts.items() if tick > now}
 
-    def offer(self, loan: Loan, to: Borrower) -> None:
+    def offer(self, loan: Loan, to: Borrower, why: str) -> None:
         if loan.offeree is not None:
             self.step(loan, Signal.WITHDRAW)
         loan.custody, _ = NEXT[loan.custody, Signal.OFFER]
         self._last_offer += 1
         loan.offeree, loan.offer_number, loan.offered_tick = to, self._last_offer, self._engine.tick
-        to.offers[loan.offer_number] = loan
+        to.offers[loan.offer_number], loan.offered_why = loan, why
         to.load += len(loan.members)
         self.loans.update((member.id, loan) for member in loan.members)
         self._engine.post.notify(to.session, "offer", loan.offer_number)
 
-    def step(self, loan: Loan, signal: Signal) -> None:
+    def step(self, loan: Loan, signal: Signal, why: str = "") -> None:
         loan.custody, commits = NEXT[loan.custody, signal]
         holder = {Signal.ACCEPT: loan.offeree, Signal.RECALL: None}.get(signal, loan.holder)
         if loan.offeree is not None:
@@ -82,9 +88,21 @@ class Ledger:
             for member in loan.members:
                 del self.loans[member.id]
         if commits:
+            self._note_move(loan, holder, why or loan.offered_why)
             self._commit(loan, holder)
         while loan.custody is Custody.HOME and loan.on_return:
             self._engine.guard.call(loan.on_return.pop(0))
+
+    def _note_move(self, loan: Loan, holder: Borrower | None, why: str) -> None:
+        giver, taker = (
+            (b.session.id, b.session.name) if b else None for b in (loan.holder, holder)
+        )
+        move = Move(self._engine.tick, giver, taker, loan.members[0].id, why)
+        for member in loan.members:
+            self.last_moves[member.id] = move
+            self.last_moves.move_to_end(member.id)
+        while len(self.last_moves) > REMEMBERED_MOVES:
+            self.last_moves.popitem(last=False)
 
     def _commit(self, loan: Loan, holder: Borrower | None) -> None:
         engine, former = self._engine, loan.holder

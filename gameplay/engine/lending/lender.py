@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 REVIEW_EVERY_S = 0.25
 REST_S = 2.0  # after a silence or an unanswered offer
 _LEAST_PATIENCE_TICKS = 3  # or at a low tick rate no answer could ever be in time
+_LINK_LOST = "its holder lost its link"
+_NOT_RUNNING = "the world stopped running"
+_REATTACHED = "the game changed what it is attached to"
 
 
 class Lender:
@@ -42,16 +45,16 @@ class Lender:
         """This session is willing to hold authority."""
         self.borrowers[session] = Borrower(session)
 
-    def set_linked(self, session: Session, is_linked: bool) -> None:
+    def set_linked(self, session: Session, is_linked: bool, why: str = _LINK_LOST) -> None:
         """Call this between ticks. Nothing that was lent or offered outlives a link."""
         if (borrower := self.borrowers.get(session)) is not None:
             borrower.is_linked = is_linked
             borrower.uploads.clear()
             borrower.requests.clear()
-            self.ledger.take_all_from(borrower)
+            self.ledger.take_all_from(borrower, why)
 
     def remove(self, session: Session) -> None:
-        self.set_linked(session, False)
+        self.set_linked(session, False, "its holder left")
         if (borrower := self.borrowers.pop(session, None)) is not None:
             self._offers.forget(borrower)
 
@@ -64,7 +67,7 @@ class Lender:
         root = self.attachments.root_of(entity)
         if to is None:
             self._offers.wish(root, None)
-            self.ledger.recall(root)
+            self.ledger.recall(root, "the game took it back with hand_over")
             return
         for member in self.attachments.group_of(root):
             if member._migration is Migration.SERVER:
@@ -82,14 +85,15 @@ class Lender:
             self.attachments.detach(child.id)
         else:
             self.attachments.attach(child, parent)
-            self.ledger.recall(parent)
-        self.ledger.recall(child)  # a loan's members never change, so both come home first
+            self.ledger.recall(parent, _REATTACHED)
+        # A loan's members never change, so both come home first.
+        self.ledger.recall(child, _REATTACHED)
 
     def take_uploads(self) -> None:
         """Call this at the start of a tick. A world that is not running has everything at home."""
         for borrower in self.borrowers.values():
             if self._engine.stage is not Stage.RUNNING:
-                self.ledger.take_all_from(borrower)
+                self.ledger.take_all_from(borrower, _NOT_RUNNING)
             if borrower.uploads:
                 self.intake.take(borrower)
             if borrower.requests:
@@ -100,14 +104,14 @@ class Lender:
         engine, ledger = self._engine, self.ledger
         self.forget_the_dying()
         recalls, ledger.recalls = ledger.recalls, {}
-        for loan in recalls:
-            ledger.bring_home(loan)
+        for loan, why in recalls.items():
+            ledger.bring_home(loan, why)
         for borrower in self.borrowers.values():
             if borrower.load:
                 self._enforce_deadlines(borrower)
         for lent in self.intake.refused:
             if ledger.lent.get(lent.entity.id) is lent:
-                ledger.step(lent.loan, Signal.CORRECT)
+                ledger.step(lent.loan, Signal.CORRECT, f"a write was refused: {lent.refusal}")
         self.intake.refused.clear()
         if self.borrowers and engine.stage is Stage.RUNNING:
             self._offers.commit_accepted(self.borrowers.values())
@@ -128,7 +132,7 @@ class Lender:
                     continue
                 self.attachments.forget(entity_id)
                 if (loan := self.ledger.loans.get(entity_id)) is not None:
-                    self.ledger.bring_home(loan)
+                    self.ledger.bring_home(loan, "one of its group was despawned")
                     is_done = False  # the hooks of those that came home may have despawned more
 
     def _enforce_deadlines(self, borrower: Borrower) -> None:
@@ -140,5 +144,8 @@ class Lender:
             engine.counters["authority_timeouts"] += 1
             rested = engine.tick + max(1, round(REST_S * engine.game.tick_hz))
             borrower.rests_until = max(borrower.rests_until, rested)
-        if engine.tick < borrower.rests_until or engine.stage is not Stage.RUNNING:
-            self.ledger.take_all_from(borrower)
+            self.ledger.take_all_from(borrower, "its holder did not answer in time")
+        elif engine.tick < borrower.rests_until:
+            self.ledger.take_all_from(borrower, "too many of its holder's writes were refused")
+        elif engine.stage is not Stage.RUNNING:
+            self.ledger.take_all_from(borrower, _NOT_RUNNING)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from gameplay.engine.session import Session
 from replication.authority.migration import Custody
@@ -42,7 +42,18 @@ class Loan:
     offeree: Borrower | None = None
     offer_number: int = 0
     offered_tick: int = 0
+    offered_why: str = ""
     on_return: list[Callable[[], None]] = field(default_factory=list)
+
+
+class Move(NamedTuple):
+    """A change of authority. A party is a session's id and name, or None for the server."""
+
+    tick: int
+    giver: tuple[int, str] | None
+    taker: tuple[int, str] | None
+    root_id: int  # of the entity that it went along with, or its own
+    why: str
 
 
 @dataclass(eq=False)
@@ -54,6 +65,7 @@ class Lent:
     epoch: int
     travel_spent_until: float  # the tick by which it could have moved as far as it has
     is_refused: bool = False  # the rest of this epoch builds on a write that did not count
+    refusal: str = ""
     applied: int = 0  # how many forwarded messages its holder has confirmed
     messages: deque[Message] = field(default_factory=deque)  # and the ones after those
     forwarded: int = 0  # how many of all those have been sent on

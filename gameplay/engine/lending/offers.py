@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 MAX_OFFERS_PER_REVIEW = 512
 _OUTBOX_SHARE = 0.25  # grants wait while they would fill more of an outbox than this
+_HIDDEN = "a visibility rule hid it from its holder"
+_TOO_FAR = "it was too far from its holder"
+_NEAREST = "that client was the nearest that could take it"
 
 
 class Offers:
@@ -35,19 +38,19 @@ class Offers:
             for index, lanes in engine.tasks.lanes.items()
             if lanes.shown not in writable_lanes(lanes.table.layout)
         }
-        self._wishes: dict[Entity, Borrower] = {}  # each is tried once
+        self._wishes: dict[Entity, tuple[Borrower, str]] = {}  # and why; each is tried once
         self._pins: dict[Entity, Borrower] = {}
 
     def wish(self, root: Entity, to: Borrower | None) -> None:
         self._wishes.pop(root, None)
         self._pins.pop(root, None)
         if to is not None:
-            self._wishes[root] = to
+            self._wishes[root] = to, "the game gave it with hand_over"
             if root._migration is Migration.PINNED:
                 self._pins[root] = to
 
     def forget(self, borrower: Borrower) -> None:
-        self._wishes = {root: to for root, to in self._wishes.items() if to is not borrower}
+        self._wishes = {root: to for root, to in self._wishes.items() if to[0] is not borrower}
         self._pins = {root: to for root, to in self._pins.items() if to is not borrower}
 
     def consider_requests(self, borrower: Borrower) -> None:
@@ -57,7 +60,7 @@ class Offers:
             entity = self._engine.commands.seen_by(borrower.session, entity_id)
             root = None if entity is None else self._attachments.root_of(entity)
             if root is not None and self._may_have(borrower, root):
-                self._wishes[root] = borrower
+                self._wishes[root] = borrower, "that client asked for it"
             else:
                 self._engine.counters["authority_requests_denied"] += 1
 
@@ -86,13 +89,13 @@ class Offers:
 
     def offer_wishes(self) -> None:
         wishes, self._wishes = self._wishes, {}
-        for root, borrower in wishes.items():
-            self._try_offer(root, borrower)
+        for root, (borrower, why) in wishes.items():
+            self._try_offer(root, borrower, why)
 
     def offer_pins(self) -> None:
         self._pins = {root: to for root, to in self._pins.items() if root.alive}
         for root, borrower in self._pins.items():
-            self._try_offer(root, borrower)
+            self._try_offer(root, borrower, "it is pinned to that client")
 
     def go_by_distance(self, borrowers: Iterable[Borrower]) -> None:
         ledger = self._ledger
@@ -100,14 +103,14 @@ class Offers:
             if (loan := ledger.loans.get(entity_id)) is not None:
                 root = loan.members[0]
                 if root._migration is not Migration.PINNED and (is_hidden or root.id == entity_id):
-                    ledger.bring_home(loan)
+                    ledger.bring_home(loan, _HIDDEN if is_hidden else _TOO_FAR)
         by_seat = {b.session._seat: b for b in borrowers if self._has_room(b, 1)}
         offers = 0
         for entity_id, seat in self._ranging.nearer_takers(list(by_seat)):
             loan, to = ledger.loans.get(entity_id), by_seat[seat]
             is_busy = entity_id in ledger.settled_until or (loan and loan.offeree)
             if not is_busy and self._has_room(to, 1):
-                offers += self._try_offer(self._engine.store.get(entity_id), to)
+                offers += self._try_offer(self._engine.store.get(entity_id), to, _NEAREST)
             if offers == MAX_OFFERS_PER_REVIEW:
                 break
 
@@ -141,7 +144,7 @@ class Offers:
     def _can_take(self, to: Borrower, members: list[Entity]) -> bool:
         return self._has_room(to, len(members)) and self._can_go(to, members)
 
-    def _try_offer(self, root: Entity | None, to: Borrower) -> bool:
+    def _try_offer(self, root: Entity | None, to: Borrower, why: str) -> bool:
         ledger = self._ledger
         if root is None or not root.alive or self._attachments.root_of(root) is not root:
             return False
@@ -154,5 +157,5 @@ class Offers:
         is_whole = all(ledger.loans.get(member.id, loan) is loan for member in loan.members)
         if not (is_whole and self._can_take(to, loan.members)):
             return False
-        ledger.offer(loan, to)
+        ledger.offer(loan, to, why)
         return True

@@ -102,7 +102,7 @@ class Uploads:
         if engine.tasks.concerns(table, changes):
             engine.tasks.refresh(entity)
             if engine.tasks.keeps_home(entity):
-                self._ledger.recalls[lent.loan] = None
+                self._ledger.recall(entity, "it came to a task that is not portable")
 
     def _read(self, borrower: Borrower, entity: Entity, sent: dict[Any, Any]) -> dict[Lane, Any]:
         layout, may_know = entity._table.layout, self._ledger.may_know

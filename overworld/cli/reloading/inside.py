@@ -14,11 +14,11 @@ from typing import Any
 
 from gameplay.engine.game import Game
 from netcore import eventloop
+from overworld.admin.logs import start_logging
 from overworld.cli.reloading.imports import ImportNoter, folders_of
 from overworld.cli.reloading.messages import Load, Order, Source, Started, stamp_of
 from overworld.cli.serving import ready_of, running, until_stopped
 from overworld.failure import FAILED, Failure
-from overworld.launching import start_logging
 from overworld.loading import load_game, origin_of
 from overworld.server.server import _BACKLOG, CannotListen, Server, _explaining
 from overworld.server.warmup import compile_kernels
@@ -64,7 +64,7 @@ class Inside:
 
     def _load_and_serve(self, load: Load) -> None:
         settings = load.read_settings()
-        start_logging(settings.log_level)
+        start_logging(settings.log_level, settings.log_format)
         self._note_sources(load.spec)
         game = load_game(load.spec)
         if settings.seed is None:
@@ -91,11 +91,13 @@ class Inside:
     async def _serve(self, game: Game, settings: Settings, kept_port: int | None) -> None:
         if settings.save is not None:  # the version before has the file, until it has stopped
             await self._take_over(settings)
-        async with running(game, settings) as server:
+        async with running(game, settings.model_copy(update={"admin_port": None})) as server:
             if settings.save is None:
                 await self._take_over(settings)
             if kept_port is not None:
                 await _move(server, settings.host, kept_port)
+            if settings.admin_port is not None:  # which the version before had until now
+                await _open_admin(server, settings.admin_port)
             self._report(ready_of(game, server))
             await until_stopped(server, self._must_stop)
             self._is_draining = True
@@ -139,6 +141,14 @@ def _end_with_all_children() -> None:
     if sys.platform != "win32":
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(FAILED)
+
+
+async def _open_admin(server: Server, port: int) -> None:
+    try:
+        server._operating.bind(port)
+    except (CannotListen, ValueError) as error:
+        raise Failure(str(error), FAILED) from None
+    await server._operating.start()
 
 
 async def _move(server: Server, host: str, port: int) -> None:

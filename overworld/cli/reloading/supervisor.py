@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType
 from urllib.parse import urlsplit
 
+from overworld.admin.logs import start_logging
 from overworld.cli.ready import Ready
 from overworld.cli.reloading.messages import Load, Order, Source, Started, stamp_of
 from overworld.cli.reloading.version import Ended, Version
@@ -27,9 +28,9 @@ _MOST_NAMES = 3
 def serve_and_reload(
     spec: str, read_settings: Callable[[], Settings], config: Path | None, *, as_json: bool
 ) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
     configs = [Source(config.absolute(), stamp_of(config))] if config else []
-    log.setLevel(read_settings().log_level.upper())
+    settings = read_settings()
+    start_logging(settings.log_level, settings.log_format)
     Supervisor(Load(spec, read_settings), configs, as_json=as_json).run()
 
 

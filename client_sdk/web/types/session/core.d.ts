@@ -6,6 +6,7 @@ import { Callbacks } from "./callbacks.js";
 import { Commands } from "./commands.js";
 import { Controls } from "./controls.js";
 import { Predictor } from "./predictor.js";
+import { Reporting } from "./reporting.js";
 import { Session } from "./session.js";
 import { Uplink } from "./uplink.js";
 export type Pose = import("../drawing/pose.js").Pose;
@@ -21,6 +22,7 @@ export declare class Core {
     controls: Controls;
     commands: Commands;
     predictor: Predictor;
+    reporting: Reporting;
     /** The latest, which stays readable when it has ended. @type {Session | null} */
     session: Session | null;
     /** Present from a link's welcome to its end. @type {Uplink | null} */

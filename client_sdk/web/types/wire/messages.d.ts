@@ -5,6 +5,7 @@ export declare const Kind: {
     PING: number;
     MOVED: number;
     LIST: number;
+    REPORT: number;
     WELCOME: number;
     SNAPSHOT: number;
     PONG: number;
@@ -35,6 +36,8 @@ export declare const Close: {
 export declare const hello: (keys: object) => Uint8Array<ArrayBuffer>;
 /** @param {object} keys */
 export declare const list: (keys: object) => Uint8Array<ArrayBuffer>;
+/** @param {Record<string, unknown>} keys */
+export declare const report: (keys: Record<string, unknown>) => Uint8Array<ArrayBuffer>;
 export declare const moved: () => Uint8Array<ArrayBuffer>;
 /** @param {number} snapshot */
 export declare const acknowledgement: (snapshot: number) => Uint8Array<ArrayBuffer>;
