@@ -113,13 +113,16 @@ def test_a_crash_leaves_no_avatar_and_runs_the_leave_hooks(tmp_path):
     loaded.assert_converged()
 
 
-def test_on_load_runs_in_place_of_on_start(tmp_path):
+def test_on_load_runs_in_place_of_on_start_and_before_anyone_leaves(tmp_path):
     game, calls = keep_game(), []
     game.on_start(lambda world: calls.append("start"))
     game.on_load(lambda world: calls.append(("load", len(world.all(keep.Warden)))))
-    for _ in range(2):
-        ow.Simulation(game, save=tmp_path / "world.db").stop()
-    assert calls == ["start", ("load", 3)]
+    game.on_leave(lambda world, session: calls.append("leave"))
+    sim = ow.Simulation(game, save=tmp_path / "world.db")
+    sim.join()
+    sim.save()
+    ow.Simulation(game, save=crash_copy(tmp_path / "world.db"))
+    assert calls == ["start", ("load", 3), "leave"]
 
 
 def test_lent_entities_load_as_the_server_had_them_and_no_message_is_lost(tmp_path):

@@ -49,15 +49,16 @@ class _Restoring:
             Stage.PAUSED if facts["is_paused"] else Stage.RUNNING
         )
         sessions = self._seat_sessions()
+        # First, since the hooks below may need what it rebuilds
+        for hook in self._game._hooks["load"]:
+            hook(world)
+            engine.dispatch.deliver(world)
         for lanes in engine.tasks.lanes.values():
             for entity_id in lanes.table.ids[: lanes.table.count].tolist():
                 if (entity := self._store.get(entity_id)) is not None:
                     engine.tasks.promote(entity)
         for session in sessions:
             engine.leave(session)
-        for hook in self._game._hooks["load"]:
-            hook(world)
-            engine.dispatch.deliver(world)
         if had_dying:  # their rows go at the end of the next tick, as they would have
             engine.shadows.publish()
         else:
