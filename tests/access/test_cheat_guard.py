@@ -54,12 +54,13 @@ def test_a_drifting_clock_and_long_stalls_earn_not_one_point():
 
 
 @pytest.mark.parametrize(
-    ("game", "tunables", "seconds"), [(hero_game(), {}, 90), (herd.game, {"entities": 8}, 20)]
+    ("game", "tunables", "seconds", "stress"),
+    [(hero_game(), {}, 90, "inputs_dropped"), (herd.game, {"entities": 8}, 20, "migrations")],
 )
-def test_honest_players_under_chaos_earn_not_one_point(game, tunables, seconds):
+def test_honest_players_under_chaos_earn_not_one_point(game, tunables, seconds, stress):
     trial = Trial(game, seed=1, faults="chaos", behaviours=[None] * 3, tunables=tunables)
     assert trial.run(seconds).violations == []
-    assert trial._simulation.counters["inputs_dropped"]
+    assert trial._simulation.counters[stress]
     assert not trial._simulation._host.gate.cheats._cases
 
 
