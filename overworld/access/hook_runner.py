@@ -1,7 +1,7 @@
 """Running a game's `on_login` hooks beside the tick, each login with a deadline."""
 
 import asyncio
-import contextlib
+import functools
 import inspect
 import threading
 from collections.abc import Callable, Sequence
@@ -74,12 +74,12 @@ class HookRunner:
 
         def run() -> None:
             try:
-                with contextlib.ExitStack() as stack:
-                    stack.callback(self._threads.discard, login)
-                    result = hook(login)
-                outcome.set_result(result)
-            except Exception as error:
-                outcome.set_exception(error)
+                settle = functools.partial(outcome.set_result, hook(login))
+            except BaseException as error:  # or a `sys.exit()` would keep its place for good
+                failure = error if isinstance(error, Exception) else RuntimeError(repr(error))
+                settle = functools.partial(outcome.set_exception, failure)
+            self._threads.discard(login)
+            settle()
 
         self._threads.add(login)
         # A daemon, so that a hook that hangs does not keep the process from ending.
