@@ -46,7 +46,8 @@ class Site:
         page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
         await page.add_init_script(_FEWER_FRAMES)
         await page.goto(f"http://127.0.0.1:{port or self.port}{path}")
-        await page.locator(f".ow-badge[data-status={status}]").wait_for()
+        awaited = f".ow-badge[data-status={status}]" if status else ".ow-picker"
+        await page.locator(awaited).wait_for()
         if status == "playing":
             await frames(page)
         return page

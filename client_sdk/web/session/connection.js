@@ -1,6 +1,7 @@
 import { Disconnected } from "../errors.js";
 import { Close } from "../wire/messages.js";
 import { Link } from "./link.js";
+import { fetchToken } from "./settings.js";
 
 /** @typedef {import("./callbacks.js").Status} Status */
 /**
@@ -83,14 +84,10 @@ export class Connection {
     this.#dialAtMs = Infinity;
     const token = this.#core.secret ? null : this.#settings.token;
     if (typeof token !== "function") return this.#open(token);
-    Promise.resolve()
-      .then(token)
-      .then((text) => {
-        if (typeof text !== "string") throw new TypeError("it gave no text");
-        if (!this.ending) this.#open(text);
-      })
+    fetchToken(token)
+      .then((text) => this.ending || this.#open(text))
       .catch((error) =>
-        this.end(Close.NOT_AUTHENTICATED, `The token function failed: ${error?.message ?? error}`),
+        this.end(error instanceof Disconnected ? error.code : Close.LINK_LOST, error.message),
       );
   }
 

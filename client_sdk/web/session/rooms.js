@@ -2,7 +2,7 @@ import { Disconnected, Malformed } from "../errors.js";
 import { Close, Kind, list } from "../wire/messages.js";
 import { unpack } from "../wire/unpack.js";
 import { Link } from "./link.js";
-import { checkedOptions, refuseUnknown, settingsFrom } from "./settings.js";
+import { checkedOptions, fetchToken, refuseUnknown, settingsFrom } from "./settings.js";
 
 /** @typedef {Record<string, number | boolean | string>} RoomOptions */
 /**
@@ -22,7 +22,7 @@ import { checkedOptions, refuseUnknown, settingsFrom } from "./settings.js";
 /**
  * @typedef {object} ListOptions
  * @property {RoomOptions} [where] list only the rooms that have these options
- * @property {string | (() => string | Promise<string>) | null} [token] for a server that takes no guests
+ * @property {import("../client.js").Options["token"]} [token] for a server that asks for one
  * @property {number} [timeoutS] how long the whole list may take
  * @property {import("./link.js").SocketClass} [WebSocket] in place of the global one
  */
@@ -57,10 +57,13 @@ export async function listing(url, options = {}, mostPages = Infinity) {
   refuseUnknown("option", options, ["where", "token", "timeoutS", "WebSocket"]);
   const { where, ...rest } = options;
   const settings = settingsFrom(url, rest);
-  const token =
-    (typeof settings.token === "function" ? await settings.token() : settings.token) ?? "";
+  const token = settings.token && (await fetchToken(settings.token));
   const untilMs = performance.now() + settings.timeoutS * 1000;
-  const keys = { where: checkedOptions("where", where) ?? null, after: 0, token };
+  const keys = {
+    where: checkedOptions("where", where) ?? null,
+    after: 0,
+    ...(token ? { token } : {}),
+  };
   const whole = await page(settings, keys, untilMs);
   while (whole.next !== null && --mostPages > 0) {
     const { rooms, next } = await page(settings, { ...keys, after: whole.next }, untilMs);

@@ -1,3 +1,5 @@
+import { Disconnected } from "../errors.js";
+import { Close } from "../wire/messages.js";
 import { isPlain } from "../wire/pack.js";
 
 const RECONNECT = { silenceS: 5, attemptS: 3, backoffS: 2, giveUpS: Infinity };
@@ -54,6 +56,18 @@ export function helloKeysFrom(options) {
     predict: Boolean(predict || step),
     ...Object.fromEntries(given.filter(([, value]) => value !== undefined && value !== null)),
   };
+}
+
+/** Rejects with `Disconnected` if the user's function fails. @param {string | (() => unknown)} token */
+export async function fetchToken(token) {
+  try {
+    const text = typeof token === "function" ? await token() : token;
+    if (typeof text !== "string") throw new TypeError("it gave no text");
+    return text;
+  } catch (error) {
+    const why = error instanceof Error ? error.message : String(error);
+    throw new Disconnected(Close.NOT_AUTHENTICATED, `The token function failed: ${why}`);
+  }
 }
 
 /** A copy of a room's options. @type {(keyword: string, given: unknown) => object | undefined} */

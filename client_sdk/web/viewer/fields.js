@@ -36,12 +36,16 @@ export function fieldsOf(type) {
     );
 }
 
+/** A name from the game's code, as people write it. @param {string} name */
+export const spoken = (name) => name.replaceAll("_", " ");
+
 /**
  * @param {any} value
  * @param {FieldSchema} [field]
+ * @param {number} [mostChars]
  * @returns {string}
  */
-export function worded(value, field) {
+export function worded(value, field, mostChars = MOST_CHARS) {
   if (value === null || value === undefined) return "none";
   if (field?.kind === "angle") return `${Math.round((value * 180) / Math.PI)}°`;
   if (field?.kind === "float") {
@@ -52,7 +56,7 @@ export function worded(value, field) {
   if (field?.kind === "ref") return `${value.typeName} ${value.id}`;
   if (typeof value === "number") return String(Number(value.toFixed(3)));
   const text = typeof value === "object" ? JSON.stringify(value, plain) : String(value);
-  return text.length > MOST_CHARS ? `${text.slice(0, MOST_CHARS)}…` : text;
+  return text.length > mostChars ? `${text.slice(0, mostChars)}…` : text;
 }
 
 /** What JSON has no form for. @type {(key: string, value: any) => unknown} */

@@ -1,8 +1,12 @@
-import { element } from "./dom.js";
+import { element, whenStyled } from "./dom.js";
+import { CommandsPanel } from "./panels/commands.js";
+import { EventsPanel } from "./panels/events.js";
 import { Inspector } from "./panels/inspector.js";
 import { Minimap } from "./panels/minimap.js";
 import { NetworkPanel } from "./panels/network.js";
+import { RoomPanel } from "./panels/room.js";
 import { Status } from "./panels/status.js";
+import { Wording } from "./panels/wording.js";
 import { WorldPanel } from "./panels/world.js";
 
 /** @import { Client } from "../index.js" */
@@ -15,59 +19,88 @@ const ROOMY = "(min-width: 720px) and (min-height: 520px)";
 /** @param {...import("./panels/panel.js").Panel} panels */
 const dock = (...panels) => element("div", "ow-dock", ...panels.map((panel) => panel.element));
 
-/** Everything over the canvas. A new panel joins `#panels` and a dock. */
+/** Everything over the canvas. A new panel joins `#panels`, and a dock in each layout. */
 export class Hud {
+  #docks = element("div", "ow-docks");
   #panels;
   #world;
+  #commands;
+  #events;
+  #room;
   #status;
   #minimap;
   #parts;
 
-  /** @param {{client: Client, scene: Scene, camera: Camera, meter: Meter, prediction: () => string}} parts */
+  /** @param {{client: Client, scene: Scene, camera: Camera, meter: Meter, prediction: () => string, isInRoom: boolean}} parts */
   constructor(parts) {
-    this.#parts = parts;
-    this.inspector = new Inspector(parts.client, parts.scene);
+    const { client, scene } = (this.#parts = parts);
+    const wording = new Wording(scene);
+    this.inspector = new Inspector(client, scene, wording);
     this.network = new NetworkPanel(parts);
-    this.#world = new WorldPanel({ ...parts, select: (entity) => this.inspector.select(entity) });
-    this.#panels = [this.#world, this.network, this.inspector];
-    this.#status = new Status(parts.client);
+    this.#world = new WorldPanel({
+      ...parts,
+      wording,
+      select: (entity) => this.inspector.select(entity),
+    });
+    this.#commands = new CommandsPanel(parts);
+    this.#events = new EventsPanel({ client, wording });
+    this.#room = new RoomPanel(client);
+    wording.pressFor = this.#commands.fillerFor;
+    this.#panels = [
+      this.#world,
+      this.#commands,
+      this.#events,
+      this.#room,
+      this.network,
+      this.inspector,
+    ];
+    for (const panel of [this.#commands, this.#events, this.#room]) panel.offer(false);
+    this.#status = new Status(client, parts.isInRoom);
     this.#minimap = new Minimap(parts);
+    const toolbar = element("nav", "ow-toolbar", ...this.#panels.map((panel) => panel.toggle));
     this.element = element(
       "div",
       "ow-hud",
-      this.#status.badge,
-      element("nav", "ow-toolbar", ...this.#panels.map((panel) => panel.toggle)),
-      element("div", "ow-docks", dock(this.inspector), dock(this.#world, this.network)),
+      element("div", "ow-top", this.#status.badge, toolbar),
+      this.#docks,
       this.#minimap.element,
       this.#status.notice,
+      this.#status.broadcast,
     );
-
-    // Unseen until it is styled.
-    this.element.hidden = true;
-    const sheet = Object.assign(element("link", ""), {
-      rel: "stylesheet",
-      href: new URL("viewer.css", import.meta.url).href,
-    });
-    sheet.addEventListener("load", () => (this.element.hidden = false));
-    document.head.append(sheet);
+    whenStyled(this.element);
+    this.#layOut(true);
   }
 
-  /** Opens the world's panel if the game has something to show there that the canvas cannot. */
+  /** Offers the panels that this game has a use for. With no map, they are the page. */
   suitGame() {
-    const { client, scene } = this.#parts;
+    const { client, scene, isInRoom } = this.#parts;
     const hasMap = scene.placedStyles.length > 0;
-    this.element.classList.toggle("ow-mapless", !hasMap);
-    if (
-      !hasMap ||
-      (client.schema?.types.some((type) => !type.placed) && matchMedia(ROOMY).matches)
-    ) {
-      this.#world.show(true);
-    }
+    this.#world.offer(true);
+    this.#commands.suitGame();
+    this.#events.suitGame();
+    this.#room.offer(isInRoom || client.room?.seats !== null);
+    this.#layOut(hasMap);
+    for (const panel of [this.#room, this.#events, this.#commands, this.#world]) panel.pin(!hasMap);
+    if (!hasMap || !matchMedia(ROOMY).matches) return;
+    if (client.schema?.types.some((type) => !type.placed)) this.#world.show(true);
+    if (isInRoom) this.#room.show(true);
   }
 
   update() {
     this.#status.update();
     this.#minimap.update();
     for (const panel of this.#panels) if (panel.isOpen) panel.update();
+  }
+
+  /** @param {boolean} hasMap */
+  #layOut(hasMap) {
+    const [world, commands, events, room] = [this.#world, this.#commands, this.#events, this.#room];
+    const { inspector, network } = this;
+    this.element.classList.toggle("ow-mapless", !hasMap);
+    this.#docks.replaceChildren(
+      ...(hasMap
+        ? [dock(inspector, commands), dock(room, world, events, network)]
+        : [dock(world, inspector), dock(commands), dock(events, room, network)]),
+    );
   }
 }

@@ -11,13 +11,24 @@ import { Meter } from "./meter.js";
 import { planFor } from "./playing/bindings.js";
 import { Controls } from "./playing/controls.js";
 import { Learner } from "./playing/learner.js";
+import { playerName, query, showRoomInAddress, takeToken } from "./rooms/address.js";
 import { Timeline } from "./timeline.js";
 
+export { pickRoom } from "./rooms/picker.js";
+
+/** @typedef {import("../index.js").Options} Options */
 /**
  * @typedef {object} ViewerOptions
  * @property {string} [url] The server; by default, the one that this page came from.
  * @property {string} [name] The player's; by default, the page's `?name=`.
  * @property {string} [world] By default, the page's `?world=`.
+ * @property {string} [code] By default, the page's `?code=`.
+ * @property {Options["create"]} [create]
+ * @property {Options["match"]} [match]
+ * @property {string} [label]
+ * @property {boolean} [listed]
+ * @property {boolean} [spectate] By default, whether the page has `?spectate`.
+ * @property {Options["token"]} [token] By default, the page's `#token=`.
  * @property {import("../index.js").Step | null} [step] The game's own, in place of the learned one. Null predicts nothing.
  * @property {import("./drawing/surface.js").OnDraw} [onDraw] Draws over the entities, in metres.
  */
@@ -26,6 +37,13 @@ const OPTIONS = {
   url: "string",
   name: "string",
   world: "string",
+  code: "string",
+  create: "object",
+  match: "object",
+  label: "string",
+  listed: "boolean",
+  spectate: "boolean",
+  token: "string or function",
   step: "function",
   onDraw: "function",
 };
@@ -43,10 +61,23 @@ export function startViewer(options = {}) {
       throw new RangeError(
         `startViewer has no option ${name}. It has: ${Object.keys(OPTIONS).join(", ")}.`,
       );
-    if (typeof (value ?? null) !== wanted && (value ?? null) !== null)
-      throw new TypeError(`${name} takes a ${wanted}.`);
+    if (!wanted.split(" or ").includes(typeof value) && (value ?? null) !== null)
+      throw new TypeError(`${name} takes ${wanted === "object" ? "an" : "a"} ${wanted}.`);
   }
   return new Viewer(options);
+}
+
+/** The room that the options pick, or else the page's address. @param {ViewerOptions} given */
+function roomChoice(given) {
+  const address = query();
+  const spectate = given.spectate ?? address.has("spectate");
+  if (given.world ?? given.code ?? given.create ?? given.match) return { ...given, spectate };
+  const code = address.get("code")?.trim();
+  return {
+    ...given,
+    spectate,
+    ...(code ? { code } : { world: given.world ?? address.get("world") ?? "" }),
+  };
 }
 
 class Viewer {
@@ -62,11 +93,14 @@ class Viewer {
   #hud;
 
   /** @param {ViewerOptions} options */
-  constructor({ url, name, world, step, onDraw }) {
-    const query = new URLSearchParams(location.search);
+  constructor({ url, name, token, step, onDraw, ...given }) {
+    const room = roomChoice(given);
+    const isInRoom = Boolean(room.code || room.create || room.match);
+    const pageToken = takeToken();
     const client = (this.client = new Client(url, {
-      name: name ?? (query.get("name") || `guest ${100 + Math.floor(Math.random() * 900)}`),
-      world: world ?? query.get("world") ?? "",
+      name: name ?? playerName(),
+      ...room,
+      token: token ?? pageToken,
       step: step ?? null,
       predict: step !== null,
     }));
@@ -75,7 +109,7 @@ class Viewer {
     const meter = (this.meter = new Meter(client));
     const prediction = () => this.#learner?.state ?? (client.step ? "the game's step" : "off");
     this.surface = new Surface({ client, scene, camera, onDraw });
-    this.#hud = new Hud({ client, scene, camera, meter, prediction });
+    this.#hud = new Hud({ client, scene, camera, meter, prediction, isInRoom });
     this.timeline = new Timeline({ client, scene, camera });
     this.#hud.element.append(this.timeline.element);
     const root = element("div", "ow-viewer", this.surface.canvas, this.#hud.element);
@@ -89,6 +123,8 @@ class Viewer {
       onSelect: (xPx, yPx) => this.#hud.inspector.select(scene.pick(xPx, yPx)),
     });
     client.on("welcome", () => this.#welcome(step === undefined));
+    if (isInRoom) client.on("welcome", () => showRoomInAddress(client));
+    addEventListener("hashchange", () => takeToken() !== pageToken && location.reload());
     client.on("status", () => this.#hud.update());
     client.on("applied", (...report) => this.#learner?.observe(...report));
     // A hidden page gets no frames, and would otherwise walk on with the keys as they last were.
@@ -104,6 +140,7 @@ class Viewer {
       document.title = `${client.gameName} · Overworld`;
     const plan = planFor(client.schema.input);
     this.scene.restyle();
+    this.surface.suitGame();
     this.#controls?.close();
     this.#controls = new Controls(plan, this.surface.canvas);
     this.#learner = learns ? new Learner(client, plan) : null;

@@ -16,9 +16,9 @@ export type ListOptions = {
      */
     where?: RoomOptions;
     /**
-     * for a server that takes no guests
+     * for a server that asks for one
      */
-    token?: string | (() => string | Promise<string>) | null;
+    token?: import("../client.js").Options["token"];
     /**
      * how long the whole list may take
      */
@@ -54,7 +54,7 @@ export type Listing = {
 /**
  * @typedef {object} ListOptions
  * @property {RoomOptions} [where] list only the rooms that have these options
- * @property {string | (() => string | Promise<string>) | null} [token] for a server that takes no guests
+ * @property {import("../client.js").Options["token"]} [token] for a server that asks for one
  * @property {number} [timeoutS] how long the whole list may take
  * @property {import("./link.js").SocketClass} [WebSocket] in place of the global one
  */

@@ -26,6 +26,8 @@ export declare function helloKeysFrom(options: import("../client.js").Options): 
     world: string;
     predict: boolean;
 };
+/** Rejects with `Disconnected` if the user's function fails. @param {string | (() => unknown)} token */
+export declare function fetchToken(token: string | (() => unknown)): Promise<string>;
 /** A copy of a room's options. @type {(keyword: string, given: unknown) => object | undefined} */
 export declare function checkedOptions(keyword: string, given: unknown): object | undefined;
 /** @type {(what: string, given: object, names: string[]) => void} */

@@ -24,7 +24,7 @@ const NAME_FIELD = /^(name|nick(name)?|title|label)$/;
 const HEALTH_FIELD = /^(health|hp)$/;
 
 /** @param {number} index */
-function distinctColor(index) {
+export function distinctColor(index) {
   return PALETTE[index] ?? `hsl(${Math.round(index * GOLDEN_DEGREES) % 360} 75% 68%)`;
 }
 

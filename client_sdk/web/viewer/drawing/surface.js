@@ -44,13 +44,20 @@ export class Surface {
     [camera.widthPx, camera.heightPx] = [innerWidth, innerHeight];
   }
 
+  /** A game with no map needs no canvas, unless its page draws on one. */
+  suitGame() {
+    this.canvas.hidden = !this.#parts.scene.placedStyles.length && !this.#parts.onDraw;
+  }
+
   #measure() {
+    if (this.canvas.hidden) return;
     this.#parts.camera.widthPx = this.canvas.clientWidth || 1;
     this.#parts.camera.heightPx = this.canvas.clientHeight || 1;
   }
 
   /** @type {(nowMs: number, showsNetwork: boolean) => void} */
   draw(nowMs, showsNetwork) {
+    if (this.canvas.hidden) return;
     const [context, canvas, { client, scene, camera }] = [this.#context, this.canvas, this.#parts];
     const ratio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
     const [width, height] = [

@@ -13,15 +13,18 @@ export class Inspector extends Panel {
   #rows = new Rows();
   #client;
   #scene;
+  #wording;
 
   /**
    * @param {Client} client
    * @param {Scene} scene
+   * @param {import("./wording.js").Wording} wording
    */
-  constructor(client, scene) {
+  constructor(client, scene, wording) {
     super("Entity");
     this.#client = client;
     this.#scene = scene;
+    this.#wording = wording;
     this.toggle.hidden = true;
     this.body.append(this.#rows.element);
   }
@@ -73,7 +76,7 @@ export class Inspector extends Panel {
     const rows = node.fields.map((field) => {
       const value = values[field.name];
       const onPress = field.kind === "ref" && value ? () => this.select(value) : undefined;
-      return { name: field.name, value: worded(value, field), onPress };
+      return { ...this.#wording.row(field.name, value, field), onPress };
     });
     return [{ name: node.path + (node.audience === "everyone" ? "" : " · private") }, ...rows];
   }

@@ -1,7 +1,12 @@
-import { button, element, setText } from "../dom.js";
+import { button, element, setText, submit } from "../dom.js";
+import { input, labelled } from "../forms/entries.js";
+import { form } from "../forms/fieldset.js";
+import { forgetToken, goToRooms, retryWith } from "../rooms/address.js";
 import { roundTrip } from "./network.js";
 
 /** @import { Client } from "../../index.js" */
+
+const NOT_AUTHENTICATED = 4020;
 
 /** The game's name and the link's state: a badge while all is well, and a notice when it is not. */
 export class Status {
@@ -10,27 +15,58 @@ export class Status {
   #title = element("h2", "");
   #reason = element("p", "");
   #retry = button("Try again", () => location.reload(), "ow-wide");
+  #rooms = button("Back to the rooms", goToRooms, "ow-wide");
+  #token = input({ type: "password", required: true });
+  #signIn = form(
+    "Sign in",
+    () => retryWith(this.#token.value.trim()),
+    labelled("Token", this.#token),
+    submit("Join"),
+  );
+  #said = element("p", "");
+  broadcast = element("div", "ow-card ow-broadcast", this.#said);
   badge = element("div", "ow-card ow-badge", element("span", "ow-lamp"), this.#name, this.#detail);
-  notice = element("div", "ow-card ow-notice", this.#title, this.#reason, this.#retry);
+  notice = element(
+    "div",
+    "ow-card ow-notice",
+    this.#title,
+    this.#reason,
+    this.#signIn,
+    this.#retry,
+    this.#rooms,
+  );
   #client;
+  #isInRoom;
 
-  /** @param {Client} client */
-  constructor(client) {
+  /** @param {Client} client @param {boolean} isInRoom whether the player picked a room */
+  constructor(client, isInRoom) {
+    this.#isInRoom = isInRoom;
     this.#client = client;
     this.notice.role = "status";
+    const dismiss = button("×", () => (this.broadcast.hidden = true), "ow-close");
+    dismiss.ariaLabel = "Dismiss";
+    Object.assign(this.broadcast, { role: "alert", hidden: true }).append(dismiss);
+    client.on("status", () => client.closeCode === NOT_AUTHENTICATED && forgetToken());
+    client.on("broadcast", (text) => {
+      setText(this.#said, text);
+      this.broadcast.hidden = false;
+    });
   }
 
   update() {
-    const { gameName, worldName, status } = this.#client;
+    const { gameName, worldName, room, status, closeCode } = this.#client;
     const [title, reason] = this.#news();
     this.badge.dataset.status = this.notice.dataset.status = status;
     setText(this.#name, gameName ?? "Overworld");
-    const world = worldName && worldName !== "default" ? `${worldName} · ` : "";
+    const place = this.#isInRoom ? room?.code : worldName;
+    const world = place && place !== "default" ? `${place} · ` : "";
     setText(this.#detail, status === "playing" ? world + roundTrip(this.#client) : status);
     setText(this.#title, title);
     setText(this.#reason, reason);
     this.notice.hidden = !title;
+    this.#signIn.hidden = closeCode !== NOT_AUTHENTICATED;
     this.#retry.hidden = status !== "closed";
+    this.#rooms.hidden = this.#retry.hidden || !this.#isInRoom;
   }
 
   /** @returns {[title: string, reason: string]} */
@@ -47,6 +83,7 @@ export class Status {
         : ["", ""];
     }
     const reason = (closeReason ?? "").replace(/^./, (first) => first.toUpperCase());
+    if (closeCode === NOT_AUTHENTICATED) return ["Not signed in", reason];
     const wasUnanswered = closeCode === 1006 || closeCode === 4002;
     return [schema ? "Disconnected" : wasUnanswered ? "Cannot connect" : "Refused", reason];
   }
