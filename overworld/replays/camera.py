@@ -2,17 +2,16 @@
 
 import numpy as np
 
+from overworld.replays.column_kernels import differs, has_secrets, requantise
 from overworld.replays.header import Header, is_recorded
 from overworld.replays.pictures import NO_ROWS, Picture, Sheet, among, empty_picture
 from replication.jit import Array
 from replication.netobjects.store import Store
 from replication.synctree.containers import Container
-from replication.synctree.fields import Angle, Float, Ref
+from replication.synctree.fields import Ref
 from replication.synctree.layout import Lane, TypeLayout
-from replication.synctree.quantising import quantise_column, quantise_value
+from replication.synctree.quantising import LANE, lane_record, quantise_value
 from replication.synctree.table import Table
-
-_FEW = 8  # when under one row in this many has changed, only those are quantised
 
 
 class Camera:
@@ -30,9 +29,9 @@ class Camera:
 
     def take(self) -> Picture:
         """The world must be settled."""
-        secret = None if self._is_private else self.is_secret(slice(self._store.slots_used))
-        if secret is not None and not secret.any():
-            secret = None
+        used = slice(self._store.slots_used)
+        is_plain = self._is_private or not has_secrets(self._store.slots[used])
+        secret = None if is_plain else self.is_secret(used)
         are_recast = [lens.find_rows(secret) for lens in self._lenses]
         if any(are_recast):
             self._roll = _Roll([lens.ids for lens in self._lenses])
@@ -62,6 +61,7 @@ class _Lens:
         nodes = table.layout.nodes
         live = {n.path: n for n in table.layout.lanes if is_recorded(nodes[n.node], is_private)}
         self._lanes = [(lane, live.get(lane.path)) for lane in layout.lanes]
+        self._records = np.array([lane_record(lane.field) for lane in layout.lanes], LANE)
         self._cast = NO_ROWS  # the id in each row of the table, or 0 for one that is left out
         self._rows: slice | Array = slice(0)
         self._cells: dict[int, Array] = {}  # by lane, as they were for the last picture
@@ -92,22 +92,32 @@ class _Lens:
                 if self.ids is not last.ids:
                     self._fill_with_default(lane, steps, objects)
                 continue
-            cells, before = table.cells[live.index, self._rows], self._cells.get(index)
-            differs = None if before is None else cells != before
-            if differs is not None and not (differs.any() or (is_roll_new and _refers(lane))):
+            cells, seen = table.cells[live.index, self._rows], self._cells.get(index)
+            if seen is not None and not (differs(seen, cells) or (is_roll_new and _refers(lane))):
                 continue
-            self._cells[index] = cells = cells.copy()
             has_changed = True
             if lane.field.is_variable:
-                values = table.objects[live.index][self._rows].copy()
-                is_container = lane.field.is_container
-                steps[index] = _seal(lane, values, cells, differs, roll) if is_container else cells
-                objects[index] = values
+                objects[index] = values = table.objects[live.index][self._rows].copy()
+                steps[index] = self._cells[index] = cells.copy()
+                if lane.field.is_container:
+                    steps[index] = _seal(lane, values, steps[index], seen, roll)
+            elif isinstance(lane.field, Ref):
+                self._cells[index] = cells.copy()
+                steps[index] = _known(cells, roll)
             else:
-                steps[index] = _steps_of(lane, cells, differs, last.steps[index], roll)
+                steps[index] = self._steps_of(index, cells, seen)
         if has_changed:
             self._sheet = Sheet(self.ids, steps, objects)
         return self._sheet
+
+    def _steps_of(self, index: int, cells: Array, seen: Array | None) -> Array:
+        last = self._sheet.steps[index]
+        if seen is None:
+            seen = self._cells[index] = ~cells  # so that every row looks changed
+            last = cells
+        steps = np.empty(len(cells), np.int64)
+        requantise(self._records, index, cells, cells.view(np.float64), seen, last, steps)
+        return steps
 
     def _fill_with_default(self, lane: Lane, steps: list[Array], objects: dict[int, Array]) -> None:
         steps[lane.index] = np.full(len(self.ids), quantise_value(lane.field, lane.field.default))
@@ -121,25 +131,16 @@ def _refers(lane: Lane) -> bool:
     return isinstance(field, Ref) or (isinstance(field, Container) and bool(field.shape.refs))
 
 
-def _steps_of(lane: Lane, cells: Array, differs: Array | None, last: Array, roll: _Roll) -> Array:
-    field = lane.field
-    if isinstance(field, Ref) and len(rows := np.flatnonzero(cells != 0)):
-        steps = cells.copy()
-        steps[rows] *= roll.has(cells[rows])
-        return steps
-    if not isinstance(field, Float | Angle):
-        return cells
-    reals = cells.view(np.float64)
-    if differs is None or np.count_nonzero(differs) * _FEW > len(cells):
-        return quantise_column(field, reals)
-    steps, rows = last.copy(), np.flatnonzero(differs)
-    steps[rows] = quantise_column(field, reals[rows])
-    return steps
+def _known(ids: Array, roll: _Roll) -> Array:
+    known = ids.copy()
+    if len(rows := np.flatnonzero(ids != 0)):
+        known[rows] *= roll.has(ids[rows])
+    return known
 
 
-def _seal(lane: Lane, values: Array, versions: Array, differs: Array | None, roll: _Roll) -> Array:
+def _seal(lane: Lane, values: Array, versions: Array, seen: Array | None, roll: _Roll) -> Array:
     """Keep containers from later edits, and clear Refs to what is left out. Returns stamps."""
-    for contents in values if differs is None else values[differs]:
+    for contents in values if seen is None else values[versions != seen]:
         contents.sealed()
     if not _refers(lane):
         return versions

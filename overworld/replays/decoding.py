@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from overworld.replays.column_kernels import add_within
 from overworld.replays.encoding import Trends
 from overworld.replays.pictures import (
     RecordedEvent,
@@ -85,7 +86,7 @@ class Decoder:
                 if index not in before:
                     raise ValueError(f"{lane.label} follows a trend that it does not have")
                 change += before[index]
-            steps[index], trends[index] = self._checked(lane, steps[index] + change), change
+            steps[index], trends[index] = self._added(lane, steps[index], change), change
         return Sheet(sheet.ids, steps, objects), trends
 
     def _with(
@@ -104,7 +105,7 @@ class Decoder:
                 objects[lane.index] = merged(is_new, sheet.objects[lane.index], values)
                 steps.append(merged(is_new, old, next(_stamps)))
             else:
-                new = self._checked(lane, unpack_numbers(column, len(ids)))
+                new = self._added(lane, np.zeros_like(ids), unpack_numbers(column, len(ids)))
                 steps.append(merged(is_new, old, new))
         trends = {index: merged(is_new, trend, 0) for index, trend in trends.items()}
         return Sheet(merged(is_new, sheet.ids, ids), steps, objects), trends
@@ -124,9 +125,9 @@ class Decoder:
         values = (old if edits == [] else field.patched(old, edits, label) for old, edits in pairs)
         return np.fromiter(values, object, len(sent))
 
-    def _checked(self, lane: Lane, steps: Array) -> Array:
-        low, high = self._ranges[lane]
-        if len(steps) and not (low <= steps.min() and steps.max() <= high):
+    def _added(self, lane: Lane, old: Array, change: Array) -> Array:
+        steps = np.empty(len(old), np.int64)
+        if not add_within(old, change, *self._ranges[lane], steps):
             raise ValueError(f"{lane.label} is out of range")
         return steps
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from overworld.replays.column_kernels import list_changes, subtract
 from overworld.replays.pictures import (
     NO_ROWS,
     Picture,
@@ -52,8 +53,9 @@ class Encoder:
         for lane in layout.lanes:
             if is_same and old.steps[lane.index] is new.steps[lane.index]:
                 continue
-            change = new.steps[lane.index][kept] - old.steps[lane.index][stayed]
-            if not (count := np.count_nonzero(change)):
+            change = np.empty(len(new.ids) - len(entered), np.int64)
+            count = subtract(new.steps[lane.index][kept], old.steps[lane.index][stayed], change)
+            if not count:
                 continue
             if lane.field.is_variable:
                 rows = np.flatnonzero(change)
@@ -61,7 +63,7 @@ class Encoder:
                 updates.append([lane.index, pack_rising(rows), _sent(lane, olds[rows], news[rows])])
                 continue
             trend = before[lane.index][stayed] if lane.index in before else None
-            updates.append(_update(lane, change, int(count), trend))
+            updates.append(_update(lane, change, count, trend))
             trends[lane.index] = change if isinstance(kept, slice) else merged(~kept, change, 0)
         if is_same and not updates:
             return None
@@ -73,12 +75,15 @@ class Encoder:
 def _update(lane: Lane, change: Array, count: int, trend: Array | None) -> list[Any]:
     """What moves steadily changes as it did a tick ago, so only the surprise need be kept."""
     follows_trend = False
-    if trend is not None and (fewer := int(np.count_nonzero(surprise := change - trend))) < count:
-        change, count, follows_trend = surprise, fewer, True
+    if trend is not None and count * SPARSE_SHARE >= len(change):
+        surprise = np.empty(len(change), np.int64)
+        if (fewer := subtract(change, trend, surprise)) < count:
+            change, count, follows_trend = surprise, fewer, True
     if count * SPARSE_SHARE >= len(change):
         return [lane.index, None, pack_numbers(change), follows_trend]
-    rows = np.flatnonzero(change != 0)
-    return [lane.index, pack_rising(rows), pack_numbers(change[rows]), follows_trend]
+    gaps, values = np.empty(count, np.int64), np.empty(count, np.int64)
+    list_changes(change, gaps, values)
+    return [lane.index, pack_numbers(gaps), pack_numbers(values), follows_trend]
 
 
 def _whole(lane: Lane, sheet: Sheet, rows: Array) -> bytes | list[Any]:

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from overworld.replays.column_kernels import read_numbers, write_numbers
 from replication.jit import Array
 from replication.netobjects.schema import Schema
 from replication.synctree.fields import Angle, Bool, Field, Float
 
 NO_ROWS: Array = np.zeros(0, np.int64)
 _WIDTHS = (1, 2, 4, 8)
+_NO_NUMBERS = b"\1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +83,8 @@ def values_of(field: Field[Any], steps: Array) -> Array:
 
 def pack_numbers(numbers: Array) -> bytes:
     """As narrow as they fit, with each byte of a number in its own run, which compresses well."""
-    reach = max(int(numbers.max()), ~int(numbers.min())) if len(numbers) else 0
-    width = next(width for width in _WIDTHS if reach < 1 << 8 * width - 1)
-    return (
-        bytes([width]) + numbers.astype(f"<i{width}").view(np.uint8).reshape(-1, width).T.tobytes()
-    )
+    out = np.empty(1 + 8 * len(numbers), np.uint8)
+    return out[: write_numbers(numbers, out)].tobytes()
 
 
 def unpack_numbers(packed: object, count: int | None = None) -> Array:
@@ -95,11 +94,14 @@ def unpack_numbers(packed: object, count: int | None = None) -> Array:
     found, spare = divmod(len(packed) - 1, width)
     if spare or count not in (None, found):
         raise ValueError("a column of numbers has the wrong length")
-    runs = np.frombuffer(packed, np.uint8, offset=1).reshape(width, found)
-    return np.ascontiguousarray(runs.T).reshape(-1).view(f"<i{width}").astype(np.int64)
+    numbers = np.empty(found, np.int64)
+    read_numbers(np.frombuffer(packed, np.int8)[1:], width, numbers)
+    return numbers
 
 
 def pack_rising(rising: Array) -> bytes:
+    if not len(rising):
+        return _NO_NUMBERS
     gaps = rising.copy()
     gaps[1:] -= rising[:-1]
     return pack_numbers(gaps)
@@ -107,6 +109,8 @@ def pack_rising(rising: Array) -> bytes:
 
 def unpack_rising(packed: object, low: int, high: int) -> Array:
     """Different numbers in rising order, each from `low` to `high`."""
+    if packed == _NO_NUMBERS:
+        return NO_ROWS
     rising = unpack_numbers(packed).cumsum()
     if len(rising) and (rising[0] < low or rising[-1] > high or (rising[1:] <= rising[:-1]).any()):
         raise ValueError("a column of ids or rows is out of order or out of range")

@@ -13,6 +13,7 @@ from overworld.replays.destination import Destination
 from overworld.replays.header import Header
 from overworld.replays.recorder import Recorder
 from overworld.replays.spool import Spool, ThreadSpool
+from overworld.replays.warmup import compile_kernels
 
 if TYPE_CHECKING:
     from overworld.server.hosted_world import HostedWorld
@@ -41,6 +42,7 @@ class Recordings:
         if not (is_default or WORLD in self._path.name):
             yield
             return
+        compile_kernels()
         name = engine.world.name
         path = self._path.parent / self._path.name.replace(WORLD, name)
         self._header = self._header or Header.of(engine.game, name, is_private=self._is_private)

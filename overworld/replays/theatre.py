@@ -16,6 +16,7 @@ from netcore.limits import Limits
 from overworld.replays.blocks import MAX_TICK
 from overworld.replays.playhead import PLAYHEAD_EVENT, Playhead
 from overworld.replays.replay import Replay
+from overworld.replays.warmup import compile_kernels
 from overworld.server.host import Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.peer import Peer
@@ -158,6 +159,7 @@ class _Ushering(Placing):
 
 def serve_replay(replay: Replay, *, watchers: int, **options: Any) -> Server:
     """`options` are those of `serve`. The default world stays empty."""
+    compile_kernels()
     _ = replay.markers  # if they are damaged, say so now
     # A world outlasts its watcher by a moment, so there is room for more of them.
     limits = Limits(players=watchers, worlds=2 * watchers + 1, resume_s=10)
