@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gameplay.engine.engine import Engine
-from gameplay.engine.errors import JoinRefused, SaveError
+from gameplay.engine.errors import JoinRefused, ReplayError, SaveError
 from gameplay.engine.guard import log
 from gameplay.engine.rooms import Room
 from gameplay.engine.spawning import Ids
@@ -76,7 +76,8 @@ class Opening:
             with host.recordings.starting(world) if host.recordings else nullcontext():
                 stored.start(world.engine, tunables, is_room="empty_s" in settings)
         except BaseException as error:
-            if isinstance(error, Exception) and not isinstance(error, JoinRefused | SaveError):
+            is_refusal = isinstance(error, JoinRefused | ReplayError | SaveError)
+            if isinstance(error, Exception) and not is_refusal:
                 host.on_crash(world.engine, "the world's start", error)
             world.has_stopped = True
             host.directory.remove(world)
