@@ -40,7 +40,7 @@ def test_three_bots_play_a_round_to_its_end_and_no_card_is_lost(seed):
     assert [each.me.seat.holds for each in players] == [5, 5, 5]
 
 
-def test_only_a_held_card_that_fits_is_played_and_an_wild_suit_a_suit():
+def test_only_a_held_card_that_fits_is_played_and_an_eight_calls_a_suit():
     sim, world, ann, bob = table("ann", "bob")
     world.state.top, world.state.suit = [Card(rank="2", suit="clubs")], "clubs"
     ann.session.avatar.hand.cards = [Card(rank=rank, suit="hearts") for rank in "38"]

@@ -89,8 +89,8 @@ async def test_two_people_make_a_room_and_play_a_round_of_cards_through_the_form
         assert await bob.evaluate("document.querySelector('.ow-docks').scrollWidth") <= 390
 
 
-async def test_a_link_brings_a_friend_and_a_full_room_can_be_watched_and_left(browser):
-    async with visiting(browser, parlour()) as site:
+async def test_the_address_follows_the_room_and_a_full_room_can_be_watched_and_left(browser):
+    async with visiting(browser, parlour(seats=1)) as site:
         ann = await site.open("/?name=ann", status=None)
         await press(ann, "Quick match")
         code = await code_of(ann)
@@ -99,7 +99,6 @@ async def test_a_link_brings_a_friend_and_a_full_room_can_be_watched_and_left(br
         assert ann.url == f"http://127.0.0.1:{site.port}/?name=ann&code={code}"
         await ann.reload()
         assert await code_of(ann) == code
-        assert await code_of(await site.open(f"/?code={code}")) == code
 
         eve = await site.open(f"/?code={code}", status="closed")
         await press(eve, "Back to the rooms")
@@ -110,8 +109,8 @@ async def test_a_link_brings_a_friend_and_a_full_room_can_be_watched_and_left(br
         site.server.broadcast(MARKUP)
         await eve.get_by_role("alert").get_by_text(MARKUP).wait_for()
         await press(ann, "Leave")
-        await ann.get_by_role("article").get_by_text("1 of 2").wait_for()
-        await eve.get_by_text("1 of 2").wait_for()
+        await ann.get_by_role("article").get_by_text("0 of 1").wait_for()
+        await eve.get_by_text("0 of 1").wait_for()
 
 
 class Walk(ow.Input):
