@@ -23,6 +23,7 @@ ENV PATH=/opt/overworld/bin:$PATH \
 RUN python -c "from overworld.server.warmup import compile_kernels; compile_kernels()"
 ENV OVERWORLD_HOST=0.0.0.0 \
     OVERWORLD_PORT=7777 \
+    OVERWORLD_CRASH_DIR=/data/crashes \
     OVERWORLD_BANS_FILE=/data/bans.json
 VOLUME /data
 EXPOSE 7777
