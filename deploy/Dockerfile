@@ -24,6 +24,7 @@ RUN python -c "from overworld.server.warmup import compile_kernels; compile_kern
 ENV OVERWORLD_HOST=0.0.0.0 \
     OVERWORLD_PORT=7777 \
     OVERWORLD_CRASH_DIR=/data/crashes \
+    XDG_STATE_HOME=/data \
     OVERWORLD_BANS_FILE=/data/bans.json
 VOLUME /data
 EXPOSE 7777
