@@ -63,7 +63,6 @@ def seeking(_seconds: float) -> Iterator[Result]:
         simulation.stop()
         size_mb, seeks_ms = path.stat().st_size / 1e6, []
         with ow.open_replay(path) as replay:
-            replay.at(0)  # which loads the kernels
             for tick in random.Random(1).sample(range(replay.last_tick), _SEEKS):
                 started_s = time.perf_counter()
                 replay.at(tick)

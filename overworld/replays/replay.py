@@ -14,6 +14,7 @@ from overworld.replays.archive import Archive
 from overworld.replays.cursor import Cursor
 from overworld.replays.pictures import Marker, Picture, RecordedEvent, Sheet, values_of
 from overworld.replays.projector import Projector
+from overworld.replays.warmup import compile_kernels
 from replication.authority.roles import GRANTED_LANE, ROLES_NODE
 from replication.jit import Array
 from replication.naming import unknown
@@ -28,6 +29,7 @@ class Replay:
     """
 
     def __init__(self, archive: Archive) -> None:
+        compile_kernels()  # or the first seek would wait for them
         self._archive = archive
         self._cursor = Cursor(archive)
         header = archive.header

@@ -16,7 +16,6 @@ from netcore.limits import Limits
 from overworld.replays.blocks import MAX_TICK
 from overworld.replays.playhead import PLAYHEAD_EVENT, Playhead
 from overworld.replays.replay import Replay
-from overworld.replays.warmup import compile_kernels
 from overworld.server.host import Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.peer import Peer
@@ -78,7 +77,7 @@ class _Theatre(Game):
             view_m=min(replay._archive.header.view_m, math.hypot(*recorded.size_m)),
             budget_bytes_per_s=math.inf,
             rewind_s=0,
-            rooms=Rooms(seats=1, spectators=0, empty_s=0),
+            rooms=Rooms(empty_s=0),
         )
         self._replay = replay
         self.on_start(self._clear)
@@ -159,7 +158,6 @@ class _Ushering(Placing):
 
 def serve_replay(replay: Replay, *, watchers: int, **options: Any) -> Server:
     """`options` are those of `serve`. The default world stays empty."""
-    compile_kernels()
     _ = replay.markers  # if they are damaged, say so now
     # A world outlasts its watcher by a moment, so there is room for more of them.
     limits = Limits(players=watchers, worlds=2 * watchers + 1, resume_s=10)
