@@ -28,6 +28,7 @@ _HIDDEN = "[hidden]"
 _NAME = re.compile(r"crash-\d{8}T\d{6}\.\d{6}Z\.json")
 _SECRET_VARIABLE = re.compile("TOKEN|KEY|SECRET|PASSW", re.IGNORECASE)
 _JWT = r"eyJ[\w-]+\.[\w-]+\.[\w-]*"
+_LONGEST_TYPED = 512
 _SHORTEST_SECRET = 6  # hiding every "1" or "yes" would leave nothing to read
 
 
@@ -64,7 +65,14 @@ class Crashes:
         tunables = engine.world.tunables
         variables = (value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
         hidden = [tunables._to_plain()[name] for name in tunables._server_only]
-        secret = _pattern_of([*self._secrets, *variables, *_texts_in(hidden)])
+        sent = (
+            command._values[name]
+            for *_, command in engine.commands.recent
+            for name, field in command._fields.items()
+            if field.is_variable
+        )
+        typed = [text for text in sent if isinstance(text, str) and len(text) <= _LONGEST_TYPED]
+        secret = _pattern_of([*self._secrets, *variables, *_texts_in(hidden), *typed])
         trace = secret.sub(_HIDDEN, "".join(traceback.format_exception(error)))
         if len(trace) > _MOST_TEXT_CHARS:
             trace = f"{trace[: _MOST_TEXT_CHARS // 2]}\n...\n{trace[-_MOST_TEXT_CHARS // 2 :]}"

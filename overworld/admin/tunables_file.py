@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from pathlib import Path
+from typing import NamedTuple
 
 from gameplay.engine.tunables import checked_changes
 from overworld.failure import Failure
@@ -13,6 +14,13 @@ from overworld.settings import from_file
 log = logging.getLogger("overworld")
 
 LOOK_EVERY_S = 0.25
+
+
+class _Stamp(NamedTuple):
+    modified_ns: int
+    changed_ns: int
+    size: int
+    inode: int
 
 
 class TunablesFile:
@@ -27,12 +35,12 @@ class TunablesFile:
         self._values = self._read()
         host.opening.tunables = self._values | given
 
-    def _look(self) -> tuple[int, ...] | None:
+    def _look(self) -> _Stamp | None:
         try:
             facts = self._path.stat()
         except OSError:
             return None
-        return facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size, facts.st_ino
+        return _Stamp(facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size, facts.st_ino)
 
     def _read(self) -> dict[str, object]:
         values: dict[str, object] = {}
@@ -64,6 +72,8 @@ class TunablesFile:
 
     def _apply(self) -> None:
         try:
+            if self._stamp is not None and not self._stamp.size:  # as a failed write leaves it
+                raise ValueError(f"{self._path} is empty; to undo all its lines, leave a comment")
             values = self._read()
         except ValueError as error:
             self._host.counters["tunings_refused"] += 1

@@ -1,6 +1,7 @@
 import io
 import json
 import logging
+import os
 import stat
 
 import pytest
@@ -58,7 +59,7 @@ async def test_a_crash_leaves_one_private_report_with_no_secret(tmp_path, monkey
 
     @game.on_command(Say)
     def say(world, session, command):
-        raise RuntimeError(f"no shop at {world.tunables.key}:{'tnemnorivne-eht-morf'[::-1]}")
+        raise RuntimeError(f"{command.text} at {world.tunables.key}:{os.environ['SHOP_PASSWORD']}")
 
     async with (
         ow.serve(game, port=0, seed=41, crash_dir=tmp_path) as server,
@@ -73,7 +74,7 @@ async def test_a_crash_leaves_one_private_report_with_no_secret(tmp_path, monkey
     report = json.loads(file.read_text())
     assert (report["seed"], report["failed"], report["session"]) == (41, "say", 1)
     assert report["tick"] == report["commands"][0]["tick"] > 0
-    assert report["traceback"][-1] == "RuntimeError: no shop at [hidden]:[hidden]"
+    assert report["traceback"][-1] == "RuntimeError: [hidden] at [hidden]:[hidden]"
     assert report["commands"][0]["fields"] == {"text": "[hidden]", "volume": 3}
     latest = report["inputs"][0]["recent"][-1]["fields"]
     assert (latest["x"], latest["stance"], report["tunables"]) == (0.5, "crouch", {"dogs": 4})

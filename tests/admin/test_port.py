@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import json
 import logging
 import socket
@@ -9,7 +10,7 @@ import sys
 import aiohttp
 import pytest
 from commandline import serving
-from operating import operated
+from operating import operated, until
 from smallgames import hero_game
 
 import overworld as ow
@@ -109,3 +110,25 @@ async def test_the_command_takes_its_token_from_the_environment_and_logs_json():
     assert [line["world"] for line in lines if "paused" in line["message"]] == ["default"]
     assert {line["level"] for line in lines} == {"info"}
     assert TOKEN not in log
+
+
+async def test_a_reloaded_server_takes_over_the_admin_port(tmp_path):
+    game = "import overworld as ow\ngame = ow.Game({!r})\n".format
+    (tmp_path / "game.py").write_text(game("first"))
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    arguments = "game.py", "--reload", "--admin-port", port
+    with serving(*arguments, cwd=tmp_path, OVERWORLD_ADMIN_TOKEN=TOKEN):
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        async with aiohttp.ClientSession(f"http://127.0.0.1:{port}", headers=headers) as http:
+
+            async def name():
+                with contextlib.suppress(aiohttp.ClientError):
+                    return (await (await http.get("/inspect/overview")).json()).get("game")
+
+            async def is_second():
+                return await name() == "second"
+
+            assert await name() == "first"
+            (tmp_path / "game.py").write_text(game("second"))
+            await until(is_second)

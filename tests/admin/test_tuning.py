@@ -104,6 +104,8 @@ async def test_a_watched_file_applies_good_edits_and_logs_bad_ones(tmp_path, cap
         assert values() == (6, 2)
         file.write_text("dogs = 2\npace = 99\n")
         await until(lambda: "live.toml, line 2" in caplog.text)
+        file.write_text("")
+        await until(lambda: "is empty" in caplog.text)
         assert values() == (6, 2)
         file.write_bytes("[Tunables]\r\nDogs = 2\r\n".encode("utf-8-sig"))
         await until(lambda: values() == (2, 1))

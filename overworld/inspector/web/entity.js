@@ -27,7 +27,7 @@ function showReasons(reasons) {
       list.appendChild(element("div", "reason", element("h3", ""), element("p", "")));
     card.setAttribute("data-tone", tone);
     setText(card.children[0], title);
-    setText(card.children[1], text);
+    setText(card.children[1], text.replace(/(\d) ([ms])\b/g, "$1\u00a0$2"));
   });
 }
 

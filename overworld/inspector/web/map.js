@@ -95,7 +95,7 @@ export class WorldMap {
     const [left, top] = camera.toScreen(0, height);
     context.fillStyle = "#0d1524";
     context.fillRect(left, top, width * pxPerM, height * pxPerM);
-    const gridM = 10 ** Math.ceil(Math.log10(24 / pxPerM));
+    const gridM = 10 ** Math.ceil(Math.log10(16 / pxPerM));
     const first = (/** @type {number} */ edge) => Math.max(0, Math.ceil(edge / gridM) * gridM);
     context.fillStyle = "rgb(140 170 230 / 0.07)";
     for (let x = first(box.left); x <= Math.min(width, box.right); x += gridM) {
