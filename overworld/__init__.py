@@ -47,7 +47,8 @@ if TYPE_CHECKING:
     from overworld.agents.entry import parallel_env
     from overworld.replays.replay import Replay, open_replay
     from overworld.saving.store import SaveStore
-    from overworld.server.server import Server, serve
+    from overworld.server.assembling import serve
+    from overworld.server.server import Server
     from overworld.simulation import SimulatedClient, Simulation
     from replication.authority.migration import Migration
     from replication.authority.roles import NotAuthority
@@ -118,7 +119,8 @@ _HOMES = {
     "overworld.agents.entry": "parallel_env",
     "overworld.saving.store": "SaveStore",
     "overworld.replays.replay": "Replay open_replay",
-    "overworld.server.server": "Server serve",
+    "overworld.server.assembling": "serve",
+    "overworld.server.server": "Server",
     "overworld.simulation": "SimulatedClient Simulation",
     "replication.authority.migration": "Migration",
     "replication.authority.roles": "NotAuthority",

@@ -10,8 +10,10 @@ from gameplay.engine.game import Game
 from gameplay.engine.tunables import make_tunables
 from netcore.limits import Limits
 from overworld.failure import FAILED, Failure, users_traceback
+from overworld.server.assembling import serve
+from overworld.server.binding import CannotListen
 from overworld.server.naps import nap_between_reads
-from overworld.server.server import CannotListen, Server, serve
+from overworld.server.server import Server
 from overworld.settings import Settings
 
 

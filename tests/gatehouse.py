@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 import rawclient as raw
+from web import programs
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
@@ -60,6 +61,7 @@ async def outcome(url, address=None, hello=None, **keywords):
 def certify(folder, name="IP:127.0.0.1"):
     """Write ca.pem, and a cert.pem and key.pem that it vouches for."""
     folder.mkdir(exist_ok=True)
+    programs.openssl()
     new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
     for rest in (
         "-subj /CN=test-ca -keyout ca.key -out ca.pem -addext keyUsage=keyCertSign",

@@ -18,7 +18,7 @@ from overworld.admin.asking import MAX_BODY_BYTES, Refusal
 from overworld.admin.metrics import Metrics
 from overworld.admin.moderating import Moderating
 from overworld.inspector.routes import Inspector, page_routes
-from overworld.server.server import _explaining
+from overworld.server.binding import explaining
 
 if TYPE_CHECKING:
     from overworld.server.server import Server
@@ -69,7 +69,7 @@ class AdminPort:
             keepalive_timeout=_IDLE_S,
             auto_decompress=False,
         )
-        with _explaining(_LOOPBACK, port):
+        with explaining(_LOOPBACK, port):
             self._socket = socket.create_server((_LOOPBACK, port))
         self.url = f"http://{_LOOPBACK}:{self._socket.getsockname()[1]}"
 

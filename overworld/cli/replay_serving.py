@@ -13,7 +13,8 @@ from overworld.cli.signals import on_signals
 from overworld.failure import FAILED, Failure
 from overworld.replays.replay import Replay
 from overworld.replays.theatre import serve_replay
-from overworld.server.server import CannotListen, Server
+from overworld.server.binding import CannotListen
+from overworld.server.server import Server
 
 
 def serve(replay: Replay, as_json: bool, watchers: int, flags: Mapping[str, object]) -> None:

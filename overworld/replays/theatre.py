@@ -16,11 +16,12 @@ from netcore.limits import Limits
 from overworld.replays.blocks import MAX_TICK
 from overworld.replays.playhead import PLAYHEAD_EVENT, Playhead
 from overworld.replays.replay import Replay
+from overworld.server.assembling import serve
 from overworld.server.host import Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.peer import Peer
 from overworld.server.placing import Placing
-from overworld.server.server import Server, serve
+from overworld.server.server import Server
 from replication.netobjects.schema import Schema
 from replication.synctree.fields import MAX_ID, Bool, Data, Float, Int
 from replication.synctree.records import Command, Event, Input

@@ -2,58 +2,28 @@
 
 import asyncio
 import contextlib
-import errno
-import functools
-import math
-import os
-import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Self
 
-from gameplay.engine.declaring import positive
 from gameplay.engine.errors import SaveError
-from gameplay.engine.game import Game
 from gameplay.engine.rooms import Options
 from gameplay.engine.world import World
 from netcore.eventloop import allow_sockets
-from netcore.limits import Limits
 from overworld.access.moderation import Moderation
-from overworld.access.policy import Access
 from overworld.access.protocols import protocol_maker
 from overworld.server import steering
-from overworld.server.host import DEFAULT_WORLD, Host
+from overworld.server.binding import bind, explaining
+from overworld.server.host import Host
 from overworld.server.hosted_world import HostedWorld
-from overworld.server.lockstep import Lockstep
-from overworld.server.operating import AnyPath, Operating
+from overworld.server.operating import Operating
 from overworld.server.pace import Pace
-from overworld.server.real_time import RealTime
 from overworld.server.scheduling import Scheduler
 from overworld.server.warmup import compile_kernels
 from overworld.server.workers import Pools
 
-if TYPE_CHECKING:
-    from overworld.saving.store import SaveStore
-
-_BACKLOG = 4096
 _NOT_RUNNING = "the server is not running; use it as `async with ow.serve(game) as server`"
-
-
-class CannotListen(OSError):
-    """The address is taken, or is not this machine's to use."""
-
-
-@contextlib.contextmanager
-def _explaining(host: str, port: int) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise CannotListen(
-                f"port {port} is in use on {host}. Stop what is using it, or choose another."
-            ) from None
-        raise CannotListen(f"cannot listen on {host}:{port}: {error.strerror or error}") from None
 
 
 class Server(Moderation):
@@ -160,16 +130,13 @@ class Server(Moderation):
         with contextlib.suppress(OSError):  # most servers never come near their limits
             allow_sockets(limits.players + limits.pending_links)
         # Bound first, so that a port in use is reported before any of the game's code has run.
-        with _explaining(*self._address):
-            socket = await asyncio.get_running_loop().create_server(
-                self._new_protocol, *self._address, backlog=_BACKLOG, start_serving=False
-            )
+        socket = await bind(self._new_protocol, *self._address, start=False)
         try:
             self._operating.prepare(self)
             compile_kernels()
             self._host.open_first_worlds(self._first_worlds)
             await self._operating.start()
-            with _explaining(*self._address):
+            with explaining(*self._address):
                 await socket.start_serving()
         except BaseException:
             socket.close()
@@ -184,6 +151,12 @@ class Server(Moderation):
         self._scheduler = Scheduler(self._host, self._after_run)
         self._host.set_pace(self._make_pace)
         return self
+
+    async def _move_to(self, host: str, port: int) -> None:
+        assert self._socket is not None
+        self._socket.close()
+        self._socket = await bind(self._new_protocol, host, port, start=True)
+        self._address = host, port
 
     async def __aexit__(self, *_exception: object) -> None:
         await self.stop()
@@ -230,75 +203,3 @@ class Server(Moderation):
             self._on_tick(steps, seconds)
         if not (self._host.directory.by_code or self._host.game.rooms.clients_create):
             self._all_stopped.set()
-
-
-def serve(
-    game: Game,
-    *,
-    host: str = "127.0.0.1",
-    port: int = 7777,
-    worlds: Iterable[str] = (DEFAULT_WORLD,),
-    seed: int | None = None,
-    tunables: Mapping[str, object] | None = None,
-    limits: Limits | None = None,
-    access: Access | None = None,
-    budget_bytes_per_s: float | None = None,
-    pace: Literal["realtime", "lockstep"] = "realtime",
-    lockstep_deadline_s: float = 120.0,
-    save: "str | os.PathLike[str] | SaveStore | None" = None,
-    save_every_s: float = 30.0,
-    saves_kept: int = 3,
-    record: str | os.PathLike[str] | None = None,
-    record_private: bool = False,
-    admin_port: int | None = None,
-    admin_token_file: AnyPath | None = None,
-    tunables_file: AnyPath | None = None,
-    crash_dir: AnyPath | None = None,
-) -> Server:
-    """A server for `game`, for use as `async with ow.serve(game) as server`.
-
-    Port 0 picks a free one. The first of `worlds` is the default. With no `seed`, one is drawn.
-    `access` says who may join; by default anyone on this machine, and `host` must be loopback.
-    `budget_bytes_per_s` replaces the game's. With `pace="lockstep"`, a world steps once each of its
-    players has acted, or after `lockstep_deadline_s`, and there is no budget unless one is given.
-    `record` is a file to record to, and `record_private` adds what players are not sent.
-    With `save`, worlds start from that file, and go to it every `save_every_s` and at the end.
-    `admin_port` serves metrics, the API and the inspector on loopback. `tunables_file` is watched,
-    and `crash_dir` gets a report of each fault.
-    """
-    operating = Operating(admin_port, admin_token_file, tunables_file, crash_dir)
-    names = [worlds] if isinstance(worlds, str) else list(worlds)
-    if not names:
-        raise ValueError("a server needs at least one world")
-    if type(port) is not int or not 0 <= port <= 65_535:
-        raise ValueError(f"a port is a whole number from 0 to 65535, not {port!r}")
-    if budget_bytes_per_s is not None:
-        positive(budget_bytes_per_s, "budget_bytes_per_s")
-    make_pace: Callable[[HostedWorld], Pace] = RealTime
-    if pace == "lockstep":
-        deadline_s = positive(lockstep_deadline_s, "lockstep_deadline_s", 1e9)
-        make_pace = functools.partial(Lockstep, deadline_s=deadline_s)
-        budget_bytes_per_s = budget_bytes_per_s or math.inf
-    elif pace != "realtime":
-        raise ValueError(f"pace is 'realtime' or 'lockstep', not {pace!r}")
-    pools = Pools()
-    hosted = Host(
-        game,
-        seed=secrets.randbits(63) if seed is None else seed,
-        limits=limits or Limits(),
-        now_s=time.perf_counter,
-        workers=pools,
-        access=access,
-        listens_on=host,
-        tunables=tunables or {},
-        is_lockstep=pace == "lockstep",
-        budget_bytes_per_s=budget_bytes_per_s,
-    )
-    hosted.record(record, record_private, off_tick=True)
-    if save is not None:
-        from overworld.saving.saver import Saver
-
-        hosted.saver = Saver(hosted, save, save_every_s, saves_kept)
-    server = Server(hosted, pools, (host, port), names, make_pace)
-    server._operating = operating
-    return server

@@ -1,6 +1,3 @@
-import shutil
-
-import pytest
 from gatehouse import KEY, certify
 from smallgames import hero_game
 from viewer.browsing import launched
@@ -18,7 +15,6 @@ JOIN = """async ([url, token]) => {
 }"""
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
 async def test_a_page_joins_with_a_token_over_tls_and_another_sites_page_cannot(tmp_path):
     (web := tmp_path / "web").mkdir()
     (web / "index.html").write_text("<title>a page</title>")

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import shutil
 import socket
 import ssl
 import subprocess
@@ -14,6 +13,7 @@ from commandline import ROOT
 from gatehouse import KEY, certify, outcome, until
 from rawclient import hello
 from smallgames import hero_game
+from web import programs
 
 import overworld as ow
 from overworld.settings import from_environment, from_file, gather
@@ -31,12 +31,13 @@ def test_the_image_copies_every_package_and_installs_from_the_checkout():
         ow.serve(hero_game(), host=settings.host, access=settings.make_access())
 
 
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
 def test_systemd_finds_nothing_wrong_with_the_unit(tmp_path):
     text = (DEPLOY / "overworld.service").read_text()
     unit = tmp_path / "overworld.service"
     unit.write_text(text.replace("/opt/overworld/bin/overworld", sys.executable))
-    done = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    done = subprocess.run(
+        [programs.systemd_analyze(), "verify", unit], capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     assert "overworld.service" not in done.stderr
 
@@ -58,10 +59,9 @@ def nginx_for(folder, port, server):
         f"daemon off; master_process off; pid pid; error_log stderr; events {{}}\n"
         f"http {{ access_log access.log; {scratch}\n{site} }}"
     )
-    return subprocess.Popen(["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"])
+    return subprocess.Popen([programs.nginx(), "-e", "stderr", "-p", folder, "-c", "nginx.conf"])
 
 
-@pytest.mark.skipif(not shutil.which("nginx"), reason="needs nginx")
 async def test_players_get_through_nginx_under_their_own_address(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     certify(tmp_path)

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import shutil
 import ssl
 import urllib.request
 
@@ -12,8 +11,6 @@ from smallgames import Ask, hero_game
 import overworld as ow
 from overworld.access import tls
 from overworld.server.peer import Peer
-
-pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
 
 
 async def test_a_client_plays_over_wss_with_its_inputs_on_the_short_path(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The programs that the browser client's tests need. Without one they skip, except in CI."""
+"""The programs that tests need. Without one they skip, except in CI."""
 
 import functools
 import os
@@ -45,7 +45,19 @@ def tsc():
 
 
 def promtool():
-    return _find([ROOT / ".venv/bin/promtool", "promtool"], "run scripts/setup-promtool")
+    return _find(["promtool", ROOT / ".venv/bin/promtool"], "run scripts/setup-operations")
+
+
+def nginx():
+    return _find(["nginx", ROOT / ".venv/bin/nginx"], "run scripts/setup-operations")
+
+
+def openssl():
+    return _find(["openssl"], "apt-get install openssl")
+
+
+def systemd_analyze():
+    return _find(["systemd-analyze"], "apt-get install systemd")
 
 
 def chromium():

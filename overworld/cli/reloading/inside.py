@@ -20,7 +20,8 @@ from overworld.cli.reloading.messages import Load, Order, Source, Started, stamp
 from overworld.cli.serving import ready_of, running, until_stopped
 from overworld.failure import FAILED, Failure
 from overworld.loading import load_game, origin_of
-from overworld.server.server import _BACKLOG, CannotListen, Server, _explaining
+from overworld.server.binding import CannotListen
+from overworld.server.server import Server
 from overworld.server.warmup import compile_kernels
 from overworld.settings import Settings
 
@@ -152,13 +153,7 @@ async def _open_admin(server: Server, port: int) -> None:
 
 
 async def _move(server: Server, host: str, port: int) -> None:
-    assert server._socket is not None
-    server._socket.close()
     try:
-        with _explaining(host, port):
-            server._socket = await asyncio.get_running_loop().create_server(
-                server._new_protocol, host, port, backlog=_BACKLOG
-            )
+        await server._move_to(host, port)
     except CannotListen as error:
         raise Failure(str(error), FAILED) from None
-    server._address = host, port
