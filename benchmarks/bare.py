@@ -13,6 +13,7 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
+from gameplay.engine.rooms import Room
 from netcore.clock import TickClock
 from netcore.eventloop import allow_sockets
 from netcore.messages import Kind, pack_message
@@ -70,6 +71,8 @@ async def host_bare(message_bytes: int, parent: Parent, plan: Plan, cores: list[
     schema = game._blueprint().schema
     greeting = {"session": 1, "world": "bare", "game": game.name, "audit": False}
     greeting |= {"secret": bytes(16), "resume_s": 0.0, "commands_received": 0}
+    room = Room("bare", game.rooms.options(), None).describe()
+    greeting |= {"room": room, "spectator": False, "pace": "realtime", "moves": 0, "answers": None}
     greeting |= {"schema_hash": schema.hash, "schema": schema.description}
     welcome = pack_message(Kind.WELCOME, greeting)
     filler = bytes(max(message_bytes - SNAPSHOT_HEAD.size, 0))
