@@ -2,6 +2,7 @@
 
 import enum
 import struct
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import msgpack
@@ -35,6 +36,11 @@ PONG = struct.Struct("<Bdd")  # kind, the client's clock, the server's clock
 
 def pack(value: object) -> bytes:
     return msgpack.packb(value)
+
+
+def packer() -> Callable[[object], bytes]:
+    """`pack`, for many values in a row. That one allocates a quarter of a megabyte each time."""
+    return msgpack.Packer(buf_size=1024).pack  # type: ignore[call-arg]
 
 
 def array_header(count: int) -> bytes:

@@ -100,9 +100,11 @@ class Engine(Reception):
             raise TypeError(f"stage takes a member of ow.Stage, not {stage!r}")
         if stage is not self.stage and stage not in NEXT_STAGES[self.stage]:
             raise ValueError(f"a world that is {self.stage.value} cannot become {stage.value}")
-        self.stage, self._stage_was_set, self.pause_at = stage, True, 0
         if stage is not Stage.STOPPING:
             self.last_live_stage = stage
+        elif self.pause_at:
+            self.last_live_stage = Stage.PAUSED
+        self.stage, self._stage_was_set, self.pause_at = stage, True, 0
 
     def start(self) -> None:
         """An error here is not caught: a world that did not start is of no use to anyone."""

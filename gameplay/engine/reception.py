@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 
-from gameplay.engine.errors import JoinRefused
+from gameplay.engine.errors import JoinRefused, SaveError
 from gameplay.engine.guard import log
 from gameplay.engine.rooms import JoinRequest
 from gameplay.engine.session import Session
@@ -29,6 +29,12 @@ class Reception:
     def vet(self, request: JoinRequest) -> None:
         """Raises JoinRefused unless the game lets them in."""
         engine = self._engine
+        try:
+            if request.account is not None and engine.game._profile is not None:
+                engine.around.profiles.of(request.account, engine.game._profile)
+        except SaveError as error:
+            engine.guard.report("a profile", error)
+            raise JoinRefused._with(CloseCode.SERVER_ERROR, _JOIN_FAILED) from None
         for hook in engine.game._hooks["admit"]:
             try:
                 hook(engine.world, request)

@@ -16,7 +16,7 @@ def confined(host: "Host", hello: Hello, path: str, world: str) -> Hello:
     """A hello that asks for `world` by name. Raises PeerFault if this one asks for another."""
     try:
         is_it = _asks_for(host, hello, path, world)
-    except JoinRefused:  # the same answer for a wrong code as for another room's
+    except JoinRefused:
         is_it = False
     if not is_it:
         raise PeerFault(f"the token is only for the world {world!r}", CloseCode.NOT_AUTHENTICATED)
@@ -25,7 +25,7 @@ def confined(host: "Host", hello: Hello, path: str, world: str) -> Hello:
 
 def _asks_for(host: "Host", hello: Hello, path: str, world: str) -> bool:
     if hello.code:
-        return host.directory.coded(hello.code).engine.room.name == world
+        return host.directory.name_of(hello.code) == world
     if hello.match is not None:
         wanted = host.placing.checked_options(hello.match)
         return host.directory.named(world).engine.room.matches(wanted)

@@ -138,6 +138,7 @@ class Api:
         for world in worlds:
             if world.engine.stage in (before, after):  # the second ends a step that is under way
                 world.engine.world.stage = after
+                world.door.stays_open = after is Stage.PAUSED
         for engine in changed:
             with within(engine):
                 log.info("An operator set the world to %s", after.value)
@@ -147,11 +148,15 @@ class Api:
         asked = await body_of(request, Step)
         world = world_of(self._host, asked.world)
         _require_stage(world, Stage.PAUSED)
+        if world.engine.around.is_lockstep and not world.engine.room.players:
+            raise Refusal(HTTPStatus.CONFLICT, "a world in lockstep takes no step without a player")
         engine, deadline_s = world.engine, self._host.now_s() + STEP_WITHIN_S
         engine.world.stage = Stage.RUNNING
         engine.pause_at = engine.running_ticks + asked.ticks
         while engine.pause_at and self._host.now_s() < deadline_s:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
+        if world.has_stopped:
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the world stopped during the step")
         status = HTTPStatus.ACCEPTED if engine.pause_at else HTTPStatus.OK
         return answer(describe_world(world), status)
 

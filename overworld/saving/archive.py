@@ -51,7 +51,9 @@ def sealed(value: object) -> bytes:
 
 @dataclass(frozen=True)
 class Manifest:
-    """One save. A world has `code`, `is_open`, `is_room`, `tunables`, `tick` and `chunks`."""
+    """One save. A world has `code`, `is_open`, `is_room`, `tunables`, `tick` and `chunks`, and
+    `is_ended` if it has stopped.
+    """
 
     number: int = 0
     game: str = ""

@@ -1,7 +1,7 @@
 """Which worlds a save holds: those that run, and those that wait there for their next player."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from gameplay.engine.engine import Engine
@@ -41,7 +41,9 @@ class Shelf(Stored):
             for name, world in writer.latest.worlds.items()
         }
         self._names = {about["code"]: name for name, about in self._about.items()}
-        self._ended: set[str] = set()  # by the game, so that no join reopens them
+        self._ended = {  # by the game, so that no join reopens them
+            name for name, world in writer.latest.worlds.items() if world.get("is_ended")
+        }
         self._unclaimed: set[str] = set()
         self._has_loaded = False
         self._closed: dict[str, Source] = {}  # those that stopped since the last save
@@ -77,10 +79,10 @@ class Shelf(Stored):
     def name_of(self, code: str) -> str | None:
         return self._names.get(code)
 
-    def reopen(self, name: str | None) -> HostedWorld | None:
+    def reopen(self, name: str | None, address: str | None) -> HostedWorld | None:
         if name not in self._about or name in self._ended:
             return None
-        return self._host.opening.open_room(name, {}, "", True, None)
+        return self._host.opening.open_room(name, {}, "", True, address)
 
     def check_room(self, name: str | None) -> None:
         most = self._host.limits.saved_worlds
@@ -114,18 +116,28 @@ class Shelf(Stored):
         self._about[engine.world.name] = about
 
     def _restore(self, engine: Engine) -> None:
-        name = engine.world.name
-        try:
+        name, cls = engine.world.name, engine.game._profile
+        with self._refusing(name):
             if (closed := self._closed.get(name)) is not None and closed.engine is not None:
                 chunks = list(encode(capture(closed.engine, Scratch(), has_stopped=True)))
             else:
                 digests = self._writer.latest.worlds[name]["chunks"]
                 chunks = [self._archive.chunk(digest, f"world {name!r}") for digest in digests]
-            restore(engine, decode(chunks))
+            saved = decode(chunks)
+        # Its players leave as it loads, and what they carry is lost if a profile fails only then.
+        for session in saved.facts["sessions"] if cls else ():
+            self._host.profiles.of(session["account"], cls)
+        with self._refusing(name):
+            restore(engine, saved)
+        self._host.counters["worlds_loaded"] += 1
+
+    @contextlib.contextmanager
+    def _refusing(self, name: str) -> Iterator[None]:
+        try:
+            yield
         except SaveError as error:
             problem = SaveError(f"in world {name!r}, {error}")
             raise refusal(self._archive, self._writer.latest.number, problem) from error.__cause__
-        self._host.counters["worlds_loaded"] += 1
 
     def note_stopping(self, world: HostedWorld, *, is_ended: bool) -> None:
         engine, name = world.engine, world.engine.world.name
@@ -140,9 +152,8 @@ class Shelf(Stored):
             return
         if is_ended:
             self._ended.add(name)
-        self._closed[name] = Source(
-            about | {"is_open": not (is_ended or world.was_emptied)}, engine
-        )
+        standing = {"is_open": not (is_ended or world.was_emptied), "is_ended": is_ended}
+        self._closed[name] = Source(about | standing, engine)
 
     def sources(self) -> dict[str, Source]:
         """All that the next save must write, or forget."""

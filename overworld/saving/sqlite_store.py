@@ -118,6 +118,8 @@ class SqliteStore(SaveStore):
 
     def _open_writer(self) -> sqlite3.Connection:
         self._check_still_there()
+        with contextlib.suppress(FileExistsError):
+            self._path.touch(0o600, exist_ok=False)  # it holds profiles, and all that is hidden
         writer = self._writer = _connect(self._path, "rwc")
         writer.execute("PRAGMA journal_mode = WAL")
         writer.execute("PRAGMA synchronous = FULL")

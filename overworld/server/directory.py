@@ -59,10 +59,10 @@ class Directory:
         if world is not next(iter(self.worlds.values())):
             del self.worlds[world.engine.room.name]
 
-    def named(self, name: str) -> "HostedWorld":
+    def named(self, name: str, address: str | None = None) -> "HostedWorld":
         if (world := self.worlds.get(name)) is not None and not world.has_stopped:
             return world
-        if (world := self.stored.reopen(name)) is not None:
+        if (world := self.stored.reopen(name, address)) is not None:
             return world
         if len(self.by_code) > _MOST_WORLDS_TO_SUGGEST:  # comparing them all would delay the tick
             problem = f"This server has no world {name[:MAX_WORLD_CHARS]!r}."
@@ -72,9 +72,18 @@ class Directory:
             problem = unknown("This server", "world", name, known)
         raise JoinRefused._with(CloseCode.UNKNOWN_WORLD, problem)
 
-    def coded(self, code: str) -> "HostedWorld":
+    def name_of(self, code: str) -> str | None:
+        """Of a world that runs or is saved. This opens nothing."""
         key = re.sub(r"[\s-]", "", code).upper()
-        if (world := self.by_code.get(key) or self.stored.reopen(self.stored.name_of(key))) is None:
+        world = self.by_code.get(key)
+        return self.stored.name_of(key) if world is None else world.engine.room.name
+
+    def coded(self, code: str, address: str | None) -> "HostedWorld":
+        name = self.name_of(code)
+        world = self.worlds.get(name or "")
+        if world is None or world.has_stopped:
+            world = self.stored.reopen(name, address)
+        if world is None:
             raise JoinRefused._with(CloseCode.UNKNOWN_WORLD, f"No room has the code {code!r}.")
         return world
 

@@ -12,6 +12,7 @@ class Door:
     def __init__(self, engine: Engine, now_s: Callable[[], float]) -> None:
         self._engine = engine
         self._now_s = now_s
+        self.stays_open = False  # while an operator has it paused, or it would be saved that way
         self._players: set[object] = set()
         self._spectators: set[object] = set()
         self._emptied_s = now_s()
@@ -50,4 +51,6 @@ class Door:
 
     def has_stood_empty(self, now_s: float) -> bool:
         empty_s = self._engine.room.empty_s
+        if self.stays_open and self._engine.stage is Stage.PAUSED:
+            return False
         return not self._players and empty_s is not None and now_s - self._emptied_s >= empty_s

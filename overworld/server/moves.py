@@ -34,7 +34,7 @@ class Moves:
         peer = world.playing.get(session._seat)
         if peer is None or peer.session is not session:
             raise JoinRefused(f"{session.name} has left")
-        to = world.host.directory.named(name)
+        to = world.host.directory.named(name, peer.address)
         earlier = self.waiting.get(peer.stay)
         if earlier is not None and (earlier.to, earlier.is_spectator) == (to, is_spectator):
             return

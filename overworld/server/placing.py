@@ -71,10 +71,11 @@ class Placing:
     def _choose(self, peer: Peer) -> HostedWorld:
         hello, directory = peer.hello, self._host.directory
         if hello.code:
-            return directory.coded(hello.code)
+            return directory.coded(hello.code, peer.address)
         if hello.create is None and hello.match is None:
             path = unquote(peer.link.path.strip("/"))
-            return directory.named(hello.world or path or next(iter(directory.worlds)))
+            name = hello.world or path or next(iter(directory.worlds))
+            return directory.named(name, peer.address)
         wanted, options = self.checked_options(hello.match), self.checked_options(hello.create)
         # A game that ended or locked the default world would shut out everyone who just joins.
         home = next(iter(directory.worlds.values()))

@@ -22,8 +22,11 @@ class Stored:
         """Those that a world was opened with, over the server's."""
         return {}
 
-    def reopen(self, name: str | None) -> "HostedWorld | None":
-        """Start a world that is saved and not running, if there is one. May raise JoinRefused."""
+    def reopen(self, name: str | None, address: str | None) -> "HostedWorld | None":
+        """Start a world that is saved and not running, if there is one. May raise JoinRefused.
+
+        It counts against the `address` of the client that asked.
+        """
         return None
 
     def claim(self, name: str, tunables: Mapping[str, object]) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from netcore.messages import pack
+from netcore.messages import pack, packer
 from replication.authority.roles import AUTHORITY_LANE, CONTROLLER_LANE, GRANTED_LANE
 from replication.jit import Array
 from replication.netobjects.seats import Seats
@@ -60,9 +60,17 @@ def _packed(value: Any, in_scope: set[int] | None = None) -> bytes:
 
 def _values(table: Table, lane: Lane, rows: Array, in_scope: set[int] | None = None) -> Array:
     if lane.field.is_variable:
-        packed = (_packed(value, in_scope) for value in table.objects[lane.index][rows])
+        values = table.objects[lane.index][rows]
+        if lane.field.is_container:
+            return np.fromiter((_packed(value, in_scope) for value in values), object, len(rows))
+        packed = map(packer(), values)
         return np.fromiter(packed, object, len(rows))
     return quantise_column(lane.field, table.columns[lane.index][rows])
+
+
+def _default(lane: Lane) -> bytes | int:
+    field = lane.field
+    return _packed(field.default) if field.is_variable else quantise_value(field, field.default)
 
 
 def _by_id(table: Table, rows: Array, but: list[int]) -> Array:
@@ -141,23 +149,24 @@ def expected_view(
         granted = _granted(store, table, rows, seat, session_id)
         ids = set(np.concatenate(ids_in_scope).tolist()) if layout.container_lanes else None
         lanes = view[layout.name] = {"ids": table.ids[rows].tolist()}
+        ever_shown = layout.public_mask | int(np.bitwise_or.reduce(granted, initial=0))
         for lane in _sent_lanes(table):
-            field = lane.field
+            if not ever_shown >> lane.node & 1:
+                lanes[lane.label] = [_default(lane)] * len(rows)
+                continue
             values = granted if lane.index == GRANTED_LANE else _values(table, lane, rows, ids)
-            if isinstance(field, Ref):
+            if isinstance(lane.field, Ref) and values.any():
                 values[~np.isin(values, np.concatenate(ids_in_scope))] = 0
             if not layout.public_mask >> lane.node & 1:
-                default = _packed(field.default) if field.is_variable else None
-                values[granted >> lane.node & 1 == 0] = np.array(
-                    default or quantise_value(field, field.default), values.dtype
-                )
+                values[granted >> lane.node & 1 == 0] = np.array(_default(lane), values.dtype)
             lanes[lane.label] = values.tolist()
     return Expected(view, waiting)
 
 
 def digest(view: View) -> list[list[int]]:
     """A checksum of each list in a view, which is small enough to send."""
-    return [[zlib.crc32(pack(values)) for values in lanes.values()] for lanes in view.values()]
+    packed = packer()
+    return [[zlib.crc32(packed(values)) for values in lanes.values()] for lanes in view.values()]
 
 
 def digest_difference(expected: Any, held: View) -> str | None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-import msgpack
 import numpy as np
 
+from netcore.messages import packer
 from replication.jit import Array
 from replication.netobjects.published_items import PublishedItems
 from replication.netobjects.store import Store
@@ -42,7 +42,7 @@ class Shadows:
         self.heap = np.zeros(256, np.uint8)  # the bytes of packed values
         self.items = PublishedItems(store)
         self._heap_used = 0
-        self._pack = msgpack.Packer(buf_size=1024).pack  # type: ignore[call-arg]
+        self._pack = packer()
         self._faults = np.zeros((widest, 2), np.int64)
         self._returned: list[int] = []
 

@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 
 import pytest
@@ -196,3 +197,24 @@ async def test_a_ban_ends_a_session_and_keeps_it_out_until_it_is_lifted():
         assert "give one" in (await admin.post("/api/ban", 400))["error"]
         async with ow.connect(admin.server.url) as back:
             assert back.connected
+
+
+async def test_a_world_that_is_stopped_in_a_step_loads_paused(tmp_path):
+    path = tmp_path / "world.db"
+    async with operated(counting_game()[0], save=path) as admin:
+        await admin.post("/api/pause")
+        stepping = asyncio.create_task(admin.post("/api/step", 503, ticks=200))
+        await until(lambda: admin.server.world.stage is ow.Stage.RUNNING)
+        await admin.server.stop()
+        await stepping
+    assert ow.Simulation(counting_game()[0], save=path).world.stage is ow.Stage.PAUSED
+
+
+async def test_an_empty_room_outlasts_a_pause_and_an_empty_lockstep_world_cannot_be_stepped():
+    async with operated(hero_game(rooms=ow.Rooms(empty_s=1)), pace="lockstep") as admin:
+        name = admin.server.world.open_room().name
+        await admin.post("/api/pause")
+        assert "without a player" in (await admin.post("/api/step", 409, world=name))["error"]
+        await asyncio.sleep(1.5)
+        assert name in (await admin.post("/api/resume"))["changed"]
+        await until(lambda: name not in admin.server.worlds)

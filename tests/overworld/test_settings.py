@@ -1,5 +1,6 @@
 import pytest
 
+from overworld.cli.options import settings_from
 from overworld.failure import Failure
 from overworld.settings import Settings, from_environment, from_file, from_flags, gather
 
@@ -64,3 +65,10 @@ def test_an_unknown_variable_is_only_a_warning(caplog):
     settings = gather(from_environment({"OVERWORLD_PROT": "1", "OVERWORLD_WORLDS": "3"}))
     assert settings.worlds == ["default", "world-2", "world-3"]
     assert "OVERWORLD_PROT is ignored" in caplog.text
+
+
+def test_settings_that_do_not_go_together_are_named(caplog):
+    settings_from(None, {"save_every_s": 5}, None, None)
+    assert "save_every_s does nothing without --save" in caplog.text
+    with pytest.raises(Failure, match="save and bans_file are both"):
+        settings_from(None, {"save": "x.db", "bans_file": "./x.db"}, None, None)

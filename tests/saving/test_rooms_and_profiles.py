@@ -3,6 +3,7 @@
 import keep
 import pytest
 from keep import keep_game
+from socket_arena import until
 
 import overworld as ow
 
@@ -190,3 +191,47 @@ async def test_a_closed_room_that_no_longer_fits_refuses_its_join_and_stays_save
     assert f"in world {closed.name!r}, the migration 'modes' failed" in caplog.text
     sim = ow.Simulation(game_for({"fierce": "calm"}), save=path)
     assert sim.join(code=closed.code).room.options == {"mode": "calm"}
+
+
+def ranked_game(rank):
+    class Career(ow.Profile):
+        title = rank
+
+    return ow.Game("ranks", profile=Career)
+
+
+def test_a_profile_that_does_not_fit_stops_its_world_loading_and_its_player_joining(path):
+    sim = ow.Simulation(ranked_game(ow.Int(0, 9)), save=path)
+    sim.join(account="ann").session.profile.title = 3
+    sim.save()
+    crashed = keep.crash_copy(path)
+    sim.stop()
+    with pytest.raises(ow.SaveError, match="in the profile of 'ann'"):
+        ow.Simulation(ranked_game(ow.Text()), save=crashed)
+    with pytest.raises(ow.SaveError, match="in the profile of 'ann'"):
+        ow.Simulation(ranked_game(ow.Text()), save=path).join(account="ann")
+
+
+async def test_a_world_that_the_game_closed_is_not_reopened_by_a_join_after_a_restart(path):
+    async with ow.serve(keep_game(), port=0, save=path) as server:
+        server.open_world("event").close()
+        await until(lambda: "event" not in server.worlds)
+    with pytest.raises(ow.Disconnected, match="no world 'event'"):
+        ow.Simulation(keep_game(), save=path).join(world="event")
+    assert path.stat().st_mode & 0o077 == 0
+
+
+async def test_reopening_counts_against_an_address_and_a_refused_token_reopens_nothing(path):
+    sim = ow.Simulation(keep_game(), save=path)
+    first, second = emptied_room(sim).code, emptied_room(sim).code
+    sim.stop()
+    access = ow.Access(key="k" * 32, allow_guests=True, uncapped=[])
+    options = {"save": path, "access": access, "limits": ow.Limits(rooms_per_address=1)}
+    async with ow.serve(keep_game(), port=0, **options) as server:
+        token = access.mint_token("eve", world="default")
+        with pytest.raises(ow.Disconnected, match="only for the world"):
+            await ow.connect(server.url, code=first, token=token).__aenter__()
+        assert list(server.worlds) == ["default"]
+        async with ow.connect(server.url, code=first):
+            with pytest.raises(ow.Disconnected, match="which is the limit"):
+                await ow.connect(server.url, code=second).__aenter__()

@@ -64,7 +64,7 @@ def capture(engine: Engine, scratch: Scratch, *, has_stopped: bool = False) -> W
         # The tick in which it stopped was no part of the game.
         "tick": engine.tick - has_stopped,
         "running_ticks": engine.running_ticks,
-        "is_paused": engine.last_live_stage is Stage.PAUSED,
+        "is_paused": engine.last_live_stage is Stage.PAUSED or bool(engine.pause_at),
         "seed": engine.world.seed,
         "rng": pack_plain(engine.world.rng),
         "room": {key: getattr(room, key) for key in _ROOM_KEYS},

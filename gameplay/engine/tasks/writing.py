@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import msgpack
-
 from gameplay.engine.tasks.forest import Forest
 from gameplay.engine.tasks.goals import NO_GOAL
 from gameplay.engine.tasks.lanes import MAX_TREE_BYTES, event_bit
 from gameplay.engine.tasks.task import DONE, NEVER, RUNNING, Task
+from netcore.messages import packer
 
 CHANNEL, PRIORITY, EVENTS, ARRIVAL, RESULT, CHILDREN, UNDER = range(7)  # keys of a task's extras
 
@@ -17,8 +16,7 @@ class Writer:
 
     def __init__(self, type_numbers: dict[type[Task], int]) -> None:
         self._numbers = type_numbers
-        # It grows as needed, and the default would be a quarter of a megabyte for every world.
-        self._pack = msgpack.Packer(buf_size=1024).pack  # type: ignore[call-arg]
+        self._pack = packer()
         self._hidden: list[Any] = []
         self._goals: list[Any] = []
         self._wake = NEVER
