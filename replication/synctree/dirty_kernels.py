@@ -58,13 +58,15 @@ def mark_dirty(
     dirty = cells[DIRTY_LINE]
     found = 0
     for index in range(kind.lanes):
+        lane = plan.lanes[kind.first_lane + index]
+        if not plan.nodes[kind.first_node + lane.node].is_watched:
+            continue
         values, seen = cells[index], cells[kind.lanes + index]
         difference = 0
         for row in range(count):  # most columns are untouched, and this loop vectorises
             difference |= values[row] ^ seen[row]
         if difference == 0:
             continue
-        lane = plan.lanes[kind.first_lane + index]
         for row in range(count):
             if values[row] != seen[row]:
                 fault = _mend(lane, cells, reals, index, row, kind.lanes + index)

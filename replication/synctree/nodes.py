@@ -53,6 +53,7 @@ class Node:
     _audience: Audience | None = None
     _rate_hz: float | None = None
     _is_portable = True
+    _is_watched = True  # False if only the engine writes it and no snapshot carries it
     _name = ""
     _traits: Mapping[str, Any] = {}  # what a client needs to rebuild a node with behaviour
     _defaults: dict[str, object]

@@ -26,7 +26,7 @@ TYPE = np.dtype(
         ("priority", "f8"),
     ]
 )
-NODE = np.dtype([("first_lane", "i8"), ("lanes", "i8"), ("period", "i8")])
+NODE = np.dtype([("first_lane", "i8"), ("lanes", "i8"), ("period", "i8"), ("is_watched", "i8")])
 
 
 class Plan(NamedTuple):
@@ -65,7 +65,8 @@ def make_plan(layouts: Sequence[TypeLayout], priorities: Sequence[float], tick_h
         )
         first_lane = 0
         for node in layout.nodes:
-            nodes.append((first_lane, len(node.lanes), period_of(node.rate_hz, tick_hz)))
+            period = period_of(node.rate_hz, tick_hz)
+            nodes.append((first_lane, len(node.lanes), period, node.node_class._is_watched))
             first_lane += len(node.lanes)
         lanes += [lane_record(lane.field, lane.node) for lane in layout.lanes]
         defaults += [quantise_value(lane.field, lane.field.default) for lane in layout.lanes]

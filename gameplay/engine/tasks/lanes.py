@@ -19,7 +19,11 @@ TREE_FIELDS: dict[str, Field[Any]] = {f"ref{n}": Ref() for n in range(REFS)} | {
 }
 
 
-class Agenda(Node):
+class _Inner(Node):
+    _is_watched = False
+
+
+class Agenda(_Inner):
     """What follows from the trees, so that a tick need not open them."""
 
     wake_tick = Int(0, MAX_STEPS)
@@ -27,7 +31,7 @@ class Agenda(Node):
     needs_server = Bool()
 
 
-class Intent(Node):
+class Intent(_Inner):
     """The goal that the entity is moving by."""
 
     mode = Int(0, BESIDE)
@@ -40,7 +44,7 @@ class Intent(Node):
 
 CHILD_NODES: dict[str, Node] = {
     "agenda": Agenda(audience=Audience.NEXT_AUTHORITY),
-    "hidden": type("Hidden", (Node,), dict(TREE_FIELDS))(audience=Audience.NEXT_AUTHORITY),
+    "hidden": type("Hidden", (_Inner,), dict(TREE_FIELDS))(audience=Audience.NEXT_AUTHORITY),
     "intent": Intent(audience=Audience.NEXT_AUTHORITY),
 }
 
