@@ -74,8 +74,12 @@ def capture(engine: Engine, scratch: Scratch, *, has_stopped: bool = False) -> W
         "last_session": engine.roster.last_id,
         "sessions": list(map(_session, engine.roster.by_id.values())),
         "last_timer": engine.timers._last_id,
+        # Parent and child in turn. A list for each would bring on a garbage collection.
         "attachments": [
-            [parent, *children] for parent, children in engine.lender.attachments._children.items()
+            entity_id
+            for parent, children in engine.lender.attachments._children.items()
+            for child in children
+            for entity_id in (parent, child)
         ],
         "resources": _resources(engine),
     }

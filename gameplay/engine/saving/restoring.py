@@ -96,10 +96,10 @@ class _Restoring:
             engine.world.spawn(STATE_TYPE)
         if (count := engine.world.entity_count) > most:
             raise SaveError(f"it has {count:,} entities, and the limit `entities` is {most:,}")
-        for parent, *children in (map(store.get, ids) for ids in self._facts["attachments"]):
-            for child in children:
-                if parent is not None and child is not None:
-                    engine.lender.attachments.attach(child, parent)
+        attached = list(map(store.get, self._facts["attachments"]))
+        for parent, child in zip(attached[::2], attached[1::2], strict=True):
+            if parent is not None and child is not None:
+                engine.lender.attachments.attach(child, parent)
 
     def _restore_timers_and_messages(self) -> None:
         timers = self._engine.timers
