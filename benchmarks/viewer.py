@@ -24,8 +24,9 @@ QUIET_FLAGS = [
 
 # Reading a pixel back makes the browser rasterise the frame at once, so that it can be timed.
 _MEASURE = """async (seconds) => {
-  const { client, meter, scene, surface } = viewer;
   const frame = () => new Promise(requestAnimationFrame);
+  while (!globalThis.viewer) await frame(); // the page asks about rooms first
+  const { client, meter, scene, surface } = viewer;
   const context = surface.canvas.getContext("2d");
   await client.ready;
   for (let n = 0; n < 30; n++) await frame();

@@ -19,7 +19,9 @@ _WAIT_S = 2.0  # for a reader, such as a backup
 
 def _connect(path: Path, mode: str, wait_s: float = _WAIT_S) -> sqlite3.Connection:
     uri = f"{path.as_uri()}?mode={mode}"
-    return sqlite3.connect(uri, wait_s, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(
+        uri, timeout=wait_s, isolation_level=None, check_same_thread=False, uri=True
+    )
 
 
 class SqliteStore(SaveStore):
