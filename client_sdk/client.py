@@ -8,7 +8,6 @@ from typing import Any, Self
 from client_sdk.core import ClientCore
 from client_sdk.dialing import Dialer
 from client_sdk.errors import Disconnected
-from client_sdk.mirror import compile_mirror
 from client_sdk.ticker import Ticker
 from client_sdk.uplink import Uplink
 from gameplay.engine.game import Game
@@ -41,7 +40,7 @@ class Client(ClientCore):
         if self._was_entered:
             raise RuntimeError("a client joins once; call ow.connect again for another")
         self._was_entered = True
-        compile_mirror()
+        self._warm_up()
         try:
             async with asyncio.timeout(self._timeout_s):
                 await self._dialer.dial()

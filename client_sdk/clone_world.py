@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from gameplay.engine.game import Game
 from gameplay.engine.stages import Stage
 from gameplay.engine.world import World
 from replication.authority.roles import NotAuthority
@@ -40,8 +41,9 @@ def _server_only_setting(name: str) -> property:
 class CloneWorld(World):
     """It can read what is in scope. A subclass says what it may write."""
 
-    def __init__(self, store: Store, name: str, terms: Terms) -> None:
+    def __init__(self, store: Store, name: str, terms: Terms, game: Game) -> None:
         Scene.__init__(self, store)
+        self._game = game
         self.name = name
         self._terms = terms
         self._tick = 0

@@ -11,7 +11,7 @@ from client_sdk.drawing.drawing import Pose
 from client_sdk.errors import Disconnected
 from client_sdk.holding.holder import Holder
 from client_sdk.listening import Listening
-from client_sdk.mirror import Mirror
+from client_sdk.mirror import Mirror, compile_mirror
 from client_sdk.replica import Replica
 from client_sdk.replies import Reply
 from client_sdk.reporting import Reporting
@@ -58,6 +58,13 @@ class ClientCore(Listening, Standing):
         uplink.on_welcome, uplink.on_snapshot = self._on_welcome, self._on_snapshot
         uplink.on_audit, uplink.on_closed = self._on_audit, self._on_closed
         uplink.on_resumed = self._on_resumed
+
+    def _warm_up(self) -> None:
+        """Compile before dialling, since a server does not wait for a silent client."""
+        compile_mirror()
+        hello = self._uplink.hello
+        if self._game is not None and (hello.predict or hello.takes_authority):
+            self._game._warm_up()
 
     def _joined(self) -> Replica:
         if self._replica is None:

@@ -91,7 +91,7 @@ class Replica:
         self._tasks = self.holder.tasks
         self._worlds.append(self.holder.world)
         if uplink.hello.predict:
-            world = PredictedWorld(store, welcome.world, self.terms)
+            world = PredictedWorld(store, welcome.world, self.terms, game)
             self.predictor = Predictor(world, game._blueprint().systems, welcome.session_id, guard)
             self._worlds.append(world)
 

@@ -10,7 +10,6 @@ from typing import Any, Self
 from client_sdk.core import ClientCore
 from client_sdk.errors import Disconnected
 from client_sdk.link_thread import LinkThread
-from client_sdk.mirror import compile_mirror
 from client_sdk.reconnect import Reconnect
 from client_sdk.relay import Relay
 from client_sdk.replies import Reply
@@ -63,7 +62,7 @@ class SyncClient(ClientCore):
         self._answered: list[tuple[Reply, _Answer]] = []
 
     def _join(self, timeout_s: float) -> None:
-        compile_mirror()
+        self._warm_up()
         self._thread.start()
         try:
             self._poll_until(lambda: self._uplink.is_synced, timeout_s)

@@ -24,8 +24,9 @@ if TYPE_CHECKING:
         ReplayError,
         SaveError,
     )
-    from gameplay.engine.game import Game, Kit
+    from gameplay.engine.game import Game
     from gameplay.engine.jobs import Job
+    from gameplay.engine.kit import Kit
     from gameplay.engine.login import Login
     from gameplay.engine.profiles import Profile
     from gameplay.engine.resources import SavedResource
@@ -96,8 +97,9 @@ _HOMES = {
     "client_sdk.replies": "Reply",
     "client_sdk.sync_client": "SyncClient",
     "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded SaveError ReplayError",
-    "gameplay.engine.game": "Game Kit",
+    "gameplay.engine.game": "Game",
     "gameplay.engine.jobs": "Job",
+    "gameplay.engine.kit": "Kit",
     "gameplay.engine.login": "Login",
     "gameplay.engine.profiles": "Profile",
     "gameplay.engine.resources": "SavedResource",

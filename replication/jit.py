@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+import numpy as np
 import numpy.typing as npt
 
 Array: TypeAlias = npt.NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^from ((?:replication|netcore)\.[\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(r"^from ((?:replication|netcore|gameplay)\.[\w.]+) import", re.MULTILINE)
 
 # Kernels allocate nothing, so they can do without numba's reference counting, which would
 # otherwise cost two atomic operations for each array in each inner call.
@@ -30,6 +31,11 @@ def _source_digest(module: str) -> str:
     source = path.read_text(encoding="utf-8") if path.is_file() else module
     imported = "".join(map(_source_digest, _IMPORT.findall(source)))
     return hashlib.sha256((source + imported).encode()).hexdigest()[:12]
+
+
+def plain(values: npt.ArrayLike, dtype: npt.DTypeLike = np.float64) -> Array:
+    """Values as the one kind of array that a kernel is compiled for. It copies only if it must."""
+    return np.require(values, dtype, ("C", "W", "E"))
 
 
 def kernel(function: F) -> F:
@@ -48,3 +54,8 @@ def kernel(function: F) -> F:
 def inner(function: F) -> F:
     """Compile a function that only kernels call."""
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def shared(function: F) -> F:
+    """As `inner`, for a large function with many callers: it is not copied into each."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

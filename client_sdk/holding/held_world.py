@@ -19,8 +19,7 @@ class HeldWorld(CloneWorld):
     def __init__(
         self, store: Store, name: str, terms: Terms, game: Game, dispatch: Dispatch
     ) -> None:
-        super().__init__(store, name, terms)
-        self._game = game
+        super().__init__(store, name, terms, game)
         self._dispatch = dispatch
 
     def _owned(self, table: Table) -> Selection[Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from client_sdk.clone_world import CloneWorld, Terms
+from gameplay.engine.game import Game
 from replication.jit import Array
 from replication.netobjects.input_columns import InputColumns
 from replication.netobjects.selection import Selection
@@ -33,8 +34,8 @@ class OwnInput(Keeper):
 class PredictedWorld(CloneWorld):
     """It owns what this client controls. One input is run many times, so nothing is sent."""
 
-    def __init__(self, store: Store, name: str, terms: Terms) -> None:
-        super().__init__(store, name, terms)
+    def __init__(self, store: Store, name: str, terms: Terms, game: Game) -> None:
+        super().__init__(store, name, terms, game)
         self._rows: dict[Table, slice] = {}
 
     def _owned(self, table: Table) -> Selection[Any]:

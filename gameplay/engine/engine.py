@@ -47,6 +47,7 @@ class Engine(Reception):
     ) -> None:
         super().__init__()
         blueprint, limits = game._blueprint(), around.limits
+        game._warm_up()
         self.game = game
         self.tick = 0
         self.running_ticks = 0

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from gameplay.engine.declaring import F, handler, positive, several, subclass
 from gameplay.engine.hooks import Hooks
+from gameplay.engine.kit import Kit
 from gameplay.engine.profiles import Profile
 from gameplay.engine.resources import SavedResource
 from gameplay.engine.rooms import Rooms
@@ -24,19 +25,11 @@ from replication.synctree.nodes import Node
 from replication.synctree.plan import period_of
 from replication.synctree.records import Event, Input
 
-K = TypeVar("K", bound="Kit")
+K = TypeVar("K", bound=Kit)
 
 MAX_TICK_HZ = 240
 MAX_SIZE_M = 1e7
 MAX_REWIND_S = 2
-
-
-class Kit:
-    """A part that plugs into any game, through the same hooks that the game's own code uses."""
-
-    def install(self, game: "Game") -> None:
-        """Declare the kit's types, tunables, systems and handlers on `game`."""
-        raise NotImplementedError(f"{type(self).__name__} needs an install(self, game) method")
 
 
 @dataclass(frozen=True)
@@ -117,6 +110,8 @@ class Game(Hooks):
         self._resources: dict[str, type[SavedResource]] = {}
         self._systems: list[System] = []
         self._kits: list[Kit] = []
+        self._needed: set[type[Kit]] = set()  # those that `need` installed with their defaults
+        self._warm_kits = 0
         self._built: Blueprint | None = None
         if state is not None:
             node = subclass(state, Node, "state")()
@@ -150,9 +145,31 @@ class Game(Hooks):
             raise DeclarationError(f"use takes an instance of an ow.Kit, not {kit!r}")
         if kit in self._kits:
             raise DeclarationError(f"this {type(kit).__name__} is installed already")
+        for cls in self._needed:
+            if isinstance(kit, cls):
+                raise DeclarationError(
+                    f"an earlier kit needed {cls.__name__}, and installed it with its defaults; "
+                    f"move game.use({type(kit).__name__}(...)) above the kits that build on it"
+                )
         self._kits.append(kit)
         kit.install(self)
         return kit
+
+    def kit(self, cls: type[K]) -> K | None:
+        """The installed kit of this class, or None."""
+        return next((kit for kit in self._kits if isinstance(kit, cls)), None)
+
+    def need(self, cls: type[K]) -> K:
+        """The installed kit of this class. If there is none, it is installed with its defaults."""
+        if (kit := self.kit(cls)) is None:
+            kit = self.use(cls())
+            self._needed.add(cls)
+        return kit
+
+    def _warm_up(self) -> None:
+        for kit in self._kits[self._warm_kits :]:
+            kit.warm_up()
+            self._warm_kits += 1
 
     def system(
         self,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
+from gameplay.engine.kit import Kit
 from gameplay.engine.resources import SavedResource
 from gameplay.engine.session import Session
 from gameplay.engine.world_room import WorldRoom
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     E = typing_extensions.TypeVar("E", bound=Entity, default=Any)
 else:
     E = TypeVar("E", bound=Entity)
+K = TypeVar("K", bound=Kit)
 R = TypeVar("R")
 
 
@@ -46,6 +48,7 @@ class World(WorldRoom):
         self.rng = np.random.default_rng(seed)
         self.tunables = tunables
         self._engine = engine
+        self._game = engine.game
         self._resources: dict[type, Any] = {}
 
     @property
@@ -57,12 +60,16 @@ class World(WorldRoom):
         """This world's one instance of `cls`, made on first use. It is never replicated."""
         if cls not in self._resources:
             is_saved = self.is_server and issubclass(cls, SavedResource)
-            if is_saved and cls not in self._engine.game._resources.values():
+            if is_saved and cls not in self._game._resources.values():
                 raise DeclarationError(
                     f"the resource {cls.__name__} is not declared; add it to Game(resources=[...])"
                 )
             self._resources[cls] = cls()
         return cast(R, self._resources[cls])
+
+    def kit(self, cls: type[K]) -> K | None:
+        """The game's kit of this class, or None if it uses none."""
+        return self._game.kit(cls)
 
     def owned(self, entity_type: type[E] | str) -> Selection[E]:
         """The entities of a type that this instance may write.

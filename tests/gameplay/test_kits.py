@@ -66,3 +66,29 @@ def test_use_takes_an_instance_of_a_kit_once():
         game.use(Poison)
     with pytest.raises(NotImplementedError, match="install"):
         game.use(ow.Kit())
+
+
+class Base(ow.Kit):
+    warm_ups = 0
+
+    def install(self, game):
+        pass
+
+    def warm_up(self):
+        self.warm_ups += 1
+
+
+def test_a_needed_kit_is_installed_once_and_warmed_up_once():
+    game = ow.Game("kits")
+    assert game.kit(Base) is None
+    base = game.need(Base)
+    assert game.need(Base) is base is ow.Simulation(game).world.kit(Base)
+    ow.Simulation(game)
+    assert base.warm_ups == 1
+
+
+def test_a_kit_that_comes_after_one_that_needed_it_is_told_to_move_up():
+    game = ow.Game("kits")
+    game.need(Base)
+    with pytest.raises(ow.DeclarationError, match=r"move game.use\(Base"):
+        game.use(Base())

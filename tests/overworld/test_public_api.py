@@ -46,7 +46,7 @@ PROMISED = {
     "Flee": f"{TASK} beyond_m has_target speed_m_s target x y",
     "Float": "",
     "Follow": f"{TASK} speed_m_s target within_m",
-    "Game": """on_tune inspector_panel
+    "Game": """on_tune inspector_panel kit need
         on_login on_load save_migration
         budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
@@ -58,7 +58,7 @@ PROMISED = {
     "Job": "done result",
     "JoinRefused": "code",
     "JoinRequest": "account claims data is_spectator moved_from name",
-    "Kit": "install",
+    "Kit": "install warm_up",
     "LimitExceeded": "",
     "Limits": """joins_per_minute links_per_address login_s pending_logins
         saved_worlds
@@ -121,7 +121,7 @@ PROMISED = {
     "Visibility": "always hidden team",
     "Wait": f"{TASK} has_begun seconds",
     "Wander": f"{TASK} pause_s radius_m speed_m_s x y",
-    "World": f"""save
+    "World": f"""save kit
         {SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
         attach detach hand_over is_server mark rewind
