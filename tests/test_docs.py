@@ -14,6 +14,8 @@ from overworld.cli.app import app
 from overworld.settings import from_file, gather
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# A block that starts with such a name is a kit's data file, for the page's Python to read.
+DATA_FILE = re.compile(r"# (?!server\.toml)([\w-]+\.(?:toml|yaml|csv))\n")
 
 
 def blocks(page, language):
@@ -29,6 +31,10 @@ def pages_with(language):
 @pages_with("python")
 def test_the_python_on_a_page_runs(page, monkeypatch, tmp_path, request):
     monkeypatch.chdir(tmp_path)
+    for language in ("toml", "yaml", "csv"):
+        for block in blocks(page, language):
+            if named := DATA_FILE.match(block):
+                (tmp_path / named[1]).write_text(block, encoding="utf-8")
     program = types.ModuleType("page")
     monkeypatch.setitem(sys.modules, "page", program)
     for number, block in enumerate(blocks(page, "python"), 1):
@@ -55,6 +61,8 @@ def test_the_commands_on_a_page_exist_with_those_options(page):
 @pages_with("toml")
 def test_the_settings_on_a_page_are_accepted(page, tmp_path):
     for block in blocks(page, "toml"):
+        if DATA_FILE.match(block):
+            continue
         (tmp_path / "server.toml").write_text(block)
         assert list(from_file(tmp_path / "server.toml"))
         gather(from_file(tmp_path / "server.toml"))

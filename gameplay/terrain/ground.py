@@ -1,0 +1,98 @@
+"""The land of one world, as far as it is in memory."""
+
+import functools
+import heapq
+from typing import Any
+
+import numpy as np
+
+from gameplay.terrain.atlas import Atlas
+from gameplay.terrain.ground_kernels import FLOOR, HEIGHT, cast_rays, sample_heights
+from gameplay.terrain.layers import LAYERS, THINGS, TILE_M, TILE_SHIFT
+from gameplay.terrain.pool import MISSING, Pool, empty_layers
+from gameplay.terrain.sketch import sketch
+from gameplay.terrain.tiles import Tile, TileKey
+from replication.jit import Array
+
+
+class Ground:
+    """Each question takes numbers or columns, and answers in the same shape.
+
+    Where a tile is not ready every layer reads 0, so nothing can be walked there.
+    """
+
+    def __init__(self, atlas: Atlas, most_tiles: int) -> None:
+        self.atlas = atlas
+        self.manifest = atlas.manifest
+        self.things: dict[TileKey, dict[str, Array]] = {}  # of each tile that is ready
+        self.changes = 0  # rises whenever a tile comes or goes
+        self._layers = empty_layers(most_tiles)
+        self._free = list(range(1, most_tiles + 1))
+        slots = np.full((atlas.rows, atlas.columns), MISSING, np.int32)
+        self.pool = Pool(slots, *(self._layers[name] for name in Pool._fields[1:]))
+
+    def put(self, key: TileKey, tile: Tile) -> None:
+        slot = self.pool.slots[key[::-1]] or heapq.heappop(self._free)
+        for name, layer in self._layers.items():
+            layer[slot] = tile[name]
+        self.pool.slots[key[::-1]] = slot
+        self.things[key] = {name: tile[name] for name in THINGS}
+        self.changes += 1
+
+    def drop(self, key: TileKey) -> None:
+        del self.things[key]
+        heapq.heappush(self._free, self.pool.slots.item(key[::-1]))
+        self.pool.slots[key[::-1]] = MISSING
+        self.changes += 1
+
+    def _cells(self, x: Any, y: Any) -> tuple[Any, Any, Any]:
+        column, row = np.maximum(x, 0).astype(np.int64), np.maximum(y, 0).astype(np.int64)
+        rows, columns = self.pool.slots.shape
+        across = np.minimum(column >> TILE_SHIFT, columns - 1)
+        slots = self.pool.slots[np.minimum(row >> TILE_SHIFT, rows - 1), across]
+        return slots, column % TILE_M, row % TILE_M
+
+    def is_ready(self, x: Any, y: Any) -> Any:
+        """Whether the tile at this point is in memory."""
+        return self._cells(x, y)[0] != MISSING
+
+    def read(self, layer: str, x: Any, y: Any) -> Any:
+        """A layer's value. Heights are in metres, and a cave layer has a last axis of levels."""
+        about, (slots, column, row) = LAYERS[layer], self._cells(x, y)
+        values = self._layers[layer][slots, ..., row // about.step_m, column // about.step_m]
+        return values.astype(np.int64) * about.unit
+
+    def height(self, x: Any, y: Any) -> Any:
+        """The height of the land, under any obstacle or water."""
+        return self._sample(HEIGHT, x, y, 0)
+
+    def floor(self, x: Any, y: Any, z: Any) -> Any:
+        """What lies under this point: a cave's floor, an obstacle's top or the land. It is above z
+        where the point is inside something solid.
+        """
+        return self._sample(FLOOR, x, y, z)
+
+    def _sample(self, what: int, *point: Any) -> Any:
+        points = np.empty((3, *np.broadcast(*point).shape))
+        points[0], points[1], points[2] = point
+        x, y, z = points.reshape(3, -1)
+        sample_heights(self.pool, what, x, y, z, out := np.empty(len(x)))
+        return out.reshape(points.shape[1:])[()]
+
+    def ray(self, start: Any, end: Any) -> Any:
+        """The share of the line between two points (x, y, z) that is clear; 1 if all of it is."""
+        lines = np.empty((2, *np.broadcast_shapes(np.shape(start), np.shape(end))))
+        if lines.shape[-1:] != (3,):
+            raise ValueError("a ray runs between points (x, y, z), or between rows of them")
+        lines[0], lines[1] = start, end
+        starts, ends = lines.reshape(2, -1, 3)
+        cast_rays(self.pool, starts, ends, out := np.empty(len(starts)))
+        return out.reshape(lines.shape[1:-1])[()]
+
+
+@functools.cache
+def open_ground() -> Ground:
+    """Level grass at height 0 that goes on for ever, for a game with no terrain."""
+    ground = Ground(atlas := sketch(TILE_M), 1)
+    ground.put((0, 0), atlas.tile((0, 0)))
+    return ground

@@ -1,0 +1,1 @@
+"""The public names of each kit. A game that uses no kit imports none."""

@@ -1,0 +1,9 @@
+"""Land that is baked once, and streamed around the players."""
+
+from gameplay.terrain.atlas import Atlas
+from gameplay.terrain.ground import Ground
+from gameplay.terrain.kit import Terrain
+from gameplay.terrain.sketch import sketch
+from gameplay.terrain.tiles import TerrainError
+
+__all__ = ["Atlas", "Ground", "Terrain", "TerrainError", "sketch"]
