@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from gameplay.terrain.layers import TILE_M
+from gameplay.terrain.roads import RoadGraph
 from gameplay.terrain.tiles import TerrainError, Tile, TileKey, decode_tile
 
 FORMAT_VERSION = 1
@@ -86,6 +87,12 @@ class Atlas:
     def hash(self) -> str:
         """The manifest's hash, which covers every blob."""
         return hash_of(self.manifest.to_bytes())
+
+    @functools.cached_property
+    def roads(self) -> RoadGraph:
+        """The whole road graph. It is empty if the land has no roads."""
+        name = self.manifest.roads
+        return RoadGraph.from_bytes(self.blob(name)) if name else RoadGraph()
 
     def blob(self, name: str) -> bytes:
         try:

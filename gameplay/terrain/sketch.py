@@ -8,6 +8,7 @@ import numpy as np
 
 from gameplay.terrain.atlas import Atlas, Manifest, hash_of, tiles_across
 from gameplay.terrain.layers import GROUNDS, LAYERS, THINGS, TILE_M, TOP_STEP_M
+from gameplay.terrain.roads import Road, RoadGraph
 from gameplay.terrain.tiles import TileKey, encode_tile
 from gameplay.terrain.walkable import walk_costs
 from replication.jit import Array
@@ -27,6 +28,7 @@ def sketch(
     wall_m: float = 4,
     props: Iterable[tuple[Any, ...]] = (),
     points: Iterable[tuple[Any, ...]] = (),
+    roads: Iterable[Road] = (),
     places: Mapping[str, tuple[float, float]] | None = None,
     districts: Sequence[str] = ("wild",),
     **layers: Paint,
@@ -59,6 +61,10 @@ def sketch(
         tile["lamps"] = np.zeros(0, THINGS["lamps"])
         hashes.append(hash_of(blob := encode_tile(tile)))
         blobs[hashes[-1]] = blob
+    roads_hash = ""
+    if roads := list(roads):
+        roads_hash = hash_of(blob := RoadGraph.from_roads(roads).to_bytes())
+        blobs[roads_hash] = blob
     manifest = Manifest(
         size_m=size,
         sea_level_m=sea_level_m,
@@ -67,6 +73,7 @@ def sketch(
         point_kinds=point_kinds,
         places=dict(places or {}),
         tiles=hashes,
+        roads=roads_hash,
     )
     return Atlas(manifest, blobs.__getitem__)
 

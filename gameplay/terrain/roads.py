@@ -1,0 +1,206 @@
+"""The road graph: lanes, the turns that join them, lights and routes."""
+
+import functools
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from gameplay.terrain.roads_lanes import lay_out
+from gameplay.terrain.roads_links import AMBER_S, DTYPES, GREEN_S, NONE, Links, into_green_s
+from gameplay.terrain.roads_plan import Road
+from gameplay.terrain.tiles import TerrainError
+from replication.jit import Array
+
+__all__ = ["Road", "RoadGraph"]
+
+FORMAT_VERSION = 1
+MAX_BYTES = 64 << 20  # some 4,000 km of lane
+_ROUTES_KEPT = 256
+_ACROSS_THE_ROAD_M = 8.0
+
+
+class RoadGraph:
+    """Lanes, and the turns between them; both are numbered links. It never changes."""
+
+    def __init__(self, links: Links | None = None) -> None:
+        self.links = links or Links(*(np.zeros(0, dtype) for dtype in DTYPES))
+        self.lanes = int((self.links.table["source"] == NONE).sum())
+        self.toward = functools.lru_cache(_ROUTES_KEPT)(self._toward)
+
+    @classmethod
+    def from_roads(cls, roads: Iterable[Road], *, lights: bool = True) -> "RoadGraph":
+        """Roads join where they cross at one height, and where one ends on another."""
+        roads = list(roads)
+        return cls(lay_out(roads, lights) if roads else None)
+
+    def to_bytes(self) -> bytes:
+        """The same graph always gives the same bytes."""
+        return zlib.compress(msgpack.packb([FORMAT_VERSION, *(a.tobytes() for a in self.links)]), 1)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "RoadGraph":
+        """Raises TerrainError if these are not the bytes of a sound graph."""
+        try:
+            packed = zlib.decompressobj().decompress(data, MAX_BYTES)
+            version, *parts = msgpack.unpackb(packed, max_array_len=16, max_map_len=0)
+            if version != FORMAT_VERSION:
+                raise ValueError(f"they have format version {version!r}, not {FORMAT_VERSION}")
+            links = Links(*(np.frombuffer(*it).copy() for it in zip(parts, DTYPES, strict=True)))
+            _check(links)
+        except (zlib.error, ValueError, TypeError) as error:
+            raise TerrainError(f"the roads cannot be read: {error}") from None
+        return cls(links)
+
+    def line(self, link: int) -> Array:
+        """The points (x, y, z) of a link."""
+        first, steps = self.links.table[["first", "steps"]][link]
+        return self.links.points[first : first + steps + 1, :3].astype(float)
+
+    def after(self, link: int) -> list[int]:
+        """The turns out of a lane, or the one lane that a turn leads to."""
+        first, count = self.links.table[["first_next", "nexts"]][link]
+        return list(self.links.lists[first : first + count].tolist())
+
+    def pose(self, link: Any, along_m: Any) -> Any:
+        """x, y, z and heading at a distance along a link. It takes numbers or columns."""
+        it = self.links.table[link]
+        steps = np.clip(along_m / it["length_m"], 0, 1) * it["steps"]
+        whole = np.minimum(steps.astype(int), it["steps"] - 1)
+        start = self.links.points[it["first"] + whole, :3].T.astype(float)
+        step = self.links.points[it["first"] + whole + 1, :3].T - start
+        return (*(start + step * (steps - whole)), np.arctan2(step[1], step[0]))
+
+    def nearest(self, x: Any, y: Any, heading: Any = None) -> tuple[Any, Any, Any]:
+        """The nearest lane, how far along it, and how far away. It takes numbers or columns.
+
+        Given a heading, it prefers a lane that runs that way. With no roads the lane is -1.
+        """
+        if not self.lanes:
+            return np.full(np.shape(x), NONE)[()], np.zeros(np.shape(x))[()], np.add(x, np.inf)
+        tree, lane, along_m, runs = self._index
+        away_m, point = tree.query(np.stack([x, y], -1), 1 if heading is None else 24)
+        if heading is not None:
+            point = np.minimum(point, len(lane) - 1)
+            against = 1 - np.cos(runs[point] - np.expand_dims(heading, -1))
+            best = (away_m + _ACROSS_THE_ROAD_M * against).argmin(-1)[..., None]
+            away_m, point = (np.take_along_axis(it, best, -1)[..., 0] for it in (away_m, point))
+        return lane[point], along_m[point], away_m
+
+    def way(self, lane: int, along_m: float, end_xy: Sequence[float]) -> list[int]:
+        """The quickest links from a place on a lane to a point's road. Empty if there are none."""
+        best_s, best = np.inf, []
+        for goal, goal_m in self._lanes_by(end_xy):
+            if goal == lane and goal_m >= along_m - 2:
+                return [lane]
+            time_s, onward = self.toward(goal)
+            turn = min(self.after(lane), key=time_s.__getitem__, default=None)
+            if turn is not None and (total_s := time_s[turn] + goal_m / 10) < best_s:
+                best_s, best = total_s, [lane, turn]
+                while best[-1] != goal:
+                    best.append(int(onward[best[-1]]))
+        return best
+
+    def route(self, start_xy: Sequence[float], end_xy: Sequence[float]) -> Array:
+        """Points (x, y, z) along the lanes from near one place to near another; none if no way."""
+        best = np.zeros((0, 3))
+        for lane, along_m in self._lanes_by(start_xy):
+            if lines := [self.line(link) for link in self.way(lane, along_m, end_xy)]:
+                last = np.hypot(*(lines[-1][:, :2] - end_xy[:2]).T).argmin()
+                first = np.hypot(*(lines[0][:, :2] - start_xy[:2]).T).argmin()
+                lines[-1] = lines[-1][: last + 1]
+                points = np.vstack([it[n > 0 :] for n, it in enumerate(lines)])
+                points = points[min(first, len(points) - 1) :]
+                best = points if not len(best) or len(points) < len(best) else best
+        return best
+
+    def cut_off(self) -> list[tuple[float, float]]:
+        """A point on each road that cannot be driven both to and from the main network."""
+        lanes = np.flatnonzero(~self.is_connected[: self.lanes])
+        roads = self.links.table["road"]
+        lanes = lanes[np.unique(roads[lanes], return_index=True)[1]]
+        x, y, _, _ = self.pose(lanes, self.links.table["length_m"][lanes] / 2)
+        return list(zip(x.tolist(), y.tolist(), strict=True))
+
+    def light(self, link: Any, time_s: float) -> Any:
+        """The light at the end of a lane: 0 for green or none, 1 for amber and 2 for red."""
+        it = self.links.table[link]
+        since_s = into_green_s(it["junction"], it["phase"], np.maximum(it["phases"], 1), time_s)
+        return np.digitize(since_s, [GREEN_S, GREEN_S + AMBER_S]) * (it["phases"] > 0)
+
+    @functools.cached_property
+    def is_connected(self) -> Any:
+        """For each link, whether it is part of the main network."""
+        from scipy.sparse.csgraph import connected_components
+
+        if not self.lanes:
+            return np.zeros(0, bool)
+        part = connected_components(self._backwards, connection="strong")[1]
+        # A ring with no junction is two networks, one each way, and both are as good.
+        sizes = np.bincount(part, self.links.table["length_m"])
+        roads = self.links.table["road"]
+        is_ring = np.isin(roads, roads[part == sizes.argmax()]) & (np.bincount(part)[part] > 1)
+        return (part == sizes.argmax()) | is_ring
+
+    def _lanes_by(self, at: Sequence[float]) -> list[tuple[int, float]]:
+        """The lanes of the road that is nearest to a point, and how far along each it is."""
+        if not self.lanes:
+            return []
+        tree, lane, along_m, _ = self._index
+        away_m, points = tree.query(at[:2], 32)
+        points = points[away_m < away_m[0] + _ACROSS_THE_ROAD_M]
+        points = points[np.unique(lane[points], return_index=True)[1]]
+        return list(zip(lane[points].tolist(), along_m[points].tolist(), strict=True))
+
+    def _toward(self, goal: int) -> tuple[Array, Array]:
+        """For each link, the time from its start to the goal's start, and the link to take next."""
+        from scipy.sparse.csgraph import dijkstra
+
+        time_s, onward = dijkstra(self._backwards, indices=goal, return_predecessors=True)
+        return time_s.astype(np.float32), onward
+
+    @functools.cached_property
+    def _backwards(self) -> Any:
+        from scipy.sparse import csr_array
+
+        table, points, lists, _ = self.links
+        link, nth = _spread(table["nexts"])
+        time_s = table["length_m"] / points[table["first"] + table["steps"] // 2, 3]
+        following = lists[table["first_next"][link] + nth]
+        return csr_array((time_s[link], (following, link.astype(np.int32))), (len(table),) * 2)
+
+    @functools.cached_property
+    def _index(self) -> tuple[Any, Array, Array, Array]:
+        from scipy.spatial import KDTree
+
+        table = self.links.table[: self.lanes]
+        lane, nth = _spread(table["steps"] + 1)
+        along_m = nth * (table["length_m"] / table["steps"])[lane]
+        x, y, _, heading = self.pose(lane, along_m)
+        return KDTree(np.c_[x, y], balanced_tree=False), lane, along_m, heading
+
+
+def _spread(counts: Array) -> tuple[Array, Array]:
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+
+
+def _check(links: Links) -> None:
+    """Kernels follow these indices unchecked."""
+    table, points, lists, junctions = links
+    spans = [
+        (table["first"], table["steps"], len(points) - 1),
+        (table["first_next"], table["nexts"], len(lists)),
+        (table["first_conflict"], table["conflicts"], len(lists)),
+        (table["junction"], 1, len(junctions)),
+        (table["source"] + 1, 0, len(table)),
+        (lists, 1, len(table)),
+    ]
+    for first, count, most in spans:
+        if ((first < 0) | (count < 0) | (first.astype(np.int64) + count > most)).any():
+            raise ValueError("an index is out of range")
+    is_long = (table["steps"] > 0) & (table["length_m"] > 0) & (table["length_m"] < 1e7)
+    if not (is_long.all() and np.isfinite(points).all() and (points[:, 3] > 0).all()):
+        raise ValueError("a link has no length, place or speed")
