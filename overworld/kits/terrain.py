@@ -3,7 +3,8 @@
 from gameplay.terrain.atlas import Atlas
 from gameplay.terrain.ground import Ground
 from gameplay.terrain.kit import Terrain
+from gameplay.terrain.roads import Road, RoadGraph
 from gameplay.terrain.sketch import sketch
 from gameplay.terrain.tiles import TerrainError
 
-__all__ = ["Atlas", "Ground", "Terrain", "TerrainError", "sketch"]
+__all__ = ["Atlas", "Ground", "Road", "RoadGraph", "Terrain", "TerrainError", "sketch"]
