@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from client_sdk.reconnect import Reconnect
     from client_sdk.replies import Reply
     from client_sdk.sync_client import SyncClient
+    from gameplay.datafiles import DataError
     from gameplay.engine.errors import (
         CommandError,
         JoinRefused,
@@ -75,15 +76,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Access", "Angle", "Audience", "Ban", "Bool", "CheatGuard", "Client", "Command", "CommandError",
-    "Data", "DeclarationError", "Disconnected", "Entity", "EntityGone", "Enum", "Event", "Flee",
-    "Float", "Follow", "Game", "GoTo", "Input", "Int", "Item", "Job", "JoinRefused", "JoinRequest",
-    "Kit", "LimitExceeded", "Limits", "Link", "List", "Login", "Look", "Map", "Message",
-    "Migration", "Mirror", "Node", "NotAuthority", "OldSave", "Options", "Pairs", "Parallel",
-    "Phase", "Pose", "Profile", "Reconnect", "Ref", "Repeat", "Replay", "ReplayError", "Reply",
-    "RoomInfo", "Rooms", "SaveError", "SaveStore", "SavedResource", "Selection", "Sequence",
-    "Server", "Session", "SimulatedClient", "Simulation", "Sleep", "Stage", "SyncClient", "Task",
-    "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander", "World", "connect",
-    "connect_sync", "list_rooms", "open_replay", "parallel_env", "serve",
+    "Data", "DataError", "DeclarationError", "Disconnected", "Entity", "EntityGone", "Enum",
+    "Event", "Flee", "Float", "Follow", "Game", "GoTo", "Input", "Int", "Item", "Job",
+    "JoinRefused", "JoinRequest", "Kit", "LimitExceeded", "Limits", "Link", "List", "Login", "Look",
+    "Map", "Message", "Migration", "Mirror", "Node", "NotAuthority", "OldSave", "Options", "Pairs",
+    "Parallel", "Phase", "Pose", "Profile", "Reconnect", "Ref", "Repeat", "Replay", "ReplayError",
+    "Reply", "RoomInfo", "Rooms", "SaveError", "SaveStore", "SavedResource", "Selection",
+    "Sequence", "Server", "Session", "SimulatedClient", "Simulation", "Sleep", "Stage",
+    "SyncClient", "Task", "Tasks", "Text", "Transform", "Tunables", "Visibility", "Wait", "Wander",
+    "World", "connect", "connect_sync", "list_rooms", "open_replay", "parallel_env", "serve",
 ]  # fmt: skip
 
 _HOMES = {
@@ -96,6 +97,7 @@ _HOMES = {
     "client_sdk.reconnect": "Reconnect",
     "client_sdk.replies": "Reply",
     "client_sdk.sync_client": "SyncClient",
+    "gameplay.datafiles": "DataError",
     "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded SaveError ReplayError",
     "gameplay.engine.game": "Game",
     "gameplay.engine.jobs": "Job",

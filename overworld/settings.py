@@ -1,10 +1,8 @@
 """A server's settings. A flag beats the environment, and the environment beats the TOML file."""
 
-import codecs
 import dataclasses
 import logging
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -12,6 +10,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 import pydantic
 from pydantic import BeforeValidator, Field
 
+from gameplay.datafiles.text import DataError, normal, read_text
+from gameplay.datafiles.toml_files import parse_toml
 from netcore.limits import Limits
 from overworld.access.settings import AccessSettings
 from overworld.failure import Failure
@@ -85,10 +85,6 @@ def _limits(values: Mapping[str, float]) -> Limits:
     return Limits(**whole)
 
 
-def _normal(key: str) -> str:
-    return re.sub(r"[-\s]+", "_", key.strip().lower())
-
-
 def from_flags(
     values: Mapping[str, object], **tables: tuple[str, Iterable[str]]
 ) -> Iterator[Given]:
@@ -101,7 +97,7 @@ def from_flags(
             key, is_pair, value = pair.partition("=")
             if not is_pair:
                 raise Failure(f"{flag} takes KEY=VALUE, not {pair!r}")
-            yield Given((table, _normal(key)), value, f"{flag} {pair}")
+            yield Given((table, normal(key)), value, f"{flag} {pair}")
 
 
 def from_environment(environment: Mapping[str, str]) -> Iterator[Given]:
@@ -120,50 +116,21 @@ def from_environment(environment: Mapping[str, str]) -> Iterator[Given]:
 
 
 def from_file(path: Path) -> Iterator[Given]:
-    text = _read_text(path)
     try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Failure(f"{path} is not valid TOML: {error}") from None
+        document, lines = parse_toml(path, read_text(path, MAX_FILE_BYTES))
+    except DataError as error:
+        raise Failure(str(error)) from None
     seen = set()
     for key, value in document.items():
-        is_table = _normal(key) in _TABLES and isinstance(value, dict)
+        is_table = normal(key) in _TABLES and isinstance(value, dict)
         for keys, item in (
             [((key, k), v) for k, v in value.items()] if is_table else [((key,), value)]
         ):
-            given = Given(tuple(map(_normal, keys)), item, f"{path}{_line_of(text, keys)}")
+            given = Given(tuple(map(normal, keys)), item, f"{path}, line {lines[keys]}")
             if given.path in seen:
                 raise Failure(f"{given.origin}: {'.'.join(given.path)} is set twice")
             seen.add(given.path)
             yield given
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise Failure(f"cannot read {path}: {error.strerror}") from None
-    if len(raw) > MAX_FILE_BYTES:
-        raise Failure(f"{path} is over {MAX_FILE_BYTES} bytes, which is too big for settings")
-    is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = raw.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise Failure(f"{path}, line {line}: this is not UTF-8; save the file as UTF-8") from None
-    return re.sub(r"\r\n?", "\n", text)
-
-
-def _line_of(text: str, keys: tuple[str, ...]) -> str:
-    """tomllib keeps no positions, so look for each key in turn."""
-    at = 0
-    for key in keys:
-        pattern = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"' \t]*[=.\]]", re.MULTILINE)
-        if (found := pattern.search(text, at)) is None:
-            return ""
-        at = found.start()
-    return f", line {text.count(chr(10), 0, at) + 1}"
 
 
 def _unknown_setting(key: str) -> str:

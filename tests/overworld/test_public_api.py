@@ -36,6 +36,7 @@ PROMISED = {
     "Command": "type_name",
     "CommandError": "code",
     "Data": "",
+    "DataError": "",
     "DeclarationError": "",
     "Disconnected": "code reason",
     "Entity": """alive authority_id controller controller_id epoch id input is_authority node
