@@ -38,7 +38,7 @@ RESERVED = frozenset(
     {
         *("alive", "at", "authority", "authority_id", "controller", "controller_id", "count"),
         *("epoch", "id", "ids", "input", "is_authority", "node", "origin", "type_name"),
-        "visibility",
+        *("has_node", "visibility"),
     }
 )
 
@@ -178,6 +178,10 @@ class Entity(Referent):
         """Its node of the given class, whatever name the type gave it."""
         found: N = self._view(self._table.layout.node_of(node_class))
         return found
+
+    def has_node(self, node_class: type[Node]) -> bool:
+        """Whether its type has a node of the given class."""
+        return self._table.layout.has_node(node_class)
 
     @property
     def _slot(self) -> int:

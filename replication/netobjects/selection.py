@@ -75,6 +75,10 @@ class Selection(Generic[E]):
         """The columns of the node of this class, whatever name the type gave it."""
         return _NodeColumns(self, self._table.layout.node_of(node_class))
 
+    def has_node(self, node_class: type[Node]) -> bool:
+        """Whether their type has a node of this class."""
+        return self._table.layout.has_node(node_class)
+
     def _slots(self) -> Array:
         slots: Array = self._table.slots[self._find_rows()]
         return slots

@@ -39,7 +39,7 @@ PROMISED = {
     "DataError": "",
     "DeclarationError": "",
     "Disconnected": "code reason",
-    "Entity": """alive authority_id controller controller_id epoch id input is_authority node
+    "Entity": """has_node alive authority_id controller controller_id epoch id input is_authority node
         type_name visibility""",
     "EntityGone": "",
     "Enum": "",
@@ -99,7 +99,7 @@ PROMISED = {
     "SaveError": "",
     "SaveStore": "close commit delete get keys open put",
     "SavedResource": "from_save to_save",
-    "Selection": "ids input node",
+    "Selection": "has_node ids input node",
     "Sequence": TASK,
     "Server": f"""{MODERATION} save counters open_world recording stop url wait_stopped world
         worlds admin_url broadcast tune""",
@@ -115,7 +115,7 @@ PROMISED = {
     "Stage": "LOADING PAUSED RUNNING STOPPING",
     "SyncClient": f"{CLIENT} poll step",
     "Task": TASK,
-    "Tasks": f"{NODE} current find start",
+    "Tasks": f"channels {NODE} current find start",
     "Text": "",
     "Transform": f"{NODE} heading x y z",
     "Tunables": "type_name",

@@ -43,6 +43,11 @@ class Tasks(Node):
         # Not descriptors: a game reaches these only through tasks.
         return dict(sorted((self._fields | TREE_FIELDS).items()))
 
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """The names of its channels."""
+        return tuple(self._forest().lanes.channels)
+
     def start(self, task: T, *, channel: str | None = None, priority: int | None = None) -> T:
         """Add a task, and return it. It replaces one of the same channel and priority."""
         self._entity._store.tasks.start(self._entity, task, channel, priority)
