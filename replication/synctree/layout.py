@@ -101,16 +101,23 @@ class TypeLayout:
         self.public_mask = self.mask_of(Audience.EVERYONE)
         self.grantable_mask = sum(map(self.mask_of, GRANTABLE))
         self.game_lanes = self.lanes[len(ROLE_FIELDS) :]
+        self._by_class: dict[type[Node], list[NodeLayout]] = {}
         self.container_lanes = [lane for lane in self.lanes if lane.field.is_container]
 
     def mask_of(self, audience: Audience) -> int:
         return sum(1 << node.index for node in self.nodes if node.audience is audience)
 
+    def _nodes_of(self, node_class: type[Node]) -> list[NodeLayout]:
+        if (found := self._by_class.get(node_class)) is None:
+            found = [node for node in self.nodes[1:] if issubclass(node.node_class, node_class)]
+            self._by_class[node_class] = found
+        return found
+
     def has_node(self, node_class: type[Node]) -> bool:
-        return any(issubclass(node.node_class, node_class) for node in self.nodes[1:])
+        return bool(self._nodes_of(node_class))
 
     def node_of(self, node_class: type[Node]) -> NodeLayout:
-        found = [node for node in self.nodes[1:] if issubclass(node.node_class, node_class)]
+        found = self._nodes_of(node_class)
         if len(found) != 1:
             raise TypeError(f"{self.name} has {len(found)} {node_class.__name__} nodes, not one")
         return found[0]

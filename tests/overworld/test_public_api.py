@@ -39,8 +39,8 @@ PROMISED = {
     "DataError": "",
     "DeclarationError": "",
     "Disconnected": "code reason",
-    "Entity": """has_node alive authority_id controller controller_id epoch id input is_authority node
-        type_name visibility""",
+    "Entity": """alive authority_id controller controller_id epoch id input is_authority node
+        has_node type_name visibility""",
     "EntityGone": "",
     "Enum": "",
     "Event": "type_name",

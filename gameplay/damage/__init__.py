@@ -1,0 +1,1 @@
+"""Health, blows, death and respawning. It imports `terrain`, `senses` and `population`."""
