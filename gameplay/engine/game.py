@@ -93,6 +93,7 @@ class Game(Hooks):
         x_m, y_m = (positive(sides[n], "size_m", MAX_SIZE_M) for n in (0, -1))
         self.size_m = (x_m, y_m)
         self.view_m = positive(view_m, "view_m")
+        self.leave_ratio = float(leave_ratio)
         self.budget_bytes_per_s = positive(budget_bytes_per_s, "budget_bytes_per_s")
         self.rewind_s = 0.0 if rewind_s == 0 else positive(rewind_s, "rewind_s", MAX_REWIND_S)
         self.web = None if web is None else Path(web)
@@ -100,7 +101,7 @@ class Game(Hooks):
             positive(beyond_m, "a rate tier's distance"): positive(hz, "a rate tier's rate")
             for beyond_m, hz in (rate_tiers or {}).items()
         }
-        self._scope_rules = ScopeRules(self.view_m, float(leave_ratio), tiers)
+        self._scope_rules = ScopeRules(self.view_m, self.leave_ratio, tiers)
         self._input = subclass(input, Input, "input")
         self._entities: list[type[Entity]] = []
         self._events: list[type[Event]] = []

@@ -8,6 +8,7 @@ from gameplay.engine.declaring import F, handler, subclass, taking
 from gameplay.engine.systems import name_of
 from replication.netobjects.entity import Entity
 from replication.synctree.fields import DeclarationError
+from replication.synctree.nodes import Node
 from replication.synctree.records import Command, Event, Message
 
 Handler = Callable[..., Any]
@@ -23,6 +24,8 @@ class Hooks:
         self._spectators_commands: set[type[Command]] = set()
         self._panels: list[tuple[str, Handler]] = []
         self._save_migrations: dict[str, Handler] = {}
+        self._task_pacers: dict[type[Node], Handler] = {}
+        self._task_movers: dict[type[Node], Handler] = {}
 
     def _forget_blueprint(self) -> None:
         raise NotImplementedError
@@ -159,6 +162,18 @@ class Hooks:
 
         return register
 
+    def task_pacer(self, node: type[Node]) -> Callable[[F], F]:
+        """Pace the tasks of the types with this node. `function(world, selection)` gives three
+        columns: who is active, whose timers may wake now, and for how many ticks each moves now.
+        """
+        return self._delegate(self._task_pacers, "task_pacer", node, "world", "selection")
+
+    def task_mover(self, node: type[Node]) -> Callable[[F], F]:
+        """Carry out the moves of the types with this node by `function(world, selection, moves)`,
+        in place of straight lines.
+        """
+        return self._delegate(self._task_movers, "task_mover", node, "world", "selection", "moves")
+
     def metric(self, function: F) -> F:
         """Report `function(world)`, a number, under its name at the end of a simulated run."""
         return self._hook("metric", function, "world")
@@ -176,6 +191,20 @@ class Hooks:
     def _hook(self, name: str, function: F, *parameters: str) -> F:
         self._hooks[name].append(handler(function, *parameters))
         return function
+
+    def _delegate(
+        self, hooks: dict[type[Node], Handler], name: str, node: type[Node], *parameters: str
+    ) -> Callable[[F], F]:
+        subclass(node, Node, name)
+
+        def register(function: F) -> F:
+            if node in hooks:
+                taken = name_of(hooks[node])
+                raise DeclarationError(f"{node.__name__} has a {name} already: {taken}")
+            hooks[node] = handler(function, *parameters)
+            return function
+
+        return register
 
     def _listen(self, record: type[Event | Message], *parameters: str) -> Callable[[F], F]:
         def register(function: F) -> F:

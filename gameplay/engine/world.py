@@ -228,5 +228,12 @@ class World(WorldRoom):
         self._store.check_member(entity)
         self._engine.lender.attach(entity, None)
 
+    def attached(self, entity: Entity) -> list[Any]:
+        """The others that change hands together with this entity."""
+        self._store.check_member(entity)
+        attachments = self._engine.lender.attachments
+        group = attachments.group_of(attachments.root_of(entity))
+        return [member for member in group if member != entity and member.alive]
+
     def __repr__(self) -> str:
         return f"<World {self.name!r} of {self._engine.game.name}, tick {self.tick}>"

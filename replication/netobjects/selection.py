@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar, cast, overload
 
 import numpy as np
 
+from replication.authority.roles import AUTHORITY_LANE, CONTROLLER_LANE
 from replication.jit import Array
 from replication.naming import unknown
 from replication.netobjects.entity import Entity
@@ -71,6 +72,27 @@ class Selection(Generic[E]):
         """A read-only column for each input field: what each entity's controller says this tick."""
         return _InputColumns(self._store, self._store.slots["seat"][self._slots()])
 
+    @property
+    def controller_id(self) -> Array:
+        """For each, the id of the session that drives it, or 0."""
+        return np.array(self._table.cells[CONTROLLER_LANE, self._find_rows()])
+
+    @property
+    def authority_id(self) -> Array:
+        """For each, the id of the session that is its authority, or 0 for the server."""
+        return np.array(self._table.cells[AUTHORITY_LANE, self._find_rows()])
+
+    @property
+    def visibility(self) -> Any:
+        """The read-only columns `always` and `hidden`. Server only; it can be assigned a rule."""
+        if self._store.is_mirror:
+            raise AttributeError("an entity's visibility is known only to the server")
+        return _VisibilityColumns(self._store, self._slots())
+
+    @visibility.setter
+    def visibility(self, rule: Any) -> None:
+        self._store.set_visibility(self._table, self._slots(), rule)
+
     def node(self, node_class: type[Node]) -> Any:
         """The columns of the node of this class, whatever name the type gave it."""
         return _NodeColumns(self, self._table.layout.node_of(node_class))
@@ -133,7 +155,7 @@ class Selection(Generic[E]):
                 f"cannot set {name!r} on a selection; assign to a column, as in "
                 "selection.transform.x = ..., or to selection.visibility"
             )
-        self._store.set_visibility(self._table, self._slots(), value)
+        object.__setattr__(self, name, value)
 
     def __repr__(self) -> str:
         return f"<Selection of {len(self)} {self._table.layout.name}>"
@@ -240,6 +262,15 @@ class _NodeColumns:
         # `column += x` ends by assigning the column to itself, which for a view is no work.
         if not selection._table.is_lent(lane, selection._find_rows(), values):
             selection._write(lane, slice(None), values)
+
+
+@dataclass(frozen=True)
+class _VisibilityColumns:
+    _store: Store
+    _slots: Array
+
+    always = property(lambda self: self._store.slots["always"][self._slots])
+    hidden = property(lambda self: self._store.slots["hidden"][self._slots])
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ PROMISED = {
     "Flee": f"{TASK} beyond_m has_target speed_m_s target x y",
     "Float": "",
     "Follow": f"{TASK} speed_m_s target within_m",
-    "Game": """on_tune inspector_panel kit need
+    "Game": """on_tune inspector_panel kit need leave_ratio task_mover task_pacer
         on_login on_load save_migration
         budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
@@ -99,7 +99,7 @@ PROMISED = {
     "SaveError": "",
     "SaveStore": "close commit delete get keys open put",
     "SavedResource": "from_save to_save",
-    "Selection": "has_node ids input node",
+    "Selection": "authority_id controller_id has_node ids input node visibility",
     "Sequence": TASK,
     "Server": f"""{MODERATION} save counters open_world recording stop url wait_stopped world
         worlds admin_url broadcast tune""",
@@ -125,7 +125,7 @@ PROMISED = {
     "World": f"""save kit
         {SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
-        attach detach hand_over is_server mark rewind
+        attach attached detach hand_over is_server mark rewind
         close code empty_s label list_rooms listed locked open_room options seats spectators
         wake""",
     "connect": "",

@@ -1,6 +1,8 @@
 """Carrying out intents, a column at a time."""
 
 import itertools
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,21 @@ from replication.netobjects.store import Store
 from replication.netobjects.structs import ALIVE, NO_SLOT
 
 _CLOSE_M = 1e-6
+
+
+@dataclass(frozen=True)
+class Moves:
+    """What a mover is asked for, as a column for each, and the two masks that it answers in."""
+
+    mode: Array  # STILL, TOWARD, AWAY or BESIDE
+    x: Array
+    y: Array
+    has_target: Array  # x and y are an entity's, so they may change at any tick
+    speed_m_s: Array
+    range_m: Array
+    dt_s: Array  # 0 for one that has no time in this tick
+    arrived: Array
+    lost: Array
 
 
 def _positions(store: Store, ids: Array) -> tuple[Array, Array]:
@@ -30,30 +47,33 @@ def _positions(store: Store, ids: Array) -> tuple[Array, Array]:
     return x, y
 
 
-def carry_out(store: Store, lanes: TaskLanes, dt_s: float) -> list[tuple[int, bool]]:
-    """Move the owned rows. Returns (id, whether its target is lost) for each move that ended."""
-    table = lanes.table
-    layout, columns = table.layout, table.columns
-    modes = columns[lanes.intent[0]][: table.owned]
-    if not layout.is_placed or not modes.any():
-        return []
-    rows = np.flatnonzero(modes != 0)
-    mode, to_x, to_y, speed_m_s, range_m, target = (columns[n][rows] for n in lanes.intent)
-    if len(chasing := np.flatnonzero(target != NO_TARGET)):
-        ids = table.cells[np.take(lanes.refs, target[chasing], mode="clip"), rows[chasing]]
-        to_x[chasing], to_y[chasing] = _positions(store, ids)
-    if (most_m_s := getattr(layout, "max_speed_m_s", None)) is not None:
-        speed_m_s = np.minimum(speed_m_s, most_m_s)
+def moves_of(store: Store, lanes: TaskLanes, dt_s: Any) -> Moves:
+    """The intents of the owned rows. One whose target is gone is lost already, and still."""
+    table, count = lanes.table, lanes.table.owned
+    mode, x, y, speed_m_s, range_m, target = (table.columns[n][:count].copy() for n in lanes.intent)
+    times_s, (arrived, lost) = np.full(count, dt_s), np.zeros((2, count), np.bool_)
+    has_target = target != NO_TARGET
+    if len(rows := np.flatnonzero(has_target & (times_s > 0))):
+        ids = table.cells[np.take(lanes.refs, target[rows], mode="clip"), rows]
+        x[rows], y[rows] = _positions(store, ids)
+        gone = rows[np.isnan(x[rows])]
+        lost[gone], mode[gone] = True, 0
+    if (most_m_s := getattr(table.layout, "max_speed_m_s", None)) is not None:
+        np.minimum(speed_m_s, most_m_s, out=speed_m_s)
+    return Moves(mode, x, y, has_target, speed_m_s, range_m, times_s, arrived, lost)
 
+
+def go_straight(store: Store, lanes: TaskLanes, moves: Moves) -> None:
+    layout, columns = lanes.table.layout, lanes.table.columns
+    rows = np.flatnonzero((moves.mode != 0) & (moves.dt_s > 0))
     xs, ys = columns[layout.x_lane], columns[layout.y_lane]
     headings = columns[layout.roots["transform"].lanes["heading"].index]
-    x, y = xs[rows], ys[rows]
-    is_lost = np.isnan(to_x)
+    mode, x, y = moves.mode[rows], xs[rows], ys[rows]
     sign = np.where(mode == AWAY, -1.0, 1.0)
-    dx, dy = np.where(is_lost, 0, to_x - x) * sign, np.where(is_lost, 0, to_y - y) * sign
+    dx, dy = (moves.x[rows] - x) * sign, (moves.y[rows] - y) * sign
     distance_m = np.sqrt(dx * dx + dy * dy)
-    left_m = np.where(is_lost, 0, np.maximum((distance_m - range_m) * sign, 0))
-    step_m = np.minimum(speed_m_s * dt_s, left_m)
+    left_m = np.maximum((distance_m - moves.range_m[rows]) * sign, 0)
+    step_m = np.minimum((moves.speed_m_s * moves.dt_s)[rows], left_m)
     if len(on_top := np.flatnonzero(distance_m == 0)):  # with no line to flee along, go ahead
         facing = headings[rows[on_top]]
         dx[on_top], dy[on_top], distance_m[on_top] = np.cos(facing), np.sin(facing), 1
@@ -62,5 +82,4 @@ def carry_out(store: Store, lanes: TaskLanes, dt_s: float) -> list[tuple[int, bo
     ys[rows] = np.clip(y + dy / distance_m * step_m, 0, height_m)
     has_moved = step_m > _CLOSE_M
     headings[rows[has_moved]] = np.arctan2(dy[has_moved], dx[has_moved])
-    has_ended = is_lost | ((left_m - step_m <= _CLOSE_M) & (mode != BESIDE))
-    return list(zip(table.ids[rows[has_ended]].tolist(), is_lost[has_ended].tolist(), strict=True))
+    moves.arrived[rows] = (left_m - step_m <= _CLOSE_M) & (mode != BESIDE)

@@ -1,5 +1,6 @@
 """Runs the tasks of one store: as their authority on the rows that it owns, else as a clone."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from gameplay.engine.errors import LimitExceeded
 from gameplay.engine.guard import Guard
+from gameplay.engine.tasks.delegates import Delegates
 from gameplay.engine.tasks.forest import Forest, active
 from gameplay.engine.tasks.lanes import TaskLanes, event_bit, tasks_node
 from gameplay.engine.tasks.lifecycle import Lifecycle
-from gameplay.engine.tasks.moving import carry_out
 from gameplay.engine.tasks.onlooker import Onlooker
 from gameplay.engine.tasks.reading import Malformed, Reading
 from gameplay.engine.tasks.task import DONE, ENDED, PENDING, PRIORITY, Task
@@ -45,6 +46,10 @@ class TaskRunner:
         self._writer = Writer(self.type_numbers)
         self._forests: dict[int, Forest] = {}
         store.tasks = self
+
+    @functools.cached_property
+    def _delegates(self) -> dict[TaskLanes, Delegates]:
+        return {lanes: Delegates(self.world, lanes) for lanes in self.lanes.values()}
 
     def forest_of(self, entity: Entity) -> Forest:
         """An entity's tasks, read from its lanes if those have been overwritten."""
@@ -86,10 +91,8 @@ class TaskRunner:
         self.now_tick = now_tick
         self.flush()
         advance = self.lifecycle.advance
-        for lanes in self.lanes.values():
-            table = lanes.table
-            wakes = table.cells[lanes.wake_tick, : table.owned]
-            for entity_id in table.ids[np.flatnonzero((wakes > 0) & (wakes <= now_tick))].tolist():
+        for delegates in self._delegates.values():
+            for entity_id in delegates.waking(now_tick):
                 if (forest := self._to_run(entity_id)) is not None:
                     advance(forest)
                     self.flush()  # while the forest is still in the processor's cache
@@ -97,8 +100,8 @@ class TaskRunner:
     def move(self, dt_s: float) -> None:
         """Carry out intents, and wake the tasks whose moves have ended."""
         self.flush()
-        for lanes in self.lanes.values():
-            for entity_id, is_lost in carry_out(self.store, lanes, dt_s):
+        for delegates in self._delegates.values():
+            for entity_id, is_lost in delegates.move(dt_s):
                 if (forest := self._to_run(entity_id)) and (task := forest.mover()):
                     assert task._goal is not None
                     if forest.summary is not None and forest.summary[2] != task._goal:
@@ -119,8 +122,10 @@ class TaskRunner:
             ids.append(entity.id)
         for entity_id in ids:
             if (forest := self._to_run(entity_id)) is not None:
-                for task in [task for task in active(forest.tops) if name in task._events]:
-                    self.lifecycle.wake(forest, task, record)
+                sleepers = [task for task in active(forest.tops) if name in task._events]
+                if sleepers and self._delegates[forest.lanes].is_active(forest.entity._find_row()):
+                    for task in sleepers:
+                        self.lifecycle.wake(forest, task, record)
 
     def _to_run(self, entity_id: int) -> Forest | None:
         forest = self._forests.get(entity_id)

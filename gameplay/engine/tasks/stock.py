@@ -47,7 +47,7 @@ class _Aimed(Task, portable=True, channel="movement"):
 
 
 class GoTo(_Aimed, priority=10):
-    """Goes straight to a point or an entity. It fails if the entity goes."""
+    """Goes to a point or an entity. It fails if the entity goes, or if there is no way."""
 
     within_m = RANGE
 
@@ -65,7 +65,7 @@ class GoTo(_Aimed, priority=10):
 
 
 class Flee(_Aimed, priority=20):
-    """Goes straight away from a point or an entity, until `beyond_m` from it or it is gone."""
+    """Goes away from a point or an entity, until `beyond_m` from it or it is gone."""
 
     beyond_m = RANGE
 
@@ -117,7 +117,7 @@ class Wander(Task, portable=True, channel="movement"):
 
     def update_authority(self, entity: Any, world: Any) -> Sleep:
         """Rest, or pick the next spot."""
-        if self.woken_by == "arrival":
+        if self.woken_by in ("arrival", "lost"):
             return Sleep(self.pause_s * (0.5 + world.rng.random()))
         angle, far_m = math.tau * world.rng.random(), self.radius_m * math.sqrt(world.rng.random())
         spot = self.x + far_m * math.cos(angle), self.y + far_m * math.sin(angle)

@@ -182,11 +182,11 @@ class Task:
         self._end(ABORTED, None)
 
     def move_to(self, target: Any, *, speed_m_s: float = 1.5, within_m: float = 0) -> None:
-        """Head straight for a point or an entity until `within_m` of it. None stops."""
+        """Head for a point or an entity until `within_m` of it. None stops."""
         self._steer(TOWARD, target, speed_m_s, within_m)
 
     def move_from(self, target: Any, *, speed_m_s: float = 1.5, beyond_m: float = 10) -> None:
-        """Head straight away from a point or an entity until `beyond_m` from it."""
+        """Head away from a point or an entity until `beyond_m` from it."""
         self._steer(AWAY, target, speed_m_s, beyond_m)
 
     def _steer(self, mode: int, target: Any, speed_m_s: float, range_m: float) -> None:

@@ -1,0 +1,4 @@
+"""Paths over the walkable land, and walking along them.
+
+It imports the engine, `terrain` and `population`.
+"""

@@ -1,0 +1,6 @@
+"""Paths over the walkable land, with local avoidance."""
+
+from gameplay.navigation.kit import Navigation
+from gameplay.navigation.walker import Walker
+
+__all__ = ["Navigation", "Walker"]
