@@ -56,6 +56,9 @@ class Ground:
         """Whether the tile at this point is in memory."""
         return self._cells(x, y)[0] != MISSING
 
+    def keep(self, x: Any, y: Any, *, now: bool = False) -> None:
+        """Ask for the tiles here for the next few seconds. Land that is loaded whole has them."""
+
     def read(self, layer: str, x: Any, y: Any) -> Any:
         """A layer's value. Heights are in metres, and a cave layer has a last axis of levels."""
         about, (slots, column, row) = LAYERS[layer], self._cells(x, y)
