@@ -65,6 +65,10 @@ class Ground:
         values = self._layers[layer][slots, ..., row // about.step_m, column // about.step_m]
         return values.astype(np.int64) * about.unit
 
+    def stored_layer(self, layer: str) -> Array:
+        """A layer that `pool` lacks, for a kernel. It is indexed by slot, then as in a tile."""
+        return self._layers[layer]
+
     def height(self, x: Any, y: Any) -> Any:
         """The height of the land, under any obstacle or water."""
         return self._sample(HEIGHT, x, y, 0)

@@ -23,7 +23,10 @@ _KINDS_FOR = {
     "bar": _NUMBERS,
     "size_m": _NUMBERS,
     "color_by": ("enum", "bool", "int", "text", "ref"),
+    "color_from": ("text",),
+    "opacity": _NUMBERS,
 }
+_PATH_HINTS = tuple(hint for hint in _KINDS_FOR if hint != "size_m")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +36,8 @@ class Look:
     `color` is a CSS name or "#rrggbb". `size_m` is the whole width: a number or a field, or a pair
     of those for (length, width). `label` is a field to write above the entity, and `bar` one to
     show as a share of its range. `color_by` gives each value of a field its own colour, which
-    `colors` can choose, as in {"red": "tomato"}.
+    `colors` can choose, as in {"red": "tomato"}. `color_from` is a field that holds each entity's
+    own colour, and `opacity` one whose share of its range says how solid to draw it.
     """
 
     shape: str | None = None
@@ -43,6 +47,8 @@ class Look:
     bar: str | None = None
     color_by: str | None = None
     colors: Mapping[Any, str] | None = None
+    color_from: str | None = None
+    opacity: str | None = None
 
     def __post_init__(self) -> None:
         if self.shape is not None and self.shape not in SHAPES:
@@ -56,7 +62,7 @@ class Look:
                     f"Look: size_m is a number above 0 and at most {MAX_SIZE_M:g}, a field's "
                     f"path, or a pair of those, not {self.size_m!r}"
                 )
-        for hint in ("label", "bar", "color_by"):
+        for hint in _PATH_HINTS:
             if not isinstance(path := getattr(self, hint), str | None):
                 raise DeclarationError(
                     f'Look: {hint} is a field\'s path, such as "badge.name", not {path!r}'
@@ -78,7 +84,7 @@ class Look:
     def _describe(self, layout: TypeLayout) -> dict[str, Any]:
         """The hints that are set, as plain values, once they are known to suit the type."""
         hints = {field.name: getattr(self, field.name) for field in fields(self)}
-        for hint in ("label", "bar", "color_by"):
+        for hint in _PATH_HINTS:
             if hints[hint] is not None:
                 _field_for(layout, hint, hints[hint])
         if sides := [side if isinstance(side, str) else float(side) for side in self._sides()]:

@@ -73,7 +73,7 @@ PROMISED = {
     "Link": "bytes_per_s cut is_cut jitter_ms latency_ms restore stall_ms stalls_per_s",
     "List": "",
     "Login": "account address claims name token world",
-    "Look": "bar color color_by colors label shape size_m",
+    "Look": "bar color color_by color_from colors label opacity shape size_m",
     "Map": "",
     "Message": "type_name",
     "Migration": "NEAREST ON_REQUEST PINNED SERVER",

@@ -63,6 +63,8 @@ def test_hints_are_described_as_plain_values():
         ({"label": "card.nmae"}, "Knight has no field 'card.nmae'. Did you mean 'card.name'"),
         ({"label": "secret.code"}, "never sent"),
         ({"bar": "card.side"}, "is Enum; bar takes"),
+        ({"opacity": "card.name"}, "is Text; opacity takes: Int, Float"),
+        ({"color_from": "card.health"}, "is Int; color_from takes: Text"),
         ({"colors": {1: "red"}}, "needs color_by"),
         ({"color_by": "card.side", "colors": ["red"]}, "maps at most"),
         ({"color_by": "card.side", "colors": {"EAST": "red"}}, "one of NORTH, SOUTH"),

@@ -48,11 +48,16 @@ export function drawEntities(context, scene) {
 }
 
 /** @type {(context: CanvasRenderingContext2D, batch: Batch, isDetailed: boolean) => void} */
-function drawBatch(context, { style: { shape }, color, sprites }, isDetailed) {
+function drawBatch(context, { style: { shape, opacity }, color, sprites }, isDetailed) {
+  context.fillStyle = context.strokeStyle = OWN_COLOR; // a field may hold text that is no colour
   context.fillStyle = color;
   context.strokeStyle = shape === "ring" ? color : INK; // an edge tells overlapping shapes apart
   context.lineWidth = shape === "ring" ? 2 : 1;
   for (const sprite of sprites) {
+    if (opacity) {
+      const share = opacity(sprite.entity);
+      context.globalAlpha = Number.isNaN(share) ? 1 : share;
+    }
     if (sprite.alongPx <= SPECK_PX && sprite.acrossPx <= SPECK_PX) {
       context.fillRect(sprite.x - 1.5, sprite.y - 1.5, 3, 3);
       continue;
@@ -62,6 +67,7 @@ function drawBatch(context, { style: { shape }, color, sprites }, isDetailed) {
     if (shape !== "ring") context.fill();
     if (shape === "ring" || isDetailed) context.stroke();
   }
+  context.globalAlpha = 1;
   if (isDetailed && shape === "circle") drawNoses(context, sprites);
 }
 

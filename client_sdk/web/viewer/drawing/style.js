@@ -34,6 +34,18 @@ function hashed(value) {
   return [...value].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 65521, 0);
 }
 
+/**
+ * Reads a field as a share of its range: from 0 to 1, or NaN.
+ * @param {{path: string, low?: number, high?: number} | undefined} field
+ * @returns {((entity: Entity) => number) | undefined}
+ */
+function shareOf(field) {
+  if (!field) return undefined;
+  const { low = 0, high = 1 } = field;
+  const read = reader(field.path);
+  return (entity) => ((read(entity) ?? NaN) - low) / (high - low);
+}
+
 export class Style {
   /**
    * @param {TypeSchema} type
@@ -71,16 +83,17 @@ export class Style {
     const bar =
       named(look.bar) ??
       fields.find((field) => field.high !== undefined && HEALTH_FIELD.test(field.name));
-    const readBar = bar && reader(bar.path);
-    const { low = 0, high = 1 } = bar ?? {};
-    /** From 0 to 1, or NaN. @type {((entity: Entity) => number) | undefined} */
-    this.share = readBar && ((entity) => ((readBar(entity) ?? NaN) - low) / (high - low));
+    this.share = shareOf(bar);
+    this.opacity = shareOf(named(look.opacity));
 
     const colorBy = named(look.color_by);
     const readColorBy = colorBy && reader(colorBy.path);
+    const readOwnColor = look.color_from && reader(look.color_from);
     const chosen = new Map(look.colors);
     /** @type {(entity: Entity) => string} */
     this.colorOf = (entity) => {
+      const own = readOwnColor?.(entity);
+      if (own) return own;
       const value = readColorBy?.(entity) ?? null;
       if (value === null) return this.color;
       if (chosen.size && (chosen.has(value) || look.color)) return chosen.get(value) ?? this.color;
