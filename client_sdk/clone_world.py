@@ -1,10 +1,11 @@
 """The world as the game's own code sees it on a client."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 import numpy as np
 
+from gameplay.engine.assets import AssetSource
 from gameplay.engine.game import Game
 from gameplay.engine.stages import Stage
 from gameplay.engine.world import World
@@ -17,11 +18,13 @@ from replication.netobjects.store import Store
 class Terms:
     """What the server has said of its world, beyond the entities."""
 
+    assets: AssetSource
     tunables: Any = None
     options: Any = None
     seed: int = 0
     stage: Stage = Stage.RUNNING
     paused_ticks: int = 0  # the server's ticks less its running ticks
+    shared_resources: dict[type, Any] = field(default_factory=dict)
 
 
 def _server_only(name: str) -> Any:
@@ -47,7 +50,8 @@ class CloneWorld(World):
         self.name = name
         self._terms = terms
         self._tick = 0
-        self._resources = {}
+        self._resources, self._shared_resources = {}, terms.shared_resources
+        self._assets = terms.assets
         self.seed = -1
         self._take_terms()
 
@@ -65,6 +69,7 @@ class CloneWorld(World):
     open_room, list_rooms = map(_server_only, ("open_room", "list_rooms"))
     sessions: Any = property(_server_only("sessions"))
     spectators: Any = property(_server_only("spectators"))
+    viewpoints: Any = property(_server_only("viewpoints"))
     code: Any = property(_server_only("code"))
     label: Any = _server_only_setting("label")
     seats: Any = _server_only_setting("seats")

@@ -9,6 +9,7 @@ import numpy as np
 from client_sdk.callbacks import Callbacks
 from client_sdk.drawing.drawing import Pose
 from client_sdk.errors import Disconnected
+from client_sdk.fetching import Fetcher
 from client_sdk.holding.holder import Holder
 from client_sdk.listening import Listening
 from client_sdk.mirror import Mirror, compile_mirror
@@ -18,6 +19,7 @@ from client_sdk.reporting import Reporting
 from client_sdk.standing import Standing
 from client_sdk.upstream import Upstream
 from client_sdk.welcome import Welcome
+from gameplay.engine.assets import index_in
 from gameplay.engine.errors import CommandError
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
@@ -57,7 +59,8 @@ class ClientCore(Listening, Standing):
         self._uplink = uplink
         uplink.on_welcome, uplink.on_snapshot = self._on_welcome, self._on_snapshot
         uplink.on_audit, uplink.on_closed = self._on_audit, self._on_closed
-        uplink.on_resumed = self._on_resumed
+        uplink.on_resumed, uplink.on_piece = self._on_resumed, self._on_piece
+        self._fetcher = Fetcher(uplink, now_s)
 
     def _warm_up(self) -> None:
         """Compile before dialling, since a server does not wait for a silent client."""
@@ -140,6 +143,16 @@ class ClientCore(Listening, Standing):
         self._uplink.controls.note_frame(drawing.frame_tick, drawing.frame_s)
         return Pose(*(poses[0].tolist() if isinstance(what, Entity) else poses.T))
 
+    def asset_index(self, offer: str) -> str:
+        """The hash of the index of the assets that the server offers under this name."""
+        self._joined()
+        return index_in(self._fetcher, offer)
+
+    def asset(self, asset_hash: str) -> bytes | None:
+        """An asset, or None while it is being fetched. LookupError if the server lacks it."""
+        self._joined()
+        return self._fetcher.get(asset_hash)
+
     def request_authority(self, entity: Entity) -> None:
         """Ask to hold an ON_REQUEST entity. If the server agrees, `is_authority` turns true."""
         self._holder_for(entity).requests[entity.id] = None
@@ -169,6 +182,7 @@ class ClientCore(Listening, Standing):
         return reply
 
     def _on_welcome(self, welcome: Welcome) -> None:
+        self._fetcher.start_link(welcome.assets)
         before = self._replica
         if before is None or welcome.moves <= before.welcome.moves:
             self._begin_session(welcome)
@@ -185,7 +199,7 @@ class ClientCore(Listening, Standing):
 
     def _begin_session(self, welcome: Welcome) -> None:
         uplink, self._has_moved = self._uplink, self._moved_to is welcome
-        replica = Replica(welcome, self._game, uplink, self._guard, self._now_s)
+        replica = Replica(welcome, self._game, uplink, self._guard, self._now_s, self._fetcher)
         if self._replica is not None:
             self._moved_to = welcome  # which keeps back what `on_leave` sends to the old world
             self._replica.replies.fail_all(Disconnected("the session ended before it answered"))
@@ -197,7 +211,12 @@ class ClientCore(Listening, Standing):
         if (predictor := replica.predictor) is not None:
             uplink.on_input = lambda number, values: predictor.apply(number, values, self._news_s())
 
+    def _on_piece(self, message: bytes) -> None:
+        if self._fetcher.take(message, self._news_s()) and self._uplink.is_synced:
+            self._joined().run_update_hooks()
+
     def _on_resumed(self, welcome: Welcome) -> None:
+        self._fetcher.start_link(welcome.assets)
         if (predictor := self._joined().predictor) is not None:
             predictor.start_link()
 

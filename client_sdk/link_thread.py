@@ -18,6 +18,7 @@ from netcore.handshake import Hello
 
 MOST_QUEUED = 20_000
 MOST_QUEUED_BYTES = 64 * 1024 * 1024
+_WITH_BYTES = ("on_snapshot", "on_audit", "on_piece")
 
 
 class News(NamedTuple):
@@ -49,7 +50,7 @@ class LinkThread:
         self._is_over = asyncio.Event()
         self._dialer = Dialer(uplink)
         self._ticker = Ticker(uplink)
-        names = ["on_welcome", "on_resumed", "on_snapshot", "on_audit", "on_closed", "on_link_lost"]
+        names = ["on_welcome", "on_resumed", "on_closed", "on_link_lost", *_WITH_BYTES]
         for name in names + ["on_input"] * hello.predict + ["on_tick"] * hello.takes_authority:
             setattr(uplink, name, self._queuer(name))
 
@@ -103,7 +104,7 @@ class LinkThread:
         def queue(*arguments: Any) -> None:
             uplink = self.uplink
             self.session += callback == "on_welcome"
-            size = len(arguments[0]) if callback in ("on_snapshot", "on_audit") else 0
+            size = len(arguments[0]) if callback in _WITH_BYTES else 0
             news = News(
                 callback,
                 arguments,

@@ -23,6 +23,7 @@ class Relay:
         self.on_resumed: Callable[[Welcome], None] | None = None
         self.on_snapshot: Callable[[bytes], None] | None = None
         self.on_audit: Callable[[bytes], None] | None = None
+        self.on_piece: Callable[[bytes], None] | None = None
         self.on_closed: Callable[[Closure], None] | None = None
         self.on_input: Callable[[int, Mapping[str, object]], None] | None = None
         self.on_tick: Callable[[], None] | None = None

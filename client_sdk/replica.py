@@ -14,6 +14,7 @@ from client_sdk.prediction.predictor import Predictor
 from client_sdk.replies import Replies
 from client_sdk.upstream import Upstream
 from client_sdk.welcome import Welcome
+from gameplay.engine.assets import AssetSource
 from gameplay.engine.errors import CommandError
 from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
@@ -62,6 +63,7 @@ class Replica:
         uplink: Upstream,
         guard: Guard,
         now_s: Callable[[], float],
+        assets: AssetSource,
     ) -> None:
         self.store = store = Store(_agreed(game, welcome.schema), is_mirror=True)
         self.decoder = Decoder(store)
@@ -71,13 +73,14 @@ class Replica:
         self.avatar_id: int | None = None
         self.welcome = welcome
         self.room = welcome.room
-        self.terms = Terms(game and game._blueprint().tunables())
+        self.terms = Terms(assets, game and game._blueprint().tunables())
         self.terms.options = game and _options(game, welcome.room)
         self.holder: Holder | None = None
         self.predictor: Predictor | None = None
         self._drawing: Drawing | None = None
         self._game = game
         self._uplink = uplink
+        self._guard = guard
         self._now_s = now_s
         self._mail_received = 0
         self._was_asleep = False
@@ -121,6 +124,7 @@ class Replica:
                 is_held = bool(snapshot.flags & HELD_BACK)
                 self._drawing.note_snapshot(tick, applied.entered, arrived_s, was_held_back=is_held)
             self._was_asleep = bool(snapshot.flags & ASLEEP)
+            self.run_update_hooks()
             if self.predictor is not None:
                 self.predictor.replay(tick, self._uplink.inputs_applied, snapshot.exact, arrived_s)
             if self._tasks.lanes and self._tasks.has_code:
@@ -130,6 +134,13 @@ class Replica:
         finally:
             self._tasks.forget_dying()
             self.decoder.finish()
+
+    def run_update_hooks(self) -> None:
+        hello = self._uplink.hello
+        if self.holder is not None and (hello.predict or hello.takes_authority):
+            for hook in self.holder.game._hooks["client_update"]:
+                avatar = None if self.avatar_id is None else self.store.get(self.avatar_id)
+                self._guard.call(hook, self.holder.world, avatar)
 
     def held_view(self, but: list[int]) -> View:
         """What the snapshots have said, with no prediction in it."""

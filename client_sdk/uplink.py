@@ -30,6 +30,7 @@ class Uplink(Sending):
         self.on_welcome: Callable[[Welcome], None] | None = None
         self.on_snapshot: Callable[[bytes], None] | None = None
         self.on_audit: Callable[[bytes], None] | None = None
+        self.on_piece: Callable[[bytes], None] | None = None
         self.on_resumed: Callable[[Welcome], None] | None = None
 
     def on_message(self, message: bytes) -> None:
@@ -43,6 +44,8 @@ class Uplink(Sending):
             self.clock.add(sent_s, server_s, self._now_s())
         elif kind == Kind.AUDIT and self.on_audit is not None and self.is_synced:
             self.on_audit(message[1:])
+        elif kind == Kind.PIECE and self.on_piece is not None:
+            self.on_piece(message)
         else:
             raise PeerFault(f"the server sent an unexpected message of kind {kind}")
 

@@ -24,6 +24,7 @@ class Upstream(Protocol):
     on_resumed: Callable[[Welcome], None] | None
     on_snapshot: Callable[[bytes], None] | None
     on_audit: Callable[[bytes], None] | None
+    on_piece: Callable[[bytes], None] | None
     on_closed: Callable[[Closure], None] | None
     on_input: Callable[[int, Mapping[str, object]], None] | None
     on_tick: Callable[[], None] | None

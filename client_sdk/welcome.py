@@ -33,6 +33,7 @@ class Welcome:
     is_lockstep: bool
     moves: int
     answers: Any  # None, or an earlier value of `moves` and the mail that its session still owes
+    assets: dict[str, str]  # the hash of each offer's index
 
     @classmethod
     def unpack(cls, body: bytes) -> "Welcome":
@@ -53,6 +54,7 @@ class Welcome:
                 welcome["pace"] == "lockstep",
                 int(welcome["moves"]),
                 welcome["answers"],
+                {str(offer): str(name) for offer, name in welcome.get("assets", {}).items()},
             )
         except (LookupError, TypeError, ValueError, AttributeError, DeclarationError) as error:
             raise PeerFault(f"the welcome is malformed: {error!r}") from None

@@ -15,6 +15,7 @@ class Limits:
     worlds: int = 1024
     saved_worlds: int = 10_000
     audited_sessions: int = 64
+    all_asset_bytes_per_s: int = 16_777_216
 
     # The clients at one address
     links_per_address: int = 64
@@ -29,6 +30,7 @@ class Limits:
     message_bytes: int = 65_536
     messages_per_s: int = 200
     bytes_per_s: int = 131_072
+    asset_bytes_per_s: int = 1_048_576
     burst_s: float = 3.0
     keepalive_s: float = 4.0
     silence_s: float = 5.0

@@ -23,11 +23,13 @@ class Kind(enum.IntEnum):
     MOVED = 6
     LIST = 7
     REPORT = 8
+    FETCH = 9
     WELCOME = 16
     SNAPSHOT = 17
     PONG = 18
     AUDIT = 19
     ROOMS = 20
+    PIECE = 21
 
 
 PING = struct.Struct("<Bd")  # kind, the client's clock

@@ -249,7 +249,10 @@ class ServerLink(Link):
         if "Upgrade" in event.headers:
             self._core.send_response(self._core.accept(event))
         else:
-            self._send_page(self._listener.page_for(event), with_body=event.method != "HEAD")
+            self._send_page(self._page_for(event), with_body=event.method != "HEAD")
+
+    def _page_for(self, request: Request) -> Page:
+        return self._listener.page_for(request)
 
     def _on_bad_handshake(self, error: Exception) -> None:
         if self._core.writes == [b""]:  # `websockets` would hang up without a word

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from client_sdk.replies import Reply
     from client_sdk.sync_client import SyncClient
     from gameplay.datafiles import DataError
+    from gameplay.engine.assets import Assets
     from gameplay.engine.errors import (
         CommandError,
         JoinRefused,
@@ -75,7 +76,8 @@ if TYPE_CHECKING:
     from replication.synctree.records import Command, Event, Input, Message
 
 __all__ = [
-    "Access", "Angle", "Audience", "Ban", "Bool", "CheatGuard", "Client", "Command", "CommandError",
+    "Access", "Angle", "Assets",
+    "Audience", "Ban", "Bool", "CheatGuard", "Client", "Command", "CommandError",
     "Data", "DataError", "DeclarationError", "Disconnected", "Entity", "EntityGone", "Enum",
     "Event", "Flee", "Float", "Follow", "Game", "GoTo", "Input", "Int", "Item", "Job",
     "JoinRefused", "JoinRequest", "Kit", "LimitExceeded", "Limits", "Link", "List", "Login", "Look",
@@ -98,6 +100,7 @@ _HOMES = {
     "client_sdk.replies": "Reply",
     "client_sdk.sync_client": "SyncClient",
     "gameplay.datafiles": "DataError",
+    "gameplay.engine.assets": "Assets",
     "gameplay.engine.errors": "CommandError JoinRefused LimitExceeded SaveError ReplayError",
     "gameplay.engine.game": "Game",
     "gameplay.engine.jobs": "Job",

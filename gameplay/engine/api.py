@@ -3,6 +3,7 @@
 A kit lies below the `overworld` package and cannot import it, so it finds the same names here.
 """
 
+from gameplay.engine.assets import Assets
 from gameplay.engine.errors import CommandError, LimitExceeded
 from gameplay.engine.game import Game
 from gameplay.engine.jobs import Job
@@ -40,7 +41,8 @@ from replication.synctree.nodes import Audience, Node, Transform
 from replication.synctree.records import Command, Event, Input, Message
 
 __all__ = [
-    "Angle", "Audience", "Bool", "Command", "CommandError", "Data", "DeclarationError", "Entity",
+    "Angle", "Assets",
+    "Audience", "Bool", "Command", "CommandError", "Data", "DeclarationError", "Entity",
     "EntityGone", "Enum", "Event", "Flee", "Float", "Follow", "Game", "GoTo", "Input", "Int",
     "Item", "Job", "Kit", "LimitExceeded", "List", "Look", "Map", "Message", "Migration", "Node",
     "NotAuthority", "Pairs", "Parallel", "Phase", "Ref", "Repeat", "SavedResource", "Selection",

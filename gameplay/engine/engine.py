@@ -48,6 +48,7 @@ class Engine(Reception):
         super().__init__()
         blueprint, limits = game._blueprint(), around.limits
         game._warm_up()
+        game._offers.made()
         self.game = game
         self.tick = 0
         self.running_ticks = 0

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from gameplay.engine.assets import Offers
 from gameplay.engine.declaring import F, handler, subclass, taking
 from gameplay.engine.systems import name_of
 from replication.netobjects.entity import Entity
@@ -24,6 +25,7 @@ class Hooks:
         self._spectators_commands: set[type[Command]] = set()
         self._panels: list[tuple[str, Handler]] = []
         self._save_migrations: dict[str, Handler] = {}
+        self._offers = Offers()
         self._task_pacers: dict[type[Node], Handler] = {}
         self._task_movers: dict[type[Node], Handler] = {}
 
@@ -96,6 +98,27 @@ class Hooks:
     def on_tune(self, function: F) -> F:
         """Call `function(world, old)` once tunables have changed, with their old values by name."""
         return self._hook("tune", function, "world", "old")
+
+    def on_client_update(self, function: F) -> F:
+        """Call `function(world, avatar)` on each client that predicts or takes authority, after
+        each snapshot and each asset that arrives. The avatar may be None.
+        """
+        return self._hook("client_update", function, "world", "avatar")
+
+    def assets(self, offer: str) -> Callable[[F], F]:
+        """Let clients fetch the `ow.Assets` that `function()` gives. Only a server calls it, once,
+        before its first world starts.
+        """
+        if not isinstance(offer, str) or not offer:
+            raise DeclarationError('an offer has a name, as in @game.assets("music")')
+
+        def register(function: F) -> F:
+            if offer in self._offers.makers:
+                raise DeclarationError(f"there are assets named {offer!r} already")
+            self._offers.makers[offer] = handler(function)
+            return function
+
+        return register
 
     def inspector_panel(self, title: str) -> Callable[[F], F]:
         """Show `function(world, entity)`, a dict that may nest, for the entity that is chosen in

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
+from gameplay.engine.assets import AssetSource, index_in
 from gameplay.engine.kit import Kit
 from gameplay.engine.resources import SavedResource
 from gameplay.engine.session import Session
 from gameplay.engine.world_room import WorldRoom
 from gameplay.engine.world_time import check_instance
+from replication.jit import Array
 from replication.netobjects.entity import Entity, EntityGone
 from replication.netobjects.scene import Place
 from replication.netobjects.schema import STATE_TYPE
@@ -50,22 +52,45 @@ class World(WorldRoom):
         self._engine = engine
         self._game = engine.game
         self._resources: dict[type, Any] = {}
+        self._shared_resources = self._resources
+        self._assets: AssetSource = engine.game._offers
 
     @property
     def is_server(self) -> bool:
         """False in a predicted or portable system while it runs on a client."""
         return not self._store.is_mirror
 
-    def resource(self, cls: type[R]) -> R:
-        """This world's one instance of `cls`, made on first use. It is never replicated."""
-        if cls not in self._resources:
+    def resource(self, cls: type[R], *, shared: bool = False) -> R:
+        """This world's one instance of `cls`, made on first use. It is never replicated.
+
+        On a client, predicted systems have instances of their own, unless it is `shared`.
+        """
+        resources = self._shared_resources if shared else self._resources
+        if cls not in resources:
             is_saved = self.is_server and issubclass(cls, SavedResource)
             if is_saved and cls not in self._game._resources.values():
                 raise DeclarationError(
                     f"the resource {cls.__name__} is not declared; add it to Game(resources=[...])"
                 )
-            self._resources[cls] = cls()
-        return cast(R, self._resources[cls])
+            resources[cls] = cls()
+        return cast(R, resources[cls])
+
+    def asset_index(self, offer: str) -> str:
+        """The hash of the index of the assets that the server offers under this name."""
+        return index_in(self._assets, offer)
+
+    def asset(self, asset_hash: str) -> bytes | None:
+        """An asset. A client starts to fetch one that it lacks, and gives None until it is here.
+
+        It raises LookupError for one that the server does not have.
+        """
+        return self._assets.get(asset_hash)
+
+    @property
+    def viewpoints(self) -> Array:
+        """A row (x, y, view_m) for each player and spectator, as of the last snapshot."""
+        seats = self._engine.seats.records
+        return np.array([seats["x"], seats["y"], seats["view_m"]]).T[seats["has_viewpoint"]]
 
     def kit(self, cls: type[K]) -> K | None:
         """The game's kit of this class, or None if it uses none."""

@@ -22,6 +22,7 @@ from netcore.limits import Limits
 from netcore.server_link import Listener, ServerLink
 from overworld.access.gate import Gate
 from overworld.access.policy import Access
+from overworld.server.asset_desk import AssetDesk
 from overworld.server.directory import Directory
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.onlooker import Onlooker
@@ -78,6 +79,7 @@ class Host:
         self.stopwatch = Stopwatch(now_s)
         self.throttle = Throttle(now_s)
         self.reports = Reports(now_s, self.counters)
+        self.assets = AssetDesk(self)
         self.onlookers: list[Onlooker] = []
         self.on_crash: Callable[[Engine, str, BaseException], None] = lambda *_: None
         # One input a tick is what a client must send, so the limit is on top of that.
@@ -167,6 +169,7 @@ class Host:
         for link in list(self.listener.links):
             link.watch(now_s)
         self.gate.watch(now_s)
+        self.assets.watch()
         for world in [w for w in self.directory.by_code.values() if w.door.has_stood_empty(now_s)]:
             self._close_emptied(world)
         for world in list(itertools.islice(self.sleeping, _SLEEPERS_PER_WATCH)):

@@ -41,7 +41,10 @@ EXPECTED = {
     State.GREETING: {Kind.HELLO, Kind.LIST},
     State.LOGGING_IN: {Kind.PING},
     State.WAITING: {Kind.PING},
-    State.PLAYING: {Kind.INPUT, Kind.COMMAND, Kind.UPLOAD, Kind.PING, Kind.MOVED, Kind.REPORT},
+    State.PLAYING: {
+        *(Kind.INPUT, Kind.COMMAND, Kind.UPLOAD),
+        *(Kind.PING, Kind.MOVED, Kind.REPORT, Kind.FETCH),
+    },
 }
 
 
@@ -56,7 +59,7 @@ class Peer:
 
     def __init__(self, host: "Host") -> None:
         self.state = State.GREETING
-        self.link = PlayerLink(host.listener, self, host.gate.porch)
+        self.link = PlayerLink(host.listener, self, host.gate.porch, host.assets)
         self.vouched_for: Login | None = None  # by a simulation, in place of a token
         self.was_told_of_clamping = False
         self.placings = 0
@@ -91,6 +94,8 @@ class Peer:
             self._log_in(inquiry.token, lambda: self._list_rooms(inquiry))
         elif kind == Kind.REPORT:
             self._host.reports.receive(self.stay, message)
+        elif kind == Kind.FETCH:
+            self._host.assets.receive(self.link, message)
         elif kind == Kind.MOVED:
             if not self.unconfirmed_moves or len(message) != 1:
                 raise PeerFault("the client confirmed a move that was not made")

@@ -6,15 +6,20 @@ from websockets.http11 import Request, Response
 
 from netcore.closing import CloseCode
 from netcore.link import Receiver
+from netcore.plain_http import METHODS, Page
 from netcore.server_link import Listener, ServerLink
 from overworld.access.porch import Caller, Porch
+from overworld.server.asset_desk import ASSET_PATH, AssetDesk
 
 
 class PlayerLink(ServerLink):
-    def __init__(self, listener: Listener, receiver: Receiver, porch: Porch) -> None:
+    def __init__(
+        self, listener: Listener, receiver: Receiver, porch: Porch, assets: AssetDesk
+    ) -> None:
         super().__init__(listener, receiver)
         self.caller = Caller()
         self._porch = porch
+        self._assets = assets
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -30,6 +35,15 @@ class PlayerLink(ServerLink):
     def _on_handshake(self, event: Request | Response) -> None:
         self._porch.screen(self.caller, event.headers)
         super()._on_handshake(event)
+
+    def _page_for(self, request: Request) -> Page:
+        if request.method in METHODS and self.path.startswith(ASSET_PATH):
+            return self._assets.page_for(self.path, self.caller.counted_under)
+        return super()._page_for(request)
+
+    def allow_a_message(self) -> None:
+        self._frames_left += 1
+        self._frames_at_watch += 1
 
     def divert(self) -> None:
         """Undo `admit`, so that the receiver gets each input as it comes."""

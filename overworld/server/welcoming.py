@@ -30,6 +30,7 @@ def welcome_for(world: "HostedWorld", stay: Stay, is_audited: bool) -> bytes:
         "moves": stay.moves,
         "answers": stay.answers,
         "looks": schema.looks,
+        "assets": engine.game._offers.indexes,
         "schema_hash": schema.hash,
         "schema": schema.description,
     }

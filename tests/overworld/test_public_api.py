@@ -15,7 +15,7 @@ import overworld as ow
 ROOT = Path(__file__).parents[2]
 
 SCENE = "all entity_count get name nearest pairs size_m state tick_hz within"
-CLIENT = """on_broadcast report
+CLIENT = """on_broadcast report asset asset_index
     bytes_received clock_offset_s close close_reason command connected me name on_change
     on_enter on_event on_leave resumes round_trip_s session_id set_input take_events tick world
         release_authority request_authority corrections drawn is_spectator on_move room on_item"""
@@ -28,6 +28,7 @@ PROMISED = {
     "Access": """allow_guests bans_file cheat_guard key key_file mint_token origins second_login
         tls_cert_file tls_key_file trusted_proxies uncapped""",
     "Angle": "",
+    "Assets": "hash_of",
     "Audience": "CONTROLLER EVERYONE NEXT_AUTHORITY SERVER SHOWN",
     "Ban": "account address reason until",
     "Bool": "",
@@ -47,7 +48,8 @@ PROMISED = {
     "Flee": f"{TASK} beyond_m has_target speed_m_s target x y",
     "Float": "",
     "Follow": f"{TASK} speed_m_s target within_m",
-    "Game": """on_tune inspector_panel kit need leave_ratio task_mover task_pacer
+    "Game": """assets on_client_update
+        on_tune inspector_panel kit need leave_ratio task_mover task_pacer
         on_login on_load save_migration
         budget_bytes_per_s declare name on_command on_event on_join on_leave on_message
         on_resume on_start on_stop on_suspend size_m system tick_hz use view_m
@@ -62,7 +64,7 @@ PROMISED = {
     "Kit": "install warm_up",
     "LimitExceeded": "",
     "Limits": """joins_per_minute links_per_address login_s pending_logins
-        saved_worlds
+        saved_worlds all_asset_bytes_per_s asset_bytes_per_s
         audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
         entities events_per_tick handshake_bytes handshake_s jobs joins_per_tick keepalive_s
         message_bytes messages_per_s outbox_bytes pending_links players queued_commands
@@ -122,7 +124,8 @@ PROMISED = {
     "Visibility": "always hidden team",
     "Wait": f"{TASK} has_begun seconds",
     "Wander": f"{TASK} pause_s radius_m speed_m_s x y",
-    "World": f"""save kit
+    "World": f"""asset asset_index viewpoints
+        save kit
         {SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
         attach attached detach hand_over is_server mark rewind
