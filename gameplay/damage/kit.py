@@ -18,6 +18,7 @@ from gameplay.damage.health import (
 )
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
+from gameplay.population.presence import Presence
 from gameplay.senses.disturbances import Disturbance
 from replication.naming import unknown
 
@@ -123,17 +124,17 @@ class Damage(ow.Kit):
     def attend_to_the_dead(self, world: ow.World, dt_s: float) -> None:
         """The system that respawns players and clears away ambient bodies."""
         for selection in world.having(Health):
-            if not (is_dead := selection.node(Health).is_dead != 0).any():
+            if not (is_dead := selection.node(Health).is_dead).any():
                 continue
             dead = selection[is_dead]
             lain_s = world.time_s - dead.node(Health).wounds.died_s
             if self._respawn_s is not None:
                 for entity in dead[lain_s >= self._respawn_s]:
                     if entity.controller_id is not None:
-                        self._respawn(world, entity)
-
-    def _respawn(self, world: ow.World, entity: ow.Entity) -> None:
-        revive(world, entity, self._respawn_at and self._respawn_at(world, entity))
+                        revive(world, entity, self._respawn_at and self._respawn_at(world, entity))
+            if dead.has_node(Presence):
+                is_ambient = (dead.node(Presence).origin == "ambient") & (dead.controller_id == 0)
+                world.despawn(dead[is_ambient & (lain_s >= self._corpse_s)])
 
 
 def _queue(world: ow.World, entity: ow.Entity, message: TakeBlow) -> None:

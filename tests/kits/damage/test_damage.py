@@ -4,6 +4,7 @@ import pytest
 
 import overworld as ow
 from overworld.kits.damage import Cause, Damage, Dead, Died, Health, Hurt, heal, hurt, revive
+from overworld.kits.population import Presence
 from overworld.kits.senses import Disturbance
 from overworld.trials.trial import Trial
 
@@ -17,6 +18,7 @@ class Knight(ow.Entity, migration=ow.Migration.NEAREST):
 class Squire(ow.Entity):
     transform = ow.Transform()
     health = Health()
+    presence = Presence()
 
 
 def joust(save=None, **settings):
@@ -101,6 +103,17 @@ def test_a_player_respawns_at_the_games_place():
     assert ann.me.health.is_dead
     sim.run(1.5)
     assert (ann.me.health.points, ann.me.transform.x) == (100, 300)
+
+
+def test_only_an_ambient_body_is_cleared_away():
+    sim, _ = joust(corpse_s=2)
+    stray, hero = (sim.world.spawn(Squire, presence={"origin": it}) for it in ("ambient", "script"))
+    hurt(sim.world, stray, 100)
+    hurt(sim.world, hero, 100)
+    sim.run(1.5)
+    assert stray.alive
+    sim.run(1.5)
+    assert (stray.alive, hero.alive) == (False, True)
 
 
 def test_blows_that_wait_their_turn_outlive_a_save(tmp_path):
