@@ -52,6 +52,13 @@ class Census:
         is_active, is_due, _ = self._turns(selection)
         return np.asarray(is_active & is_due)
 
+    def is_alert(self, selection: ow.Selection[Any]) -> Array:
+        """A mask of those that are active, and are not in the band of the unseen."""
+        if self._detail is None or not selection.has_node(Presence):
+            return np.ones(len(selection), np.bool_)
+        is_seen = self.bands(selection) < self._detail.unseen
+        return np.asarray(selection.node(Presence).active & is_seen)
+
     def unseen_s(self, selection: ow.Selection[Any]) -> Array:
         """For how long each has been out of everyone's sight; 0 if it is not, or is lent."""
         world = self._world

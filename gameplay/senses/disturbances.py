@@ -8,6 +8,8 @@ from typing import Any
 from gameplay.engine import api as ow
 from replication.netobjects.entity import ground_point
 
+MAX_KIND_CHARS = 32
+
 
 class Disturbance(ow.Event):
     """Something of a `kind`, such as "shout", was done `by` one entity, perhaps `to` another.
@@ -16,7 +18,7 @@ class Disturbance(ow.Event):
     line to it.
     """
 
-    kind = ow.Text(max_chars=32)
+    kind = ow.Text(max_chars=MAX_KIND_CHARS)
     x = ow.Float(-1e7, 1e7, step=0.05)
     y = ow.Float(-1e7, 1e7, step=0.05)
     heard_m = ow.Float(0, 2000, step=0.5)

@@ -43,9 +43,9 @@ class Watchers:
         """For each point, the nearest one's index and distance; -1 and inf if there is none."""
         return self._find(x, y, np.zeros(len(self)))
 
-    def beyond_view_m(self, x: Any, y: Any, ratio: float = 1) -> Array:
+    def beyond_view_m(self, x: Any, y: Any, ratio: Any = 1) -> Array:
         """How far each point is outside everyone's `view_m * ratio`: negative if in sight."""
-        return self._find(x, y, self.view_m[self._by_x] * ratio)[1]
+        return self._find(x, y, (self.view_m * ratio)[self._by_x])[1]
 
     def _find(self, x: Any, y: Any, reach_m: Array) -> tuple[Array, Array]:
         x, y, order = plain(np.ravel(x)), plain(np.ravel(y)), self._by_x

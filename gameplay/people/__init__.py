@@ -1,0 +1,4 @@
+"""Pedestrians, and the scenario points that keep people busy.
+
+It imports `datafiles`, `terrain`, `senses`, `sky`, `population`, `navigation` and `reactions`.
+"""
