@@ -47,7 +47,7 @@ def test_the_welcome_has_the_documented_keys_and_hash():
     welcome = RawClient(ow.Simulation(zoo.make_game())).welcome
     resuming = {"secret", "resume_s", "commands_received"}
     rooms = {"room", "spectator", "pace", "moves", "answers"}
-    drawing = {"view_m", "looks"}
+    drawing = {"view_m", "looks", "assets"}
     names = {"session", "world", "game", "audit", "schema", "schema_hash"}
     assert set(welcome) == names | drawing | set(resuming) | rooms
     assert set(welcome["schema"]) == {"size_m", "tick_hz", "types", "events", "commands", "input"}

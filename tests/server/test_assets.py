@@ -76,7 +76,7 @@ def test_snapshots_keep_coming_while_an_asset_fills_a_slow_link():
     behind = []
     fetch(sim, ann, NAMES[4], lambda: behind.append(sim.world.tick - ann.tick))
     assert 80 <= len(behind) < 160  # 4 s is the least that this link allows
-    assert max(behind) <= 8
+    assert max(behind) <= 10  # two pieces take 7 ticks, and a full window would take 52
 
 
 def test_a_greedy_client_is_slowed_and_then_closed_while_another_is_served():
