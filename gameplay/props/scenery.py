@@ -1,0 +1,133 @@
+"""The props of one world, as far as its tiles are in memory and, on a client, in scope."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from gameplay.engine import api as ow
+from gameplay.props.dummies import Dummies, Dummy, KindColumns
+from gameplay.props.entities import NOT_BAKED, Prop, PropPatch, tile_at
+from gameplay.props.kinds import PropKind
+from gameplay.props.solid_kernels import SolidIndex
+from gameplay.props.solids import SolidArena
+from gameplay.terrain.ground import Ground
+from gameplay.terrain.tiles import TileKey
+from replication.jit import Array
+
+_NO_SOLIDS = np.zeros((0, 4))
+
+
+class Scenery:
+    """A world's dummies, tile by tile. `kinds` has each kind of prop by name.
+
+    `versions` has a number for each tile that is ready, which changes when its solids may have.
+    `changes` rises whenever any of them does.
+    """
+
+    def __init__(self, kinds: Mapping[str, PropKind], ground: Ground) -> None:
+        self.kinds = kinds
+        self.versions: dict[TileKey, int] = {}
+        self.changes = 0
+        self._ground = ground
+        self._columns = KindColumns(kinds, ground.manifest.prop_kinds if kinds else ())
+        self._tiles: dict[TileKey, Dummies] = {}
+        self._patches: defaultdict[TileKey, dict[int, Any]] = defaultdict(dict)  # by id
+        self._promoted: dict[int, TileKey] = {}  # by number, the tile that its dummy was in
+        self._promoted_in: defaultdict[TileKey, set[int]] = defaultdict(set)
+        widest_m = max((it.radius_m for it in kinds.values() if it.solid), default=0)
+        self._arena = SolidArena(ground.atlas.rows, ground.atlas.columns, float(widest_m))
+        self._unindexed: dict[TileKey, None] = {}
+        self._ground_changes = -1
+        self._patch_edits: dict[int, tuple[int, TileKey]] = {}
+
+    def solids(self, key: TileKey) -> Array:
+        """Rows of (x, y, radius_m, height_m), sorted by x, for what is solid in a tile now.
+
+        A movable prop is left out while it is an entity.
+        """
+        dummies = self._dummies(key)
+        return dummies.solids(self._promoted_in.get(key, set())) if dummies else _NO_SOLIDS
+
+    @property
+    def index(self) -> SolidIndex:
+        """The solids of every tile, for the kernel function `nearest_solid`."""
+        for key in self._unindexed:
+            self._arena.put(key, self.solids(key))
+        self._unindexed.clear()
+        return self._arena.index
+
+    def _dummies(self, key: TileKey) -> Dummies | None:
+        if key not in self._tiles and key in self.versions and self.kinds:
+            patches = self._patches.get(key, {})
+            listed = [patches[entity_id] for entity_id in sorted(patches)]
+            self._tiles[key] = Dummies(self._ground, key, self._columns, listed)
+        return self._tiles.get(key)
+
+    def _near(self, x: float, y: float, within_m: float) -> Iterator[Dummy]:
+        """Those that could be promoted."""
+        (left, low), (right, top) = (tile_at(x + far, y + far) for far in (-within_m, within_m))
+        atlas, names = self._ground.atlas, self._columns.names
+        for row in range(max(low, 0), min(top + 1, atlas.rows)):
+            for column in range(max(left, 0), min(right + 1, atlas.columns)):
+                if dummies := self._dummies((column, row)):
+                    for number, kind, *pose in dummies.promotable_near(x, y, within_m):
+                        if number not in self._promoted:
+                            yield Dummy(int(number), names[int(kind)], *pose)
+
+    def _touch(self, key: TileKey) -> None:
+        if key in self.versions:
+            self.changes += 1
+            self.versions[key], self._unindexed[key] = self.changes, None
+
+    def _note_promoted(self, number: int, key: TileKey) -> None:
+        self._promoted[number] = key
+        self._promoted_in[key].add(number)
+        self._touch(key)
+
+    def _note_demoted(self, number: int) -> None:
+        key = self._promoted.pop(number)
+        self._promoted_in[key].discard(number)
+        if not self._promoted_in[key]:
+            del self._promoted_in[key]
+        self._touch(key)
+
+    def _note_patch(self, key: TileKey, entity_id: int, entity: PropPatch | None) -> None:
+        if entity is None:
+            self._patches[key].pop(entity_id, None)
+        else:
+            self._patches[key][entity_id] = entity
+        self._tiles.pop(key, None)
+        self._touch(key)
+
+    def _follow_tiles(self) -> None:
+        if self._ground_changes != self._ground.changes:
+            self._ground_changes = self._ground.changes
+            for key in sorted(self.versions.keys() ^ self._ground.things.keys()):
+                was_ready = key in self.versions
+                self.versions[key] = 0
+                self._touch(key)
+                if was_ready:
+                    del self.versions[key]
+                    self._tiles.pop(key, None)
+
+    def _follow_entities(self, world: ow.World, entity_type: type[Prop]) -> None:
+        """Catch up with what another has done: the server, or the run that made a save."""
+        props = world.all(entity_type)
+        numbers = {number: n for n, number in enumerate(props.fixture.number.tolist())}
+        for number in self._promoted.keys() - numbers.keys():
+            self._note_demoted(number)
+        for number in numbers.keys() - self._promoted.keys() - {NOT_BAKED}:
+            fixture = props[numbers[number]].fixture
+            self._note_promoted(number, tile_at(fixture.home_x, fixture.home_y))
+
+        patches, known = world.all(PropPatch), self._patch_edits
+        edits = dict(zip(patches.ids.tolist(), patches.patch.edits.tolist(), strict=True))
+        for entity_id in known.keys() - edits.keys():
+            self._note_patch(known.pop(entity_id)[1], entity_id, None)
+        for n, (entity_id, count) in enumerate(edits.items()):
+            if entity_id not in known or known[entity_id][0] != count:
+                entity = patches[n]
+                known[entity_id] = count, tile_at(entity.transform.x, entity.transform.y)
+                self._note_patch(known[entity_id][1], entity_id, entity)
