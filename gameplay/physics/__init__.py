@@ -1,0 +1,4 @@
+"""Bodies on a height field: their step, the character controller, rays and ragdolls.
+
+It imports `terrain`, `senses` and `damage`, and uses `population` where a game has it.
+"""
