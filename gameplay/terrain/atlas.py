@@ -1,13 +1,13 @@
 """A whole baked land: a manifest, and blobs that are named by their hashes."""
 
 import functools
-import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from gameplay.engine import api as ow
 from gameplay.terrain.layers import TILE_M
 from gameplay.terrain.roads import RoadGraph
 from gameplay.terrain.tiles import TerrainError, Tile, TileKey, decode_tile
@@ -16,9 +16,7 @@ FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 BLOB_FOLDER = "blobs"
 
-
-def hash_of(blob: bytes) -> str:
-    return hashlib.sha256(blob).hexdigest()[:32]
+hash_of = ow.Assets.hash_of
 
 
 def tiles_across(size_m: tuple[float, float]) -> tuple[int, int]:
@@ -108,3 +106,26 @@ class Atlas:
             return decode_tile(self.blob(self.manifest.tiles[key[1] * self.columns + key[0]]))
         except TerrainError as error:
             raise TerrainError(f"the tile {key} is damaged: {error}") from None
+
+    def _assets(self) -> ow.Assets:
+        return ow.Assets(self.manifest.to_bytes(), _Blobs(self))
+
+
+class _Blobs(Mapping[str, bytes]):
+    """Only those that the manifest names, whatever else lies in their folder."""
+
+    def __init__(self, atlas: Atlas) -> None:
+        named = atlas.manifest
+        self._names = frozenset({*named.tiles, *named.maps, named.overview, named.roads} - {""})
+        self._atlas = atlas
+
+    def __getitem__(self, name: str) -> bytes:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._atlas.blob(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

@@ -2,17 +2,19 @@
 
 import functools
 import heapq
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from gameplay.terrain.atlas import Atlas
 from gameplay.terrain.ground_kernels import FLOOR, HEIGHT, cast_rays, sample_heights
-from gameplay.terrain.layers import LAYERS, THINGS, TILE_M, TILE_SHIFT
+from gameplay.terrain.layers import GROUNDS, LAYERS, THINGS, TILE_M, TILE_SHIFT
 from gameplay.terrain.pool import MISSING, Pool, empty_layers
 from gameplay.terrain.sketch import sketch
 from gameplay.terrain.tiles import Tile, TileKey
 from replication.jit import Array
+from replication.naming import unknown
 
 
 class Ground:
@@ -22,16 +24,23 @@ class Ground:
     """
 
     def __init__(self, atlas: Atlas, most_tiles: int) -> None:
-        self.atlas = atlas
-        self.manifest = atlas.manifest
         self.things: dict[TileKey, dict[str, Array]] = {}  # of each tile that is ready
         self.changes = 0  # rises whenever a tile comes or goes
+        self.is_new_land = False  # whether the world is from a save that was made on other land
+        self._keeper: Callable[[Array, Array, bool], None] | None = None
+        self._take(atlas, most_tiles)
+
+    def _take(self, atlas: Atlas, most_tiles: int) -> None:
+        """A client's ground is made before it knows its land, and has no tiles until then."""
+        self.atlas = atlas
+        self.manifest = atlas.manifest
+        self._most_tiles = most_tiles
         self._layers = empty_layers(most_tiles)
         self._free = list(range(1, most_tiles + 1))
         slots = np.full((atlas.rows, atlas.columns), MISSING, np.int32)
         self.pool = Pool(slots, *(self._layers[name] for name in Pool._fields[1:]))
 
-    def put(self, key: TileKey, tile: Tile) -> None:
+    def _put(self, key: TileKey, tile: Tile) -> None:
         slot = self.pool.slots[key[::-1]] or heapq.heappop(self._free)
         for name, layer in self._layers.items():
             layer[slot] = tile[name]
@@ -39,7 +48,7 @@ class Ground:
         self.things[key] = {name: tile[name] for name in THINGS}
         self.changes += 1
 
-    def drop(self, key: TileKey) -> None:
+    def _drop(self, key: TileKey) -> None:
         del self.things[key]
         heapq.heappush(self._free, self.pool.slots.item(key[::-1]))
         self.pool.slots[key[::-1]] = MISSING
@@ -57,10 +66,33 @@ class Ground:
         return self._cells(x, y)[0] != MISSING
 
     def keep(self, x: Any, y: Any, *, now: bool = False) -> None:
-        """Ask for the tiles here for the next few seconds. Land that is loaded whole has them."""
+        """Ask for the tiles here for the next few seconds. With `now`, read them in this call."""
+        if self._keeper is not None:
+            x, y = np.broadcast_arrays(x, y)
+            self._keeper(x.ravel(), y.ravel(), now)
+
+    def place(self, name: str) -> tuple[float, float]:
+        """Where a named place is."""
+        if name not in self.manifest.places:
+            raise LookupError(unknown("the land", "place", name, self.manifest.places))
+        return self.manifest.places[name]
+
+    def district(self, x: Any, y: Any) -> Any:
+        """The district's name."""
+        return _named(self.manifest.districts, self.read("district", x, y))
+
+    def surface(self, x: Any, y: Any) -> Any:
+        """The name of the type of ground, such as "grass" or "road"."""
+        return _named(GROUNDS, self.read("ground", x, y))
+
+    def water_depth(self, x: Any, y: Any) -> Any:
+        """Metres of water over the land; 0 where it is dry."""
+        return np.maximum(self.read("water", x, y) - self.height(x, y), 0)
 
     def read(self, layer: str, x: Any, y: Any) -> Any:
         """A layer's value. Heights are in metres, and a cave layer has a last axis of levels."""
+        if layer not in LAYERS:
+            raise LookupError(unknown("the land", "layer", layer, LAYERS))
         about, (slots, column, row) = LAYERS[layer], self._cells(x, y)
         values = self._layers[layer][slots, ..., row // about.step_m, column // about.step_m]
         return values.astype(np.int64) * about.unit
@@ -97,9 +129,13 @@ class Ground:
         return out.reshape(lines.shape[1:-1])[()]
 
 
+def _named(names: Any, indexes: Any) -> Any:
+    return np.asarray(names)[indexes] if np.ndim(indexes) else names[indexes]
+
+
 @functools.cache
 def open_ground() -> Ground:
     """Level grass at height 0 that goes on for ever, for a game with no terrain."""
     ground = Ground(atlas := sketch(TILE_M), 1)
-    ground.put((0, 0), atlas.tile((0, 0)))
+    ground._put((0, 0), atlas.tile((0, 0)))
     return ground

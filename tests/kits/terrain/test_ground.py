@@ -51,3 +51,20 @@ def test_a_game_without_the_kit_has_level_grass_everywhere():
     ground = Terrain.of(ow.Simulation(ow.Game("bare", size_m=9000)).world)
     assert (ground.height(8000, 7), ground.is_ready(8000, 7)) == (0, True)
     assert ground.read("walk", 8000, 7) > 0
+
+
+def test_places_districts_surfaces_and_water_are_given_by_name():
+    ground = ground_of(
+        height=lambda x, y: x / 10,
+        sea_level_m=4,
+        places={"pier": (30, 40)},
+        districts=["wild", "docks"],
+        district=lambda x, y: np.where(x < 100, "docks", "wild"),
+        ground="sand",
+    )
+    assert ground.district(*ground.place("pier")) == "docks"
+    assert ground.district([30, 200], 40).tolist() == ["docks", "wild"]
+    assert ground.surface(1, 1) == "sand"
+    assert ground.water_depth([30, 200], 40).tolist() == [1, 0]
+    with pytest.raises(LookupError, match="pier"):
+        ground.place("peir")
