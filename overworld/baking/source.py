@@ -1,0 +1,216 @@
+"""What a source may say. docs/baking.md explains each key."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from gameplay.datafiles import DataModel
+from gameplay.terrain import roads
+
+MAX_SIZE_M = 32_768
+TOP_M = 256
+MAX_KINDS = 1_000
+MOST = {
+    "towns": 50, "districts": 200, "roads": 20_000,
+    **dict.fromkeys(("hills", "bays", "climates", "forests", "airfields"), 200),
+    **dict.fromkeys(("lakes", "caves", "landmarks", "piers"), 2_000),
+    **dict.fromkeys(("buildings", "props", "points", "places"), 200_000),
+}  # fmt: skip
+
+
+def _twice(value: Any) -> Any:
+    return (value, value) if isinstance(value, int | float) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Name = Annotated[str, Field(min_length=1, max_length=64)]
+Kind = Annotated[Name, BeforeValidator(_lower)]
+Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+Height = Annotated[float, Field(ge=0, le=TOP_M)]
+Level = Annotated[float, Field(ge=0, le=15)]
+Side = Annotated[float, Field(ge=128, le=MAX_SIZE_M)]
+TownSide = Annotated[float, Field(ge=150, le=8192)]
+Position = tuple[float, float]
+Style = Annotated[Literal["houses", "shops", "towers", "sheds", "park"], BeforeValidator(_lower)]
+Roof = Annotated[Literal["flat", "pitched", "round"], BeforeValidator(_lower)]
+
+
+class Located(DataModel, frozen=True):
+    x: float
+    y: float
+
+
+class Spot(Located, frozen=True):
+    radius_m: float = Field(ge=16, le=MAX_SIZE_M)
+
+
+class Land(DataModel, frozen=True):
+    heightmap: str | None = None
+    black_m: Height = 0
+    white_m: Height = TOP_M
+    sea: list[Literal["north", "east", "south", "west"]] = []
+    sea_m: float = Field(300, ge=0, le=MAX_SIZE_M)
+    hills_m: Height = 30
+    temperature: Annotated[tuple[Level, Level], BeforeValidator(_twice)] = (9, 7)
+    humidity: Annotated[tuple[Level, Level], BeforeValidator(_twice)] = (8, 8)
+    forest: float = Field(0.3, ge=0, le=1)
+
+
+class Hill(Spot, frozen=True):
+    height_m: Height
+
+
+class Climate(Spot, frozen=True):
+    temperature: Level | None = None
+    humidity: Level | None = None
+
+
+class Forest(Spot, frozen=True):
+    density: float = Field(1, ge=0, le=1)
+
+
+class Lake(Located, frozen=True):
+    radius_m: float = Field(ge=16, le=2000)
+    depth_m: float = Field(6, ge=1, le=60)
+
+
+class Cave(Located, frozen=True):
+    length_m: float = Field(150, ge=40, le=1000)
+    heading_deg: float | None = None
+    name: Name | None = None
+
+
+class District(DataModel, frozen=True):
+    name: Kind
+    box: tuple[float, float, float, float] | None = None
+    outline: list[Position] = Field([], max_length=1000)
+    style: Style = "houses"
+
+    @model_validator(mode="after")
+    def _has_one_shape(self) -> Self:
+        if (self.box is None) == (not self.outline) or 0 < len(self.outline) < 3:
+            raise ValueError("give either a box, or an outline of three points or more")
+        if self.box and not (self.box[0] < self.box[2] and self.box[1] < self.box[3]):
+            raise ValueError("a box is [left, bottom, right, top], with its low corner first")
+        return self
+
+    @property
+    def corners(self) -> tuple[Position, ...]:
+        if self.box is None:
+            return tuple(self.outline)
+        left, bottom, right, top = self.box
+        return (left, bottom), (right, bottom), (right, top), (left, top)
+
+
+class Town(Located, frozen=True):
+    size_m: Annotated[tuple[TownSide, TownSide], BeforeValidator(_twice)]
+    block_m: float = Field(90, ge=70, le=200)
+    district: Kind = "homes"
+
+
+class Landmark(Located, frozen=True):
+    name: Name
+    style: Annotated[Literal["hall", "square"], BeforeValidator(_lower)] = "hall"
+    colour: Colour = "#b9a98c"
+
+
+class Pier(Located, frozen=True):
+    heading_deg: float
+    length_m: float = Field(80, ge=20, le=500)
+    name: Name | None = None
+
+
+class Airfield(Located, frozen=True):
+    heading_deg: float = 0
+    length_m: float = Field(600, ge=300, le=3000)
+    name: Name | None = None
+
+
+class Paving(DataModel, frozen=True):
+    width_m: float = Field(8, ge=3, le=40)
+    lanes: int = 1
+    speed_m_s: float = Field(14, ge=1, le=60)
+    one_way: bool = False
+    pavement_m: float = Field(0, ge=0, le=10)
+    winding: bool = False
+
+    def along(self, points: Any) -> roads.Road:
+        keys = {"width_m", "lanes", "speed_m_s", "one_way"}
+        return roads.Road(points, **self.model_dump(include=keys))
+
+    @model_validator(mode="after")
+    def _has_room_for_its_lanes(self) -> Self:
+        self.along([(0, 0), (1, 0)])
+        return self
+
+
+class Road(Paving, frozen=True):
+    points: list[Position] = Field(min_length=2, max_length=10_000)
+    name: Name | None = None
+
+    @model_validator(mode="after")
+    def _goes_somewhere(self) -> Self:
+        (x, y), *rest = self.points
+        if all(abs(x - to_x) + abs(y - to_y) < 2 for to_x, to_y in rest):
+            raise ValueError("a road's points must not all be at one place")
+        return self
+
+
+class Building(Located, frozen=True):
+    length_m: float = Field(ge=2, le=500)
+    width_m: float = Field(ge=2, le=500)
+    height_m: float = Field(6, ge=0.5, le=63)
+    heading_deg: float = 0
+    roof: Roof = "flat"
+    colour: Colour = "#9aa0a6"
+
+
+class Prop(Located, frozen=True):
+    kind: Kind
+    heading_deg: float = 0
+
+
+class Point(Prop, frozen=True):
+    cluster: Name | None = None
+
+
+class Place(Located, frozen=True):
+    name: Name
+
+
+class Tables(DataModel, frozen=True):
+    roads: str | None = None
+    districts: str | None = None
+    buildings: str | None = None
+    props: str | None = None
+    points: str | None = None
+    places: str | None = None
+    lakes: str | None = None
+    caves: str | None = None
+
+
+class Source(DataModel, frozen=True):
+    seed: int = Field(ge=0, lt=1 << 63)
+    size_m: Annotated[tuple[Side, Side], BeforeValidator(_twice)]
+    sea_level_m: float = Field(64, ge=0, le=200)
+    land: Land = Land()
+    tables: Tables = Tables()
+    hills: list[Hill] = []
+    bays: list[Spot] = []
+    climates: list[Climate] = []
+    forests: list[Forest] = []
+    lakes: list[Lake] = []
+    caves: list[Cave] = []
+    districts: list[District] = []
+    towns: list[Town] = []
+    landmarks: list[Landmark] = []
+    piers: list[Pier] = []
+    airfields: list[Airfield] = []
+    roads: list[Road] = []
+    buildings: list[Building] = []
+    props: list[Prop] = []
+    points: list[Point] = []
+    places: list[Place] = []
