@@ -68,7 +68,9 @@ class Folder:
                 path.unlink()
 
     def _write_ledger(self, recipes: dict[str, list[str]]) -> None:
-        self._write(self.root / LEDGER_FILE, json.dumps({"version": 1, "recipes": recipes}).encode())
+        self._write(
+            self.root / LEDGER_FILE, json.dumps({"version": 1, "recipes": recipes}).encode()
+        )
 
     def _write(self, path: Path, data: bytes, *, is_synced: bool = False) -> None:
         draft = self.root / _DRAFT_FILE

@@ -53,7 +53,9 @@ class Inputs:
 
     @property
     def name(self) -> str:
-        return next((name for name in BUILT_IN if BUILT_IN[name] == self.path.resolve()), self.path.stem)
+        return next(
+            (name for name in BUILT_IN if BUILT_IN[name] == self.path.resolve()), self.path.stem
+        )
 
     def digest(self) -> str:
         """It follows what the files mean, and not how they are written or named."""

@@ -49,7 +49,9 @@ class Survey:
         ones, others = np.concatenate(self._joins, axis=1)
         graph = sparse.coo_array((np.ones(len(ones)), (ones, others)), (len(self._cells),) * 2)
         _, parts = csgraph.connected_components(graph, directed=False)
-        starts = [area for what, _, _, area in self._spots if area and what.endswith("kind 'start'")]
+        starts = [
+            area for what, _, _, area in self._spots if area and what.endswith("kind 'start'")
+        ]
         home = parts[starts[0]] if starts else np.bincount(parts, self._cells).argmax()
         origin = "the start" if starts else "the rest of the land"
         return [

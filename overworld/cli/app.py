@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from overworld.cli import access
+from overworld.cli.baking import bake
 from overworld.cli.load_flags import bots, loadtest
 from overworld.cli.parameters import (
     GAME_HELP,
@@ -74,7 +75,7 @@ def demo(
     raise typer.Exit(run_demo(players, seconds, as_json=as_json))
 
 
-for command in (new, serve, bots, loadtest, simulate, demo, access.token, saves):
+for command in (new, serve, bots, loadtest, simulate, demo, bake, access.token, saves):
     app.command()(command)
 
 

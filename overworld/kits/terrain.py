@@ -6,5 +6,6 @@ from gameplay.terrain.kit import Terrain
 from gameplay.terrain.roads import Road, RoadGraph
 from gameplay.terrain.sketch import sketch
 from gameplay.terrain.tiles import TerrainError
+from overworld.baking.cache import baked
 
-__all__ = ["Atlas", "Ground", "Road", "RoadGraph", "Terrain", "TerrainError", "sketch"]
+__all__ = ["Atlas", "Ground", "Road", "RoadGraph", "Terrain", "TerrainError", "baked", "sketch"]

@@ -43,7 +43,12 @@ def _taps(step_m: int, at_corners: bool) -> tuple[Array, Array]:
     """The first sample, and the four weights of a Catmull-Rom spline, for each metre."""
     at_m = np.arange(SIDE + at_corners) - BORDER + (0 if at_corners else 0.5)
     whole, t = np.divmod(at_m / step_m + MARGIN, 1)
-    weights = [t * (t * (2 - t) - 1), t * t * (3 * t - 5) + 2, t * (t * (4 - 3 * t) + 1), t * t * (t - 1)]
+    weights = [
+        t * (t * (2 - t) - 1),
+        t * t * (3 * t - 5) + 2,
+        t * (t * (4 - 3 * t) + 1),
+        t * t * (t - 1),
+    ]
     return whole.astype(int) - 1, (np.array(weights) / 2).astype(np.float32)[..., None]
 
 

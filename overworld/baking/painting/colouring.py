@@ -13,13 +13,22 @@ def _rgb(colour: str) -> Array:
     return np.array(ImageColor.getrgb(colour), np.float32)[:, None, None]
 
 
-_DRY, _LUSH, _TUNDRA, _WOOD, _LAWN = map(_rgb, ("#b9b56e", "#66a04c", "#93a184", "#44763f", "#86b562"))
+_DRY, _LUSH, _TUNDRA, _WOOD, _LAWN = map(
+    _rgb, ("#b9b56e", "#66a04c", "#93a184", "#44763f", "#86b562")
+)
 _COVERS = {
     "leaves": _rgb("#4d7040"), "dirt": _rgb("#93905c"), "sand": _rgb("#e3d2a0"),
     "rock": _rgb("#8f8b84"), "snow": _rgb("#e9eff5"), "ice": _rgb("#cde4ee"),
 }  # fmt: skip
 _DEPTH_STEP_M = 1 / 16
-_WATERS = {0: "#e4f3ec", 0.15: "#93d3cb", 1.2: "#62b9c0", 5: "#3d94b4", 14: "#2a6f9f", 36: "#1c4b7c"}
+_WATERS = {
+    0: "#e4f3ec",
+    0.15: "#93d3cb",
+    1.2: "#62b9c0",
+    5: "#3d94b4",
+    14: "#2a6f9f",
+    36: "#1c4b7c",
+}
 _BY_DEPTH = np.array(
     [
         np.interp(np.arange(0, max(_WATERS), _DEPTH_STEP_M), list(_WATERS), channel)

@@ -123,7 +123,9 @@ def _sheds(draft: Draft, rng: Generator, plot: Box) -> None:
         if which < 0.45:
             for ahead_m in (-3, 0, 3)[: rng.integers(1, 4)]:
                 colour = _CONTAINERS[rng.integers(len(_CONTAINERS))]
-                draft.structures.append(Structure(spot.part(ahead_m, 0, 3, 12), 2.5, "flat", colour))
+                draft.structures.append(
+                    Structure(spot.part(ahead_m, 0, 3, 12), 2.5, "flat", colour)
+                )
         elif which < 0.75:
             cargo(draft, rng, spot.grown(-2))
         else:
@@ -147,7 +149,9 @@ def _park(draft: Draft, rng: Generator, plot: Box) -> None:
         draft.patch(side.part(0, reach_m / 2, 4, reach_m), "path")
         bench(draft, side.at(2.6, reach_m / 2), side.heading + math.pi)
         draft.prop("lamp", side.at(-2.6, reach_m / 2))
-        quarter = side.part(side.length_m / 4 + 3, reach_m / 2 - 3, side.length_m / 2 - 10, reach_m - 10)
+        quarter = side.part(
+            side.length_m / 4 + 3, reach_m / 2 - 3, side.length_m / 2 - 10, reach_m - 10
+        )
         plant(draft, rng, quarter, int(rng.integers(4, 14)))
 
 

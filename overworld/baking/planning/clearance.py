@@ -51,7 +51,7 @@ def _samples(box: Box) -> Array:
 
 
 def settle(draft: Draft, roads: Carriageways) -> tuple[list[Structure], list[Thing]]:
-    """What the source lists is kept, and is a fault if it is in the way. What was generated goes."""
+    """What the source lists is kept, and is a fault if it is in the way. The rest just goes."""
     decks = _Footprints(patch.box.grown(-0.5) for patch in draft.patches if patch.level_m)
 
     def is_wet(xy: Array, margin_m: float) -> Array:
@@ -107,7 +107,9 @@ def _in_whole_clusters(things: list[Thing], is_kept: list[bool]) -> list[Thing]:
 
 def _listed_things(draft: Draft, roads: Carriageways, structures: list[Structure]) -> list[Thing]:
     source = draft.source
-    props = [Thing("props", it.kind, it.x, it.y, math.radians(it.heading_deg)) for it in source.props]
+    props = [
+        Thing("props", it.kind, it.x, it.y, math.radians(it.heading_deg)) for it in source.props
+    ]
     walls = _Footprints(structure.box for structure in structures if props)
     clear_m = roads.clear_m(np.reshape([(prop.x, prop.y) for prop in props], (-1, 2)))
     for prop, is_on_road in zip(props, clear_m < -0.25, strict=True):
@@ -117,9 +119,13 @@ def _listed_things(draft: Draft, roads: Carriageways, structures: list[Structure
     homes: dict[str, tuple[float, float]] = {}
     points = []
     for it in source.points:
-        points.append(Thing("points", it.kind, it.x, it.y, math.radians(it.heading_deg), it.cluster))
+        points.append(
+            Thing("points", it.kind, it.x, it.y, math.radians(it.heading_deg), it.cluster)
+        )
         tile = it.x // TILE_M, it.y // TILE_M
         if it.cluster and homes.setdefault(it.cluster, tile) != tile:
-            message = f"the cluster {it.cluster!r} crosses a multiple of {TILE_M} m, and so is split"
+            message = (
+                f"the cluster {it.cluster!r} crosses a multiple of {TILE_M} m, and so is split"
+            )
             draft.fault("split cluster", (it.x, it.y), message)
     return props + points

@@ -33,7 +33,9 @@ class Plan:
     faults: list[Fault]
 
 
-def make_plan(source: Source, heightmap: Array | None, join: Callable[[list[Road]], RoadGraph]) -> Plan:
+def make_plan(
+    source: Source, heightmap: Array | None, join: Callable[[list[Road]], RoadGraph]
+) -> Plan:
     fields = shape_land(source, heightmap)
     set_climate(fields, source)
     names = ["wild", *(it.district for it in source.towns), *(it.name for it in source.districts)]

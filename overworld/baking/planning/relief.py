@@ -47,7 +47,8 @@ def shape_land(source: Source, heightmap: Array | None) -> Fields:
 def _inland_m(fields: Fields, source: Source) -> Array:
     width_m, depth_m = source.size_m
     to_side_m = {
-        "west": fields.x, "east": width_m - fields.x, "south": fields.y, "north": depth_m - fields.y,
+        "west": fields.x, "east": width_m - fields.x,
+        "south": fields.y, "north": depth_m - fields.y,
     }  # fmt: skip
     # A soft minimum, which rounds the corner between two seas.
     bend_m = min(source.size_m) / 16

@@ -50,7 +50,10 @@ def find_way(draft: Draft, through: list[Position]) -> Array:
 
 def _joined(draft: Draft, end: Position) -> Position:
     others = [way.points[:, :2] for way in draft.ways]
-    for spots in (np.reshape(draft.junctions, (-1, 2)), np.concatenate([np.zeros((0, 2)), *others])):
+    for spots in (
+        np.reshape(draft.junctions, (-1, 2)),
+        np.concatenate([np.zeros((0, 2)), *others]),
+    ):
         away_m = np.hypot(*(spots - end).T)
         if len(spots) and away_m.min() < _JOIN_M:
             x, y = spots[away_m.argmin()].tolist()
