@@ -65,7 +65,7 @@ class CloneWorld(World):
     set_timer, cancel_timer, rewind = map(_server_only, ("set_timer", "cancel_timer", "rewind"))
     hand_over, attach, detach = map(_server_only, ("hand_over", "attach", "detach"))
     attached = _server_only("attached")
-    close, wake, mark = map(_server_only, ("close", "wake", "mark"))
+    close, wake, mark, timed = map(_server_only, ("close", "wake", "mark", "timed"))
     open_room, list_rooms = map(_server_only, ("open_room", "list_rooms"))
     sessions: Any = property(_server_only("sessions"))
     spectators: Any = property(_server_only("spectators"))

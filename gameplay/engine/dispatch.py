@@ -32,7 +32,12 @@ class Dispatch:
         return bool(self._queue)
 
     def is_heard(self, record: Event | Message) -> bool:
-        return type(record) in self.listeners or self.overhear is not None
+        return bool(self._handlers(record)) or self.overhear is not None
+
+    def _handlers(self, record: Event | Message) -> list[Handler]:
+        own = self.listeners.get(type(record), [])
+        of_all = self.listeners.get(Event) if isinstance(record, Event) else None
+        return own + of_all if of_all else own
 
     def require_listener(self, record: Event | Message, decorator: str) -> None:
         if not self.is_heard(record):
@@ -78,7 +83,7 @@ class Dispatch:
         if is_elsewhere and entity and self.forward and isinstance(record, Message):
             self.forward(entity, record)
             return
-        for handler in self.listeners.get(type(record), ()):
+        for handler in self._handlers(record):
             if entity is None:
                 self._guard.call(handler, world, record)
             elif entity.alive:

@@ -23,16 +23,16 @@ class Stopwatch:
 
     def __init__(self, now_s: Callable[[], float]) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
-        self._now_s = now_s
+        self.now_s = now_s
         self._last_s = 0.0
 
     def start(self) -> float:
-        self._last_s = self._now_s()
+        self._last_s = self.now_s()
         return self._last_s
 
     def lap(self, part: str) -> float:
         """Put the time since the last lap down to `part`."""
-        before_s, self._last_s = self._last_s, self._now_s()
+        before_s, self._last_s = self._last_s, self.now_s()
         self.seconds[part] += self._last_s - before_s
         return self._last_s
 

@@ -1,8 +1,9 @@
 """The part of a world that keeps time: its tick and stage, timers and jobs."""
 
+import contextlib
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from gameplay.engine.jobs import Job
@@ -64,6 +65,21 @@ class WorldTime(Scene):
     def mark(self, text: str) -> None:
         """Put a marker at this tick of the world's recording. If it has none, nothing happens."""
         self._awake.venue.mark(_MARK.check(text, "world.mark"))
+
+    @contextlib.contextmanager
+    def timed(self, name: str, *, warn_ms: float) -> Iterator[None]:
+        """Log a warning with this name if the `with` block takes longer than `warn_ms` of real time.
+
+        The game is not told the time, so it cannot come to depend on it.
+        """
+        now_s = self._engine.around.stopwatch.now_s
+        start_s = now_s()
+        try:
+            yield
+        finally:
+            if (took_ms := (now_s() - start_s) * 1000) > warn_ms:
+                problem = f"it took {took_ms:.0f} ms of one tick, and should take under {warn_ms:g}"
+                self._engine.guard.warn("slow_blocks", name, problem)
 
     def set_timer(
         self, event: Event, *, after_s: float | None = None, every_s: float | None = None
