@@ -94,6 +94,8 @@ class StockSteps:
 
     def crime(self, world: ow.World, blow: Blow) -> None:
         kind, by = ("murder", blow.killer) if blow.is_fatal else ("assault", blow.attacker)
+        if not blow.victim.node(Health).height_m:
+            kind, by = "vandalism", blow.attacker
         if by not in (None, blow.victim) and _are_placed(blow.victim):
             disturb(world, kind, blow.victim, heard_m=15, seen_m=40, by=by, to=blow.victim)
 

@@ -1,5 +1,6 @@
 """A TOML or YAML file, checked against a model."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Generic
@@ -36,7 +37,7 @@ class Document(Generic[M]):
         return DataError(self.path, self.line(keys), cause)
 
 
-def read_document(path: Path | str, model: type[M]) -> Document[M]:
+def read_document(path: str | os.PathLike[str], model: type[M]) -> Document[M]:
     """Read a `.toml`, `.yaml` or `.yml` file as a pydantic model, or raise `DataError`."""
     path = Path(path)
     if path.suffix.lower() == ".toml":

@@ -68,7 +68,7 @@ class WorldTime(Scene):
 
     @contextlib.contextmanager
     def timed(self, name: str, *, warn_ms: float) -> Iterator[None]:
-        """Log a warning with this name if the `with` block takes longer than `warn_ms` of real time.
+        """Log a warning with this name if the `with` block takes over `warn_ms` of real time.
 
         The game is not told the time, so it cannot come to depend on it.
         """

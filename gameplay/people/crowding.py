@@ -43,7 +43,7 @@ class Cells(NamedTuple):
         at = np.searchsorted(self.keys, keys)
         return np.where(self.keys.take(at, mode="clip") == keys, at, len(self.keys))
 
-    def count(self, x: Array, y: Array) -> Array:
+    def tally(self, x: Array, y: Array) -> Array:
         return np.bincount(self.index_of(cell_keys(x, y)), minlength=len(self.keys) + 1)[:-1]
 
     def fullness(self, counts: Array, wanted: Array) -> Array:

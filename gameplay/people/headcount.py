@@ -16,7 +16,7 @@ _Hour = Annotated[float, Field(ge=0, lt=24)]
 
 class District(DataModel):
     per_hectare: Annotated[float, Field(ge=0, le=1000)]
-    hours: dict[_Hour, _Share] = Field({0: 1}, min_length=1)
+    hours: dict[_Hour, _Share] = Field(default={0: 1}, min_length=1)
     characters: dict[str, Annotated[float, Field(gt=0, le=1e9)]] = Field(default_factory=dict)
 
 
@@ -59,7 +59,7 @@ class Headcount:
         for name, share in self._file.weather:
             stay_out *= 1 - (1 - share) * getattr(sky, name)
         districts = [self.district(names, index) for index in range(len(names))]
-        return stay_out * np.array([it.per_hectare * _share(it, sky.hour) for it in districts])
+        return np.array([it.per_hectare * _share(it, sky.hour) * stay_out for it in districts])
 
 
 def _share(district: District, hour: float) -> float:

@@ -151,7 +151,7 @@ class Pedestrians(ow.Kit):
         wanted *= min(world.tunables.pedestrians / max(wanted.sum(), 1), 1)
         people = world.all(self._entity)
         x, y = people.transform.x, people.transform.y
-        fullness = cells.fullness(cells.count(x, y), wanted)
+        fullness = cells.fullness(cells.tally(x, y), wanted)
         lacking = wanted * np.maximum(1 - fullness, 0)
         births = (lacking + world.rng.random(len(lacking))).astype(np.int64)
         chosen = world.rng.permutation(np.repeat(np.arange(len(births)), births))[:_MOST_PLANNED]
@@ -169,7 +169,7 @@ class Pedestrians(ow.Kit):
         scores *= _is_unseen(world, streets, x.ravel(), y.ravel()).reshape(x.shape)
         is_placed = scores.any(1)
         best = np.flatnonzero(is_placed), scores.argmax(1)[is_placed]
-        streets.planned = [(*at, False) for at in np.column_stack((x[best], y[best])).tolist()]
+        streets.planned = [(*at, False) for at in zip(x[best], y[best], strict=True)]
         for n in np.flatnonzero(~is_placed)[:_DOORS_TRIED]:
             if (door := _door_near(world, x.item(n, 0), y.item(n, 0))) is not None:
                 streets.planned.append((*door, True))

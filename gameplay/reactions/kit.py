@@ -197,7 +197,7 @@ class Reactions(ow.Kit):
 
 def _is_alive(among: ow.Selection[Any]) -> Array:
     if among.has_node(Health):
-        return np.logical_not(among.node(Health).is_dead)
+        return np.asarray(~among.node(Health).is_dead)
     return np.ones(len(among), np.bool_)
 
 

@@ -124,7 +124,7 @@ PROMISED = {
     "Visibility": "always hidden team",
     "Wait": f"{TASK} has_begun seconds",
     "Wander": f"{TASK} pause_s radius_m speed_m_s x y",
-    "World": f"""asset asset_index viewpoints
+    "World": f"""timed asset asset_index viewpoints
         save kit
         {SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
