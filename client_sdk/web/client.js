@@ -1,6 +1,7 @@
 import { newPose, serverPose } from "./drawing/pose.js";
 import { rowOf } from "./mirror/entity.js";
 import { tasksOf } from "./mirror/tasks.js";
+import { Assets } from "./session/assets.js";
 import { Connection } from "./session/connection.js";
 import { Core } from "./session/core.js";
 import { helloKeysFrom, realClock, settingsFrom } from "./session/settings.js";
@@ -64,6 +65,8 @@ export class Client {
     this.step = step;
     /** The entities in scope. @readonly */
     this.world = this.#core.world;
+    /** The blobs that the game offers. @readonly */
+    this.assets = new Assets(settings.url, () => this.#core.session?.welcome.assets ?? {});
     /** Resolves once everything in scope has arrived, or rejects with `Disconnected`. @readonly @type {Promise<Client>} */
     this.ready = new Promise((resolve, reject) => {
       this.on("status", (status) => {

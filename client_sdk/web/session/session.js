@@ -19,6 +19,7 @@ import { roomInfo } from "./rooms.js";
  * @property {number} moves
  * @property {[moves: number, items: any[][]] | null} answers
  * @property {Record<string, Record<string, any>>} looks
+ * @property {Record<string, string>} [assets]
  * @property {import("../mirror/schema.js").Schema} schema
  */
 

@@ -72,7 +72,7 @@ export class Ground {
   async keep(x, y, radiusM = 0) {
     const numbers = tilesIn(this, x, y, radiusM, radiusM).slice(0, MOST_TILES);
     // Each round ends a load, so this outlasts the wish only briefly if others push its tiles out.
-    for (let rounds = 2 * MOST_TILES; rounds--; ) {
+    for (let rounds = 2 * MOST_TILES; rounds--;) {
       const next = this.#shelf.want(numbers);
       if (!next) return;
       await next;

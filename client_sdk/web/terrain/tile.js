@@ -84,9 +84,12 @@ function records(bytes, size, read) {
 
 /** @param {Uint8Array<ArrayBuffer>} blob */
 async function inflate(blob) {
-  const reader = new Blob([blob]).stream().pipeThrough(new DecompressionStream("deflate")).getReader();
+  const reader = new Blob([blob])
+    .stream()
+    .pipeThrough(new DecompressionStream("deflate"))
+    .getReader();
   const whole = new Uint8Array(MOST_BYTES);
-  for (let size = 0; ; ) {
+  for (let size = 0; ;) {
     const { value } = await reader.read();
     if (!value) return whole.subarray(0, size);
     if (size + value.length > MOST_BYTES) throw new Malformed("it is too large");

@@ -1,3 +1,4 @@
+import { Assets } from "./session/assets.js";
 export type Pose = import("./drawing/pose.js").Pose;
 export type Entity = import("./mirror/entity.js").Entity;
 export type Listeners = import("./session/callbacks.js").Listeners;
@@ -73,6 +74,8 @@ export declare class Client {
     #private;
     /** The entities in scope. @readonly */
     readonly world: import("./mirror/world.js").World;
+    /** The blobs that the game offers. @readonly */
+    readonly assets: Assets;
     /** Resolves once everything in scope has arrived, or rejects with `Disconnected`. @readonly @type {Promise<Client>} */
     readonly ready: Promise<Client>;
     /**

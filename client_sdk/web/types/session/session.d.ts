@@ -15,6 +15,7 @@ export type Welcome = {
     moves: number;
     answers: [moves: number, items: any[][]] | null;
     looks: Record<string, Record<string, any>>;
+    assets?: Record<string, string>;
     schema: import("../mirror/schema.js").Schema;
 };
 /** One stay in one world: what its welcome and its mail have said. It outlives a link. */
