@@ -19,6 +19,7 @@ class Blow:
     victim: Any
     by: Any  # what struck: a person, or perhaps a car
     cause: str
+    weapon: str
     amount: float
     direction: float | None
     height_m: float | None
@@ -32,7 +33,7 @@ class Blow:
 
 @dataclass(frozen=True)
 class Cause:
-    """What a cause of harm does: it multiplies the amount, and armour stops a share of that."""
+    """What a weapon or a cause does: it multiplies the amount, and armour stops a share of that."""
 
     factor: float = 1
     armour_share: float = 1
@@ -61,7 +62,7 @@ class StockSteps:
             blow.direction = math.atan2(end.y - start.y, end.x - start.x)
 
     def weapon(self, world: ow.World, blow: Blow) -> None:
-        cause = self.causes.get(blow.cause, Cause())
+        cause = self.causes.get(blow.weapon) or self.causes.get(blow.cause, Cause())
         blow.amount *= cause.factor
         blow.armour_share = cause.armour_share
 

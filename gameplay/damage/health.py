@@ -35,6 +35,7 @@ class Hurt(ow.Event):
     victim = ow.Ref()
     by = ow.Ref()
     cause = ow.Text(max_chars=_CAUSE_CHARS)
+    weapon = ow.Text(max_chars=_CAUSE_CHARS)
     amount = ow.Float(0, MAX_POINTS, step=0.1)
     direction = ow.Angle()
 
@@ -45,6 +46,7 @@ class Died(ow.Event):
     victim = ow.Ref()
     by = ow.Ref()
     cause = ow.Text(max_chars=_CAUSE_CHARS)
+    weapon = ow.Text(max_chars=_CAUSE_CHARS)
 
 
 class Revived(ow.Event):
@@ -57,6 +59,7 @@ class TakeBlow(ow.Message):
     amount = ow.Float(0, MAX_POINTS)
     by = ow.Ref()
     cause = ow.Text(max_chars=_CAUSE_CHARS)
+    weapon = ow.Text(max_chars=_CAUSE_CHARS)
     direction = ow.Angle()
     has_direction = ow.Bool()
     height_m = ow.Float(-1, 100, default=-1, clamp=True)
@@ -86,6 +89,7 @@ def hurt(
     *,
     by: ow.Entity | None = None,
     cause: str = "blow",
+    weapon: str = "",
     direction: float | None = None,
     height_m: float | None = None,
 ) -> None:
@@ -97,6 +101,7 @@ def hurt(
         amount=min(amount, MAX_POINTS),
         by=by,
         cause=cause,
+        weapon=weapon,
         direction=direction or 0,
         has_direction=direction is not None,
         height_m=-1 if height_m is None else max(height_m, 0),

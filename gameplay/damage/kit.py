@@ -100,7 +100,9 @@ class Damage(ow.Kit):
     def _resolve(self, world: ow.World, victim: ow.Entity, message: TakeBlow) -> None:
         direction = message.direction if message.has_direction else None
         height_m = message.height_m if message.height_m >= 0 else None
-        blow = Blow(victim, message.by, message.cause, message.amount, direction, height_m)
+        blow = Blow(
+            victim, message.by, message.cause, message.weapon, message.amount, direction, height_m
+        )
         for step in self.steps.values():
             step(world, blow)
             if blow.is_cancelled:
@@ -112,6 +114,7 @@ class Damage(ow.Kit):
             victim=victim,
             by=blow.attacker,
             cause=blow.cause,
+            weapon=blow.weapon,
             amount=min(max(blow.amount, 0), MAX_POINTS),
             direction=blow.direction or 0,
         )
@@ -119,7 +122,8 @@ class Damage(ow.Kit):
         if blow.is_fatal:
             blows.kills += 1
             die(world, victim)
-            world.emit(Died(victim=victim, by=blow.killer, cause=blow.cause), near=near)
+            death = Died(victim=victim, by=blow.killer, cause=blow.cause, weapon=blow.weapon)
+            world.emit(death, near=near)
 
     def attend_to_the_dead(self, world: ow.World, dt_s: float) -> None:
         """The system that respawns players and clears away ambient bodies."""

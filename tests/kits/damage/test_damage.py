@@ -36,7 +36,7 @@ def joust(save=None, **settings):
         ({"height_m": 1.7}, 70, 0),
         ({"height_m": 0.3}, 95, 0),
         ({"cause": "fall"}, 80, 10),
-        ({"cause": "acid"}, 48, 2),
+        ({"cause": "fall", "weapon": "acid"}, 48, 2),
     ],
 )
 def test_the_cause_the_place_and_the_armour_decide_what_is_lost(blow, points, armour):

@@ -1,0 +1,88 @@
+"""Where a shot goes. A player aims along the ground, so the height is found for them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gameplay.combat.weapons import Weapon
+from gameplay.damage.health import Health
+from gameplay.engine import api as ow
+from gameplay.physics.nodes import Body, Character
+from gameplay.terrain.kit import Terrain
+from replication.jit import Array
+
+GRAVITY_M_S2 = 9.81
+_MUZZLE = 0.72  # as shares of a body's height
+_CHEST = 0.65
+_LYING_M = 0.4
+_BESIDE_M = 1.0  # how far off the line a body still sets the height
+_RUNNING_M_S = 5
+_SETTLE_S = 0.35
+_SWING = 0.04  # of a turn since the last shot, the share that is added to the spread
+
+
+def muzzle_of(shooter: Any) -> Array:
+    transform = shooter.transform
+    tall_m = shooter.node(Body).height_m if shooter.has_node(Body) else 1.8
+    return np.array([transform.x, transform.y, transform.z + tall_m * _MUZZLE])
+
+
+def chest_of(target: Any) -> Array:
+    transform = target.transform
+    tall_m = target.node(Body).height_m if target.has_node(Body) else 0
+    if target.has_node(Character) and target.node(Character).stance == "down":
+        tall_m = _LYING_M
+    return np.array([transform.x, transform.y, transform.z + tall_m * _CHEST])
+
+
+def point_along(
+    world: ow.World, muzzle: Array, aim: float, range_m: float, ignore: Sequence[ow.Entity]
+) -> Array:
+    """On the line of an aim, a point at the height of the first living body near that line, or
+    else at the end of the range and as high above the ground as the muzzle is.
+    """
+    cos, sin = math.cos(aim), math.sin(aim)
+    x, y, z = muzzle.tolist()
+    best_m, best_z = math.inf, 0.0
+    for bodies in world.having(Health, Body, clones=True):
+        dx, dy = bodies.transform.x - x, bodies.transform.y - y
+        along_m, body = dx * cos + dy * sin, bodies.node(Body)
+        is_near = np.abs(dy * cos - dx * sin) < body.length_m / 2 + _BESIDE_M
+        for n in np.flatnonzero(is_near & (along_m > 0) & (along_m < min(range_m + 1, best_m))):
+            other = bodies[n]
+            if along_m[n] < best_m and other not in ignore and not other.node(Health).is_dead:
+                best_m, best_z = along_m[n], chest_of(other)[2]
+    if best_m == math.inf:
+        here, there = Terrain.of(world).height([x, x + cos * range_m], [y, y + sin * range_m])
+        best_m, best_z = range_m, z + (there - here if z > here else 0)
+    return np.array([x + cos * best_m, y + sin * best_m, best_z])
+
+
+def spread_of(shooter: Any, hands: Any, weapon: Weapon, aim: float, now_s: float) -> float:
+    """In radians. It also records this shot's recoil, which the next one suffers."""
+    fading = math.exp((hands.fired_s - now_s) / _SETTLE_S)
+    swung = abs(math.remainder(aim - hands.aim, math.tau))
+    shake = (hands.shake + swung * _SWING * bool(weapon.recoil_deg)) * fading
+    hands.shake, hands.fired_s, hands.aim = shake + math.radians(weapon.recoil_deg), now_s, aim
+    speed_m_s = 0.0
+    if shooter.has_node(Body):
+        body = shooter.node(Body)
+        speed_m_s = math.hypot(body.vx, body.vy)
+    moving_deg = weapon.moving_deg * min(speed_m_s / _RUNNING_M_S, 2)
+    return float(math.radians(weapon.spread_deg + moving_deg) + shake)
+
+
+def directions(world: ow.World, line: Array, weapon: Weapon, spread: float) -> Array:
+    """A unit vector for each pellet, scattered about a line. What falls is lobbed."""
+    far_m = max(math.hypot(line[0], line[1]), 1e-6)
+    pitch = math.atan2(line[2], far_m)
+    if weapon.gravity:
+        reach = weapon.gravity * GRAVITY_M_S2 * far_m / weapon.speed_m_s**2
+        pitch += math.asin(min(reach, 1)) / 2
+    yaws, pitches = world.rng.normal(
+        (math.atan2(line[1], line[0]), pitch), spread, (weapon.pellets, 2)
+    ).T
+    level = np.cos(pitches)
+    return np.column_stack((np.cos(yaws) * level, np.sin(yaws) * level, np.sin(pitches)))

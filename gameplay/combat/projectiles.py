@@ -1,0 +1,126 @@
+"""Grenades and rockets, which fly, and the blast that they end in."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gameplay.combat.aiming import GRAVITY_M_S2, chest_of
+from gameplay.combat.weapons import MAX_NAME_CHARS, MAX_SPEED_M_S, Weapon
+from gameplay.damage.health import Health, hurt
+from gameplay.engine import api as ow
+from gameplay.physics.kit import Physics
+from gameplay.physics.nodes import Body, Character
+from gameplay.senses.disturbances import disturb
+from gameplay.terrain.kit import Terrain
+from replication.jit import Array
+
+MAX_PROJECTILES = 512
+_THROWN_M_S = 7  # how fast the middle of a blast throws a person
+_PERSON_KG = 80
+_BLAST = "explosion"
+_SPEED = ow.Float(-2 * MAX_SPEED_M_S, 2 * MAX_SPEED_M_S, clamp=True)
+
+
+class _Flight(ow.Node, audience=ow.Audience.SERVER):
+    by = ow.Ref()
+    weapon = ow.Text(max_chars=MAX_NAME_CHARS)
+    vx = _SPEED
+    vy = _SPEED
+    vz = _SPEED
+    until_s = ow.Float(0, 1e10)
+
+
+class Projectile(ow.Entity, priority=4, look=ow.Look(shape="diamond", color="#ffb347", size_m=0.6)):
+    """A grenade or a rocket on its way."""
+
+    transform = ow.Transform(teleport_m_s=2 * MAX_SPEED_M_S)
+    flight = _Flight()
+
+
+def launch(world: ow.World, by: Any, name: str, weapon: Weapon, muzzle: Array, ways: Array) -> None:
+    lasts_s = weapon.range_m / weapon.speed_m_s * (3 if weapon.gravity else 1)
+    room = max(MAX_PROJECTILES - len(world.all(Projectile)), 0)
+    for vx, vy, vz in (ways[:room] * weapon.speed_m_s).tolist():
+        flight = {"by": by, "weapon": name, "vx": vx, "vy": vy, "vz": vz}
+        world.spawn(
+            Projectile,
+            at=muzzle,
+            transform={"heading": math.atan2(vy, vx)},
+            flight=flight | {"until_s": world.time_s + lasts_s},
+        )
+
+
+def fly(world: ow.World, weapons: Mapping[str, Weapon], dt_s: float) -> None:
+    for projectile in list(world.owned(Projectile)):
+        transform, flight = projectile.transform, projectile.flight
+        if (weapon := weapons.get(flight.weapon)) is None:  # from a save of an older game
+            world.despawn(projectile)
+            continue
+        flight.vz -= weapon.gravity * GRAVITY_M_S2 * dt_s
+        start = np.array([transform.x, transform.y, transform.z])
+        end = start + np.array([flight.vx, flight.vy, flight.vz]) * dt_s
+        by = flight.by
+        hit = Physics.of(world).ray(start, end, ignore=[by, *world.attached(by)] if by else ())
+        if hit is None and world.time_s < flight.until_s:
+            transform.x, transform.y, transform.z = end
+            continue
+        world.despawn(projectile)
+        victim, cause = hit and hit.entity, _BLAST if weapon.blast_m else "shot"
+        if victim is not None and victim.has_node(Health):
+            hurt(
+                world,
+                victim,
+                weapon.damage,
+                by=by,
+                cause=cause,
+                weapon=flight.weapon,
+                direction=transform.heading,
+            )
+        if weapon.blast_m:
+            # A little short of what it met, so that the blast does not start inside a wall.
+            back = (start - end) / max(np.linalg.norm(end - start), 1e-9) * 0.2
+            at = end if hit is None else hit.point + back
+            explode(
+                world, at, weapon.damage, weapon.blast_m, by=by, weapon=flight.weapon, spare=victim
+            )
+
+
+def explode(
+    world: ow.World,
+    at: Any,
+    damage: float,
+    radius_m: float,
+    *,
+    by: ow.Entity | None = None,
+    weapon: str = "",
+    spare: ow.Entity | None = None,
+) -> None:
+    """Hurt and throw what is within `radius_m` of the point (x, y, z) and not behind a wall, less
+    with distance. `spare` is thrown but not hurt.
+    """
+    centre, physics = np.asarray(at, float), Physics.of(world)
+    for bodies in world.having(Body, clones=True):
+        for victim in world.within(bodies, of=centre[:2], radius_m=radius_m):
+            away = chest_of(victim) - centre
+            share = 1 - float(np.linalg.norm(away)) / radius_m
+            if share <= 0 or Terrain.of(world).ray(centre, centre + away) < 1:
+                continue
+            direction = math.atan2(away[1], away[0])
+            if victim.has_node(Health) and victim != spare:
+                hurt(
+                    world,
+                    victim,
+                    damage * share,
+                    by=by,
+                    cause=_BLAST,
+                    weapon=weapon,
+                    direction=direction,
+                )
+            thrown = np.array([math.cos(direction), math.sin(direction), 0.5]) * _THROWN_M_S * share
+            if victim.has_node(Character):
+                physics.knock_down(victim, cause=_BLAST, velocity=thrown)
+            else:
+                physics.push(victim, thrown * min(victim.node(Body).mass_kg, 8 * _PERSON_KG))
+    disturb(world, _BLAST, centre[:2], heard_m=150, seen_m=100, by=by)
