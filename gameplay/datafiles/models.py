@@ -16,8 +16,10 @@ M = TypeVar("M", bound=pydantic.BaseModel)
 Blame = Callable[[Keys, str], DataError]
 
 
-class DataModel(pydantic.BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+class DataModel(pydantic.BaseModel):
     """A base for what a data file holds. It is frozen, as befits a kit's settings."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 def validated(model: type[M], data: Any, blame: Blame, *, word: str = "key") -> M:
