@@ -10,13 +10,13 @@ from gameplay.combat.weapons import Weapon
 from gameplay.damage.health import Health
 from gameplay.engine import api as ow
 from gameplay.physics.nodes import Body, Character
+from gameplay.physics.records import LYING_M
 from gameplay.terrain.kit import Terrain
 from replication.jit import Array
 
 GRAVITY_M_S2 = 9.81
 _MUZZLE = 0.72  # as shares of a body's height
 _CHEST = 0.65
-_LYING_M = 0.4
 _BESIDE_M = 1.0  # how far off the line a body still sets the height
 _RUNNING_M_S = 5
 _SETTLE_S = 0.35
@@ -33,7 +33,7 @@ def chest_of(target: Any) -> Array:
     transform = target.transform
     tall_m = target.node(Body).height_m if target.has_node(Body) else 0
     if target.has_node(Character) and target.node(Character).stance == "down":
-        tall_m = _LYING_M
+        tall_m = LYING_M
     return np.array([transform.x, transform.y, transform.z + tall_m * _CHEST])
 
 

@@ -16,7 +16,7 @@ _Degrees = Annotated[float, Field(ge=0, le=90)]
 _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
 
 
-class Weapon(DataModel, frozen=True):
+class Weapon(DataModel):
     """A row of the file. One with no `magazine` takes no ammunition."""
 
     kind: Literal["melee", "hitscan", "projectile"]

@@ -16,7 +16,7 @@ MAX_RADIUS_M = 16
 MAX_HEIGHT_M = 200
 
 
-class PropKind(DataModel, frozen=True):
+class PropKind(DataModel):
     """One row of the file of kinds. A `health` of 0 is for what cannot be broken."""
 
     kind: str = pydantic.Field(min_length=1, max_length=MAX_NAME_CHARS)
