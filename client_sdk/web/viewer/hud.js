@@ -1,4 +1,5 @@
 import { element, whenStyled } from "./dom.js";
+import { SHOWN_OUTDOORS } from "./outdoors/loading.js";
 import { CommandsPanel } from "./panels/commands.js";
 import { EventsPanel } from "./panels/events.js";
 import { Inspector } from "./panels/inspector.js";
@@ -22,6 +23,8 @@ const dock = (...panels) => element("div", "ow-dock", ...panels.map((panel) => p
 /** Everything over the canvas. A new panel joins `#panels`, and a dock in each layout. */
 export class Hud {
   #docks = element("div", "ow-docks");
+  /** @type {{update: () => void}[]} */
+  #cards = [];
   #panels;
   #world;
   #commands;
@@ -82,11 +85,19 @@ export class Hud {
     this.#layOut(hasMap);
     for (const panel of [this.#room, this.#events, this.#commands, this.#world]) panel.pin(!hasMap);
     if (!hasMap || !matchMedia(ROOMY).matches) return;
-    if (client.schema?.types.some((type) => !type.placed)) this.#world.show(true);
+    if (client.schema?.types.some((type) => !type.placed && !SHOWN_OUTDOORS.includes(type.name)))
+      this.#world.show(true);
     if (isInRoom) this.#room.show(true);
   }
 
+  /** Adds a kit's card beside the game's name. @param {{element: HTMLElement, update: () => void}} card */
+  addCard(card) {
+    this.#cards.push(card);
+    this.#status.badge.after(card.element);
+  }
+
   update() {
+    for (const card of this.#cards) card.update();
     this.#status.update();
     this.#minimap.update();
     for (const panel of this.#panels) if (panel.isOpen) panel.update();

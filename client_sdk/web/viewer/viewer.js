@@ -8,6 +8,7 @@ import { Surface } from "./drawing/surface.js";
 import { watchGestures } from "./gestures.js";
 import { Hud } from "./hud.js";
 import { Meter } from "./meter.js";
+import { isOutdoors } from "./outdoors/loading.js";
 import { planFor } from "./playing/bindings.js";
 import { Controls } from "./playing/controls.js";
 import { Learner } from "./playing/learner.js";
@@ -90,6 +91,8 @@ class Viewer {
   #framed = "";
   #frameAtMs = performance.now();
   #hudAtMs = -Infinity;
+  /** @type {Promise<import("./outdoors/outdoors.js").Outdoors> | null} */
+  #outdoors = null;
   #hud;
 
   /** @param {ViewerOptions} options */
@@ -146,7 +149,16 @@ class Viewer {
     this.#learner = learns ? new Learner(client, plan) : null;
     this.#hud.element.append(this.#controls.element);
     this.#hud.suitGame();
+    if (isOutdoors(client)) this.#outdoors ??= this.#loadOutdoors();
+    this.#outdoors?.then((outdoors) => outdoors.suitGame());
     if (String(client.schema.size_m) !== String(this.camera.sizeM)) this.#framed = "";
+  }
+
+  async #loadOutdoors() {
+    const { Outdoors } = await import("./outdoors/outdoors.js");
+    const outdoors = new Outdoors(this);
+    this.#hud.addCard(outdoors.clock);
+    return outdoors;
   }
 
   /** @param {number} nowMs */

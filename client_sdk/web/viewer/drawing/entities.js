@@ -7,6 +7,7 @@ import { trace, traceCircle } from "./shapes.js";
 const SPECK_PX = 2; // nobody can tell a shape this small from a square
 const DETAILED_PX = 4.5;
 const MOST_DETAILED = 400;
+const FAINTEST_DETAILED = 0.25; // in opacity
 const MOST_LABELS = 80;
 const LABEL_CELL_PX = { x: 64, y: 16 };
 const INK = "#0a0f1a";
@@ -19,7 +20,7 @@ export const FONT = "system-ui, sans-serif";
  * @param {Scene} scene
  */
 export function drawEntities(context, scene) {
-  const { own, batches, selected } = scene;
+  const { own, batches } = scene;
   if (own) drawGlow(context, own);
   for (const batch of batches) drawBatch(context, batch, scene.count <= MOST_DETAILED);
   if (own) {
@@ -32,6 +33,11 @@ export function drawEntities(context, scene) {
     context.stroke();
     if (own.style.shape === "circle") drawNoses(context, [own]);
   }
+}
+
+/** What is to be read, whatever the light. @type {(context: CanvasRenderingContext2D, scene: Scene) => void} */
+export function drawReadings(context, scene) {
+  const { own, batches, selected } = scene;
   const chosen =
     selected && batches.flatMap((batch) => batch.sprites).find((each) => each.entity === selected);
   if (chosen) drawSelection(context, chosen);
@@ -48,16 +54,15 @@ export function drawEntities(context, scene) {
 }
 
 /** @type {(context: CanvasRenderingContext2D, batch: Batch, isDetailed: boolean) => void} */
-function drawBatch(context, { style: { shape, opacity }, color, sprites }, isDetailed) {
+function drawBatch(context, { style: { shape }, color, sprites }, isDetailed) {
   context.fillStyle = context.strokeStyle = OWN_COLOR; // a field may hold text that is no colour
   context.fillStyle = color;
   context.strokeStyle = shape === "ring" ? color : INK; // an edge tells overlapping shapes apart
   context.lineWidth = shape === "ring" ? 2 : 1;
+  let alpha = 1;
   for (const sprite of sprites) {
-    if (opacity) {
-      const share = opacity(sprite.entity);
-      context.globalAlpha = Number.isNaN(share) ? 1 : share;
-    }
+    if (!sprite.alpha) continue;
+    if (sprite.alpha !== alpha) context.globalAlpha = alpha = sprite.alpha;
     if (sprite.alongPx <= SPECK_PX && sprite.acrossPx <= SPECK_PX) {
       context.fillRect(sprite.x - 1.5, sprite.y - 1.5, 3, 3);
       continue;
@@ -75,7 +80,8 @@ function drawBatch(context, { style: { shape, opacity }, color, sprites }, isDet
 function drawNoses(context, sprites) {
   context.fillStyle = "rgb(10 15 26 / 0.6)";
   context.beginPath();
-  for (const { x, y, heading, alongPx, acrossPx } of sprites) {
+  for (const { x, y, heading, alongPx, acrossPx, alpha } of sprites) {
+    if (alpha < FAINTEST_DETAILED) continue;
     if (!heading || alongPx < DETAILED_PX) continue; // what has never turned may have no front
     traceCircle(
       context,
@@ -123,7 +129,7 @@ function drawBars(context, sprites) {
   for (const sprite of sprites) {
     const share = sprite.style.share?.(sprite.entity) ?? NaN;
     const radiusPx = radiusOf(sprite);
-    if (Number.isNaN(share) || radiusPx < DETAILED_PX) continue;
+    if (Number.isNaN(share) || radiusPx < DETAILED_PX || sprite.alpha < FAINTEST_DETAILED) continue;
     const widthPx = Math.min(2 * radiusPx + 4, 56);
     const [left, top, heightPx] = [
       sprite.x - widthPx / 2,
@@ -152,7 +158,8 @@ function drawLabels(context, scene, first) {
   for (const sprites of [first, ...labelled.reverse()]) {
     for (const sprite of sprites) {
       if (taken.length >= MOST_LABELS) return;
-      if (radiusOf(sprite) <= SPECK_PX && sprites !== first) continue;
+      if ((radiusOf(sprite) <= SPECK_PX || sprite.alpha < FAINTEST_DETAILED) && sprites !== first)
+        continue;
       const { x } = sprite;
       const y = sprite.y - radiusOf(sprite) - 8;
       if (

@@ -4,7 +4,7 @@ import { Style } from "./style.js";
 
 /** @import { Client, Entity } from "../../index.js" */
 /** @import { Camera } from "../camera.js" */
-/** @typedef {import("./shapes.js").Outline & {entity: Entity, style: Style, color: string}} Sprite */
+/** @typedef {import("./shapes.js").Outline & {entity: Entity, style: Style, color: string, alpha: number}} Sprite */
 /** @typedef {{style: Style, color: string, sprites: Sprite[]}} Batch */
 
 const LEAST_RADIUS_PX = 2;
@@ -22,6 +22,12 @@ export class Scene {
   /** @type {Entity | null} */
   selected = null;
   count = 0;
+  /** What kits add, in the order of drawing. @type {import("./layer.js").Layer[]} */
+  layers = [];
+  /** The land, once its manifest has come. @type {import("../../terrain/index.js").Ground | null} */
+  ground = null;
+  /** The props on it. @type {import("../outdoors/dummies.js").Dummies | null} */
+  props = null;
   /** Reused from frame to frame, so that the collector has little to do. @type {Sprite[]} */
   #pool = [];
   #pose = { x: 0, y: 0, z: 0, heading: 0 };
@@ -129,6 +135,7 @@ export class Scene {
       entity,
       style,
       color,
+      alpha: 0.5,
       x,
       y,
       heading: 0.5,
@@ -138,12 +145,21 @@ export class Scene {
     sprite.entity = entity;
     sprite.style = style;
     sprite.color = color;
+    sprite.alpha = this.#opacityOf(entity, style, pose);
     sprite.x = x;
     sprite.y = y;
     sprite.heading = pose.heading;
     sprite.alongPx = alongPx;
     sprite.acrossPx = acrossPx;
     return sprite;
+  }
+
+  /** @type {(entity: Entity, style: Style, pose: import("../../index.js").Pose) => number} */
+  #opacityOf(entity, style, pose) {
+    const own = style.opacity?.(entity) ?? 1;
+    let share = Number.isNaN(own) ? 1 : own;
+    for (const layer of this.layers) share *= layer.opacity?.(entity, pose) ?? 1;
+    return share;
   }
 }
 

@@ -1,4 +1,4 @@
-import { drawEntities } from "./entities.js";
+import { drawEntities, drawReadings } from "./entities.js";
 import { clear, drawGround } from "./ground.js";
 import { drawNetwork } from "./network.js";
 import { Trails } from "./trails.js";
@@ -69,9 +69,14 @@ export class Surface {
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     scene.collect();
     if (!scene.placedStyles.length) clear(context, camera);
-    else drawGround(context, camera);
+    else if (!scene.layers.some((layer) => layer.floor?.(context, nowMs)))
+      drawGround(context, camera);
+    for (const layer of scene.layers) layer.under?.(context, nowMs);
     this.#trails.draw(context, scene, camera, nowMs);
     drawEntities(context, scene);
+    for (const layer of scene.layers) layer.over?.(context, nowMs);
+    drawReadings(context, scene);
+    for (const layer of scene.layers) layer.labels?.(context, nowMs);
     if (client.schema) this.#drawExtras(nowMs, ratio);
     if (showsNetwork) drawNetwork(context, client, scene, camera);
   }

@@ -75,7 +75,9 @@ export class Minimap {
     const [widthM, heightM] = camera.sizeM;
     const at = scene.avatar?.transform;
     const wholeM = Math.max(widthM, heightM);
-    const isVast = at && wholeM > WHOLE_UP_TO_VIEWS * client.viewM;
+    const isSurveying =
+      scene.ground && camera.heightPx / camera.pxPerM > WHOLE_UP_TO_VIEWS * client.viewM;
+    const isVast = at && !isSurveying && wholeM > WHOLE_UP_TO_VIEWS * client.viewM;
     const sideM = isVast ? NEARBY_VIEWS * client.viewM : wholeM;
     /** @type {(wanted: number, sizeM: number) => number} */
     const middle = (wanted, sizeM) =>
@@ -105,6 +107,7 @@ export class Minimap {
       camera.sizeM[0] * scale,
       camera.sizeM[1] * scale,
     );
+    for (const layer of scene.layers) layer.minimap?.(context, { left, top, sideM, scale });
     if (at) {
       context.fillStyle = "rgb(111 147 214 / 0.16)";
       context.beginPath();
@@ -115,6 +118,7 @@ export class Minimap {
     for (const style of scene.placedStyles) {
       let color = "";
       for (const entity of client.world.all(style.type.name)) {
+        if (scene.layers.some((layer) => layer.opacity?.(entity, entity.transform) === 0)) continue;
         const wanted = style.colorOf(entity);
         if (wanted !== color) context.fillStyle = color = wanted;
         const ownSize = Math.min(style.lengthM(entity), style.widthM(entity)) * scale * 0.8;
