@@ -1,0 +1,1 @@
+"""From YAML to a checked cast, whose formulas are compiled."""

@@ -1,0 +1,1 @@
+"""The second stage: what percepts and passing time do to a mind."""

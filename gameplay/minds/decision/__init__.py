@@ -1,0 +1,1 @@
+"""The third stage: what to do next, and how."""

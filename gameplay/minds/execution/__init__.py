@@ -1,0 +1,1 @@
+"""The last stage: plans become tasks, and finished actions change the world."""

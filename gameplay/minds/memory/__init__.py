@@ -1,0 +1,1 @@
+"""What one mind remembers, and what all know."""

@@ -1,0 +1,85 @@
+"""One round of thought: the four stages in turn, a few times a second."""
+
+import numpy as np
+
+from gameplay.damage.health import Health
+from gameplay.minds.cognition import needs
+from gameplay.minds.decision.routes import is_hazardous
+from gameplay.minds.social import meetings
+from gameplay.minds.society import Society
+from gameplay.minds.state import settling
+from gameplay.minds.state.columns import NOWHERE
+from gameplay.population.kit import Population
+from gameplay.senses.watchers import Watchers
+from gameplay.sky.kit import Sky
+from gameplay.terrain.kit import Terrain
+
+# A round comes after this much game time, or this much of the calendar's.
+_EVERY_S, _EVERY_CALENDAR_S = 0.49, 30
+_UPKEEP_S = 600
+_MOST_PERCEPTS = 96
+_WARY_M = 200
+
+
+def beat(society: Society, dt_s: float) -> None:
+    # With the calendar stopped, residents still live, in game time.
+    society.speed = max(Sky.of(society.world).speed, 1)
+    society.now_s += dt_s * society.speed
+    passed_s = society.now_s - society.pulsed_s
+    if society.is_behind or passed_s >= min(_EVERY_S * society.speed, _EVERY_CALENDAR_S - 1e-6):
+        society.pulsed_s, society.is_behind = society.now_s, False
+        if _locate(society):
+            _think(society, passed_s)
+
+
+def _think(society: Society, dt_s: float) -> None:
+    kit, waiting = society.kit, society.percepts
+    society.tally.add(society.columns, society.now_s, dt_s)
+    for percept in kit.perception.sense(society, dt_s):
+        society.perceive(percept)
+    _heed_hazards(society)
+    meetings.mingle(society)
+    if (slow_s := society.now_s - society.upkept_s) >= _UPKEEP_S:
+        society.upkept_s = society.now_s
+        society.places.restock(society.facts | society.weather, slow_s)
+        needs.settle_feelings(society, slow_s)
+        meetings.drift_customs(society, slow_s)
+    needs.tidy_memories(society, dt_s)
+    percepts = [waiting.popleft() for _ in range(min(len(waiting), _MOST_PERCEPTS))]
+    percepts = [each for each in percepts if society.columns.is_alive[each.mind]]
+    if concerns := kit.cognition.digest(society, percepts, dt_s):
+        kit.execution.carry_out(society, kit.decision.decide(society, concerns))
+    society.is_behind |= bool(waiting or society.sounds)
+
+
+def _locate(society: Society) -> bool:
+    """Read where everyone is, let go of the dead and the despawned, and say if any are left."""
+    world, columns = society.world, society.columns
+    everyone = world.all(society.kit.entity)
+    if len(ids := everyone.ids):
+        order = ids.argsort()
+        rows = order.take(ids.searchsorted(columns.ids, sorter=order), mode="clip")
+        is_here = ids[rows] == columns.ids
+        if everyone.has_node(Health):
+            is_here &= ~everyone.node(Health).is_dead[rows]
+        transform = everyone.transform
+        columns.x, columns.y = np.asarray(transform.x)[rows], np.asarray(transform.y)[rows]
+        columns.band = np.asarray(Population.of(world).bands(everyone))[rows]
+    else:
+        is_here = np.zeros(len(columns), np.bool_)
+    for mind in (columns.is_alive > is_here).nonzero()[0].tolist():
+        settling.move_out(society, mind)
+    society.people.look(Watchers.of(world), columns, len(society.cast.names))
+    if world.kit(Terrain) is not None:
+        Terrain.of(world).keep(columns.x[columns.is_alive], columns.y[columns.is_alive])
+    return len(society) > 0
+
+
+def _heed_hazards(society: Society) -> None:
+    """Those who stand in a new hazard, or are walking near one, plan again."""
+    columns = society.columns
+    for x, y, radius_m in (new := society.places.survey(society.now_s)):
+        is_near = np.hypot(columns.x - x, columns.y - y) < radius_m + _WARY_M
+        for mind in (is_near & columns.is_alive).nonzero()[0].tolist():
+            here = columns.x[mind], columns.y[mind]
+            columns.must_replan[mind] |= columns.at[mind] == NOWHERE or is_hazardous(here, new)

@@ -1,0 +1,1 @@
+"""Relationships, meetings, and measures of a whole society."""
