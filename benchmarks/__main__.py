@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 
-from benchmarks import agents, in_memory, on_sockets, replays, rooms, saving, viewer
+from benchmarks import agents, baking, in_memory, on_sockets, replays, rooms, saving, viewer
 
 BENCHMARKS = {
     run.__name__: run
@@ -24,6 +24,7 @@ BENCHMARKS = {
         replays.recording,
         replays.seeking,
         saving.saving,
+        baking.baking,
     )
 }
 

@@ -76,6 +76,7 @@ class Strip(NamedTuple):
     half_m: float
     pavement_m: float = 0
     surface: str = "road"
+    is_square: bool = False  # at its ends, which are otherwise round
 
     def bounds(self) -> Bounds:
         return bounds_of((self.start[:2], self.end[:2]), self.half_m + self.pavement_m + SHOULDER_M)

@@ -1,6 +1,7 @@
 """Pictures of the whole land, put together as its tiles go by."""
 
 import io
+import zlib
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -16,7 +17,7 @@ _CANOPY = np.array([0.52, 0.68, 0.52])
 
 
 def png(picture: Image.Image) -> bytes:
-    picture.save(file := io.BytesIO(), "PNG", compress_level=1)
+    picture.save(file := io.BytesIO(), "PNG", compress_type=zlib.Z_RLE)
     return file.getvalue()
 
 

@@ -2,7 +2,9 @@
 
 import hashlib
 import itertools
+import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,7 @@ from typing import Any, TypeAlias
 from pydantic import ValidationError
 
 from gameplay.datafiles import DataError, Document, Table, read_document, read_table
+from gameplay.terrain.layers import TILE_M
 from overworld.baking import source as models
 from overworld.baking.heightmaps import read_heightmap
 from overworld.baking.source import Source
@@ -82,6 +85,7 @@ def read_inputs(path: Path) -> Inputs:
     lists = {sort: _listed(document, sort) for sort, value in source if isinstance(value, list)}
     _check_positions(source, lists)
     _check_names(lists)
+    _check_amounts(lists)
     heightmap, land = None, source.land
     if land.heightmap is not None:
         for key in sorted(land.model_fields_set & {"sea", "sea_m", "hills_m"}):
@@ -158,9 +162,26 @@ def _check_names(lists: dict[str, _Listed]) -> None:
             if item.name is not None and item.name in taken:
                 raise blame(f"there is already a place named {item.name!r}")
             taken.add(item.name)
+
+
+def _check_amounts(lists: dict[str, _Listed]) -> None:
+    road_km = legs = town_km2 = 0.0
+    for road, blame in lists["roads"]:
+        road_km += sum(itertools.starmap(math.dist, itertools.pairwise(road.points))) / 1000
+        legs += road.winding * (len(road.points) - 1)
+        if road_km > models.MAX_ROAD_KM:
+            raise blame(f"a source lists at most {models.MAX_ROAD_KM} km of road")
+        if legs > models.MAX_WINDING_LEGS:
+            raise blame(f"winding roads have at most {models.MAX_WINDING_LEGS} legs in all")
+    for town, blame in lists["towns"]:
+        if (town_km2 := town_km2 + math.prod(town.size_m) / 1e6) > models.MAX_TOWN_KM2:
+            raise blame(f"towns cover at most {models.MAX_TOWN_KM2} square kilometres in all")
     for sort in ("props", "points"):
-        kinds = set()
+        kinds, by_tile = set(), Counter[tuple[float, float]]()
         for item, blame in lists[sort]:
             kinds.add(item.kind)
+            by_tile[tile := (item.x // TILE_M, item.y // TILE_M)] += 1
+            if by_tile[tile] > models.MAX_IN_TILE:
+                raise blame(f"a tile of {TILE_M} m takes at most {models.MAX_IN_TILE:,} {sort}")
             if len(kinds) > models.MAX_KINDS:
                 raise blame(f"a land has at most {models.MAX_KINDS:,} kinds of {sort}")

@@ -10,6 +10,10 @@ from gameplay.terrain import roads
 MAX_SIZE_M = 32_768
 TOP_M = 256
 MAX_KINDS = 1_000
+MAX_IN_TILE = 10_000  # listed props or points, which leaves room for generated ones
+MAX_ROAD_KM = 500
+MAX_WINDING_LEGS = 500
+MAX_TOWN_KM2 = 25
 MOST = {
     "towns": 50, "districts": 200, "roads": 20_000,
     **dict.fromkeys(("hills", "bays", "climates", "forests", "airfields"), 200),
@@ -32,7 +36,7 @@ Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Height = Annotated[float, Field(ge=0, le=TOP_M)]
 Level = Annotated[float, Field(ge=0, le=15)]
 Side = Annotated[float, Field(ge=128, le=MAX_SIZE_M)]
-TownSide = Annotated[float, Field(ge=150, le=8192)]
+TownSide = Annotated[float, Field(ge=150, le=5000)]
 Position = tuple[float, float]
 Style = Annotated[Literal["houses", "shops", "towers", "sheds", "park"], BeforeValidator(_lower)]
 Roof = Annotated[Literal["flat", "pitched", "round"], BeforeValidator(_lower)]

@@ -17,13 +17,13 @@ _DRY, _LUSH, _TUNDRA, _WOOD, _LAWN = map(
     _rgb, ("#b9b56e", "#66a04c", "#93a184", "#44763f", "#86b562")
 )
 _COVERS = {
-    "leaves": _rgb("#4d7040"), "dirt": _rgb("#93905c"), "sand": _rgb("#e3d2a0"),
+    "leaves": _rgb("#4d7040"), "dirt": _rgb("#86854f"), "sand": _rgb("#e3d2a0"),
     "rock": _rgb("#8f8b84"), "snow": _rgb("#e9eff5"), "ice": _rgb("#cde4ee"),
 }  # fmt: skip
 _DEPTH_STEP_M = 1 / 16
 _WATERS = {
     0: "#e4f3ec",
-    0.15: "#93d3cb",
+    0.3: "#93d3cb",
     1.2: "#62b9c0",
     5: "#3d94b4",
     14: "#2a6f9f",
@@ -57,7 +57,7 @@ def colour_land(canvas: Canvas, earth: Earth, side_px: int) -> Image.Image:
 
     east, north = slopes(earth.corners)
     facing = (1.25 * (east - north) / np.sqrt(1 + east**2 + north**2)).clip(-1, 1)  # the north-west
-    colours *= 1 + 0.014 * grain
+    colours *= 1 + 0.012 * grain + 0.012 * canvas.texture(0.5)
     colours *= 1 + np.minimum(facing, 0) * np.array([0.56, 0.5, 0.36], np.float32)[:, None, None]
     _mix(colours, _rgb("#fffbe8"), 0.33 * facing)
 
@@ -65,7 +65,7 @@ def colour_land(canvas: Canvas, earth: Earth, side_px: int) -> Image.Image:
     if depth_m.max() > 0:
         ripple = 1 + 0.05 * mottle + 0.02 * grain
         steps = (depth_m * ripple / _DEPTH_STEP_M).clip(0, _BY_DEPTH.shape[1] - 1).astype(np.intp)
-        _mix(colours, _BY_DEPTH[:, steps], depth_m * 30)
+        _mix(colours, _BY_DEPTH[:, steps], depth_m * 9)
     bands = [Image.fromarray(band) for band in colours.clip(0, 255).astype(np.uint8)[:, ::-1]]
     within = BORDER, BORDER, BORDER + TILE_M, BORDER + TILE_M
     return Image.merge("RGB", bands).resize((side_px,) * 2, Image.Resampling.BILINEAR, within)

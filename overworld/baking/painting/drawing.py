@@ -13,10 +13,11 @@ from overworld.baking.painting.surfaces import SURFACES
 from overworld.baking.planning.fields import generator
 from overworld.baking.planning.furniture import sides
 
-WILD_PX, BUILT_PX = 128, 512
+WILD_PX, BUILT_PX = 128, 384
 _FINER = 2  # what is built is drawn this much larger and then shrunk, which smooths its edges
 _SUN = 3 * math.pi / 4
 _KERB, _VERGE, _SHADOW = "#8f8e8a", "#a39d88", (18, 24, 44, 72)
+_BAY_LINE, _JOINT = (255, 255, 255, 190), (60, 45, 30, 45)
 
 _Ink = str | tuple[int, ...]
 
@@ -36,6 +37,9 @@ class _Pen:
     def box(self, box: Box, ink: _Ink) -> None:
         self.shape(box.corners(), ink)
 
+    def hairline(self, start: Position, end: Position, ink: _Ink) -> None:
+        self._draw.line((self._pixel(start), self._pixel(end)), ink)
+
     def oval(self, box: Box, ink: _Ink) -> None:
         turns = (math.tau * n / 32 for n in range(32))
         ahead_m, left_m = box.length_m / 2, box.width_m / 2
@@ -45,7 +49,7 @@ class _Pen:
         (x0, y0, _), (x1, y1, _) = strip.start, strip.end
         length_m, heading = math.hypot(x1 - x0, y1 - y0), math.atan2(y1 - y0, x1 - x0)
         self.box(Box((x0 + x1) / 2, (y0 + y1) / 2, length_m, 2 * half_m, heading), ink)
-        for x, y in (x0, y0), (x1, y1):
+        for x, y in () if strip.is_square else ((x0, y0), (x1, y1)):
             corners = self._pixel((x - half_m, y + half_m)), self._pixel((x + half_m, y - half_m))
             self._draw.ellipse(corners, ink)
 
@@ -95,8 +99,8 @@ def _draw_patch(pen: _Pen, patch: Patch) -> None:
     joints_m = {"deck": 1, "plaza": 2, "cobbles": 4, "yard": 8, "bay": 6}.get(patch.surface)
     for side in sides(box)[: 1 if patch.surface in ("deck", "bay") else 2] if joints_m else ():
         for along_m in range(0, int(side.length_m) + 1, joints_m or 1):
-            joint = side.part(along_m - side.length_m / 2, side.width_m / 2, 0.05, side.width_m)
-            pen.box(joint, (255, 255, 255, 150) if patch.surface == "bay" else (60, 45, 30, 30))
+            ends = (side.at(along_m - side.length_m / 2, in_m) for in_m in (0, side.width_m))
+            pen.hairline(next(ends), next(ends), _BAY_LINE if patch.surface == "bay" else _JOINT)
 
 
 def _tinted(colour: str, by: float) -> tuple[int, ...]:

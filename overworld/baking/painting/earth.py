@@ -63,8 +63,9 @@ def _from_line(strip: Strip, x: Array, y: Array) -> tuple[Array, Array]:
     (x0, y0, _), (x1, y1, _) = strip.start, strip.end
     x, y, run_x, run_y = x - x0, y - y0, x1 - x0, y1 - y0
     squared = max(run_x**2 + run_y**2, 1e-9)
-    share = (x * (run_x / squared) + y * (run_y / squared)).clip(0, 1)
-    return np.sqrt((x - share * run_x) ** 2 + (y - share * run_y) ** 2), share
+    share = x * (run_x / squared) + y * (run_y / squared)
+    within = share.clip(0, 1)
+    return np.sqrt((x - within * run_x) ** 2 + (y - within * run_y) ** 2), share
 
 
 def _heights(canvas: Canvas) -> Array:
@@ -77,7 +78,8 @@ def _heights(canvas: Canvas) -> Array:
             reach_m = strip.half_m + strip.pavement_m + SHOULDER_M
             hold = np.maximum(reach_m - away_m, 0) / (SHOULDER_M - _LEVEL_M)
             weight = np.square(np.square(hold / (away_m + 2)))
-            sums[index] += weight * (strip.start[2] + share * (strip.end[2] - strip.start[2]))
+            rise_m = strip.end[2] - strip.start[2]
+            sums[index] += weight * (strip.start[2] + share.clip(0, 1) * rise_m)
             weights[index] += weight
             np.maximum(grip[index], hold, out=grip[index])
         corners += (sums / np.maximum(weights, 1e-300) - corners) * ease(grip)
@@ -122,7 +124,7 @@ def _covers(canvas: Canvas, earth: Earth) -> dict[str, Array]:
     snow = 1.1 * (0.1 - earth.temperature) + 0.55 * ragged - 5 * np.maximum(slope - 0.6, 0)
     return {
         "leaves": 4 * (earth.forest - 0.72) + 0.9 * ragged,
-        "dirt": np.maximum(1.3 * (ragged - 1.55), np.where(is_lake, 3 * (0.3 - above_m), -9)),
+        "dirt": np.maximum(0.9 * (ragged - 1.5), np.where(is_lake, 3 * (0.3 - above_m), -9)),
         "sand": np.maximum(beach, desert),
         "rock": 9 * (slope - 0.56) + np.maximum(aloft_m - 50, 0) / 26 + 0.5 * ragged,
         "snow": np.minimum(snow, 9 * above_m),
@@ -148,8 +150,10 @@ def _pave(canvas: Canvas, earth: Earth) -> None:
         reach_m = strip.half_m + strip.pavement_m
         index, x, y = canvas.window(bounds_of((strip.start[:2], strip.end[:2]), reach_m + 3))
         if x.size and y.size:
-            away_m, _ = _from_line(strip, x, y)
+            away_m, share = _from_line(strip, x, y)
             earth.is_made[index] |= away_m < reach_m + 3
+            if strip.is_square:
+                away_m[abs(share - 0.5) > 0.5001] = np.inf
             if strip.pavement_m:
                 earth.ground[index][away_m < reach_m] = GROUND["pavement"]
             middles_laid.append((index, away_m < strip.half_m, strip.surface))

@@ -11,6 +11,7 @@ class Surface(NamedTuple):
 
 SURFACES = {
     "lawn": Surface("grass", None),
+    "bed": Surface("grass", "#7fae5c"),
     "trail": Surface("dirt", None),
     "yard": Surface("floor", "#a39f96"),
     "cobbles": Surface("pavement", "#cbbca2"),

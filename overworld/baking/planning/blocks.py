@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from overworld.baking.features import Box, Structure
 from overworld.baking.planning.draft import Draft
-from overworld.baking.planning.furniture import bench, cargo, gathering, plant, ring, sides
+from overworld.baking.planning.furniture import bench, cargo, gathering, plant, sides
 
 PAVEMENT_M = 5
 _BAY_M = 6  # the length of a parking place
@@ -32,7 +32,8 @@ def furnish_kerbs(draft: Draft, rng: Generator, kerb: Box, *, is_busy: bool) -> 
             # With the traffic, which has the kerb on its right.
             at = side.at(-half_m + 12 + (n + 0.5) * _BAY_M, 1.1)
             draft.point("park", at, side.heading + math.pi)
-        for ahead_m in (-half_m + 9, max(half_m / 4, 33 - half_m)):
+        lamps = max(round((side.length_m - 29) / 32), 1)
+        for ahead_m in (9 - half_m, *np.linspace(38 - half_m, half_m + 9, lamps, False).tolist()):
             draft.prop("lamp", side.at(ahead_m, 0.7))
         draft.prop("hydrant" if rng.random() < 0.35 else "bin", side.at(half_m - 8, 0.7))
         if rng.random() < (0.6 if is_busy else 0.15):
@@ -104,7 +105,7 @@ def _towers(draft: Draft, rng: Generator, plot: Box) -> None:
             depth_m = side.width_m // 2 - int(rng.integers(4, 8))
             lot = side.part(middle_m, 2 + depth_m / 2, lot_m - 6, depth_m)
             if rng.random() < 0.14:
-                draft.patch(lot, "lawn")
+                draft.patch(lot, "bed")
                 plant(draft, rng, lot.grown(-2), 5)
                 gathering(draft, "smoke", side.at(middle_m, 0), 2)
             else:
@@ -136,23 +137,22 @@ def _sheds(draft: Draft, rng: Generator, plot: Box) -> None:
 
 
 def _park(draft: Draft, rng: Generator, plot: Box) -> None:
+    """A walk around a green, which may hold a pond, and a gate on each side."""
     draft.patch(plot, "lawn")
-    if draft.fields.above_water_m(plot.x, plot.y) < 0:  # a pond
-        for spot in ring(plot[:2], min(plot[2:4]) / 2 - 3, 8):
-            bench(draft, spot[:2], spot.heading)
-        return
-    draft.patch(plot.part(0, 0, 16, 16), "path")
-    gathering(draft, "cards", plot.at(4, 4), 4)
-    draft.prop("lamp", plot.at(-6, -6))
-    for side in sides(plot):
-        reach_m = side.width_m / 2
-        draft.patch(side.part(0, reach_m / 2, 4, reach_m), "path")
-        bench(draft, side.at(2.6, reach_m / 2), side.heading + math.pi)
-        draft.prop("lamp", side.at(-2.6, reach_m / 2))
-        quarter = side.part(
-            side.length_m / 4 + 3, reach_m / 2 - 3, side.length_m / 2 - 10, reach_m - 10
-        )
-        plant(draft, rng, quarter, int(rng.integers(4, 14)))
+    inset_m = min(plot[2:4]) // 6
+    for outer, side in zip(sides(plot), sides(plot.grown(-inset_m)), strict=True):
+        draft.patch(side.part(0, 0, side.length_m + 4, 4), "path")
+        draft.patch(side.part(0, -inset_m / 2, 4, inset_m), "path")
+        for middle_m, _ in _lots(rng, side.length_m, 24):
+            bench(draft, side.at(middle_m, 2.6), side.heading - _OUT)
+            draft.prop("lamp", side.at(middle_m + 4, 2.6))
+        gathering(draft, "cards", side.at(side.length_m / 2 - 7, 7), 4)
+        for n in (-1, 1):
+            half_m = outer.length_m / 2
+            border = outer.part(n * half_m / 2, inset_m / 2 - 1, half_m - 8, inset_m - 5)
+            plant(draft, rng, border, int(border.length_m * border.width_m / 60))
+    green = plot.grown(-inset_m - 11)
+    plant(draft, rng, green, int(green.length_m * green.width_m / 400))
 
 
 STYLES: dict[str, Callable[[Draft, Generator, Box], None]] = {

@@ -1,5 +1,6 @@
 """Keeping buildings and things off the roads, out of the water, and out of one another."""
 
+import functools
 import itertools
 import math
 from collections import defaultdict
@@ -14,6 +15,7 @@ from overworld.baking.planning.grading import Carriageways
 from replication.jit import Array
 
 _CELL_M = 32
+_BATCH = 64
 
 
 def cells_under(bounds: Bounds, cell_m: float) -> Iterator[tuple[int, int]]:
@@ -45,9 +47,16 @@ def _is_beside(box: Box, other: Box) -> bool:
     return bool(max(beyond_m, max(min(left), -max(left)) - box.width_m / 2) > 0)
 
 
+@functools.lru_cache(256)
+def _lattice(along: int, across: int) -> Array:
+    return np.reshape(
+        np.meshgrid(np.linspace(-0.5, 0.5, along), np.linspace(-0.5, 0.5, across)), (2, -1)
+    )
+
+
 def _samples(box: Box) -> Array:
-    ahead, left = np.meshgrid(*(np.linspace(-m / 2, m / 2, int(m / 3) + 2) for m in box[2:4]))
-    return np.stack(box.at(ahead.ravel(), left.ravel()), axis=1)  # type: ignore[arg-type]
+    ahead, left = _lattice(int(box.length_m / 3) + 2, int(box.width_m / 3) + 2)
+    return np.array(box.at(ahead * box.length_m, left * box.width_m)).T
 
 
 def settle(draft: Draft, roads: Carriageways) -> tuple[list[Structure], list[Thing]]:
@@ -59,22 +68,27 @@ def settle(draft: Draft, roads: Carriageways) -> tuple[list[Structure], list[Thi
         found[found] = [not decks.covers(*at) for at in xy[found].tolist()]
         return found
 
-    def hindrance(box: Box) -> str | None:
-        xy = _samples(box)
-        if roads.clear_m(xy).min() < -0.25:
-            return "on a road"
-        return "in water" if is_wet(xy, 0).any() else None
+    def hindrances(structures: list[Structure]) -> Iterator[tuple[Structure, str | None]]:
+        for first in range(0, len(structures), _BATCH):
+            batch = structures[first : first + _BATCH]
+            samples = [_samples(structure.box) for structure in batch]
+            xy, starts = np.concatenate(samples), np.cumsum([0, *map(len, samples[:-1])])
+            on_road = np.logical_or.reduceat(roads.clear_m(xy) < -0.25, starts)
+            in_water = np.logical_or.reduceat(is_wet(xy, 0), starts)
+            for structure, is_on, is_in in zip(batch, on_road, in_water, strict=True):
+                yield structure, "on a road" if is_on else "in water" if is_in else None
 
     listed = []
     for it in draft.source.buildings:
         box = Box(it.x, it.y, it.length_m, it.width_m, math.radians(it.heading_deg))
         listed.append(Structure(box, it.height_m, it.roof, it.colour))
-        if where := hindrance(box):
-            draft.fault(f"building {where}", box[:2], f"a building stands {where}")
+    for structure, where in hindrances(listed):
+        if where:
+            draft.fault(f"building {where}", structure.box[:2], f"a building stands {where}")
     claimed = _Footprints(structure.box.grown(3) for structure in listed)
     kept, gone = [], []
-    for structure in draft.structures:
-        if claimed.touches(structure.box) or hindrance(structure.box):
+    for structure, where in hindrances(draft.structures):
+        if where or claimed.touches(structure.box):
             gone.append(structure.box.grown(1.5))
         else:
             kept.append(structure)

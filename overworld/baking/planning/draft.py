@@ -24,6 +24,7 @@ class Way:
     points: Array
     paving: Paving
     name: str | None = None
+    is_street: bool = False  # of a town
 
 
 @dataclass

@@ -55,7 +55,8 @@ def grade_roads(draft: Draft) -> list[Strip]:
         way.points[:, 2] = heights
         way.points = way.points.round(2)
         for start, end in itertools.pairwise(map(tuple, way.points.tolist())):
-            strips.append(Strip(start, end, way.paving.width_m / 2, way.paving.pavement_m))
+            widths_m = way.paving.width_m / 2, way.paving.pavement_m
+            strips.append(Strip(start, end, *widths_m, is_square=way.is_street))
     return strips
 
 

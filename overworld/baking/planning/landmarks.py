@@ -20,7 +20,7 @@ def _square(draft: Draft, plot: Box, landmark: Landmark) -> Position:
         draft.prop("lamp", spot[:2])
     for n, side in enumerate(sides(plot)):
         bed = side.part(side.length_m / 2 - 7, 7, 10, 10)
-        draft.patch(bed, "lawn")
+        draft.patch(bed, "bed")
         draft.prop("tree", bed[:2])
         gathering(draft, "smoke" if n % 2 else "cards", side.at(-9, 5), 3 if n % 2 else 4)
         draft.prop("lamp", side.at(0, 4))

@@ -30,6 +30,7 @@ def build_pier(draft: Draft, pier: Pier) -> None:
     water_m = draft.fields.at(draft.fields.water, x[wet], y[wet])
     level_m = float(water_m + min(above_m[foot], _DECK_ABOVE_M))
     draft.patches += [
+        Patch(line.part(foot / 2, 0, foot, 6), "path"),
         Patch(line.part((foot + end) / 2, 0, end - foot, 8), "deck", level_m),
         Patch(line.part(end - 5, 0, 10, 26), "deck", level_m),
     ]

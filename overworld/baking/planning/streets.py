@@ -22,6 +22,8 @@ _AVENUE_EVERY = 4
 _DRY_M = 1.0
 _STEEPEST = 0.14
 
+_Span = tuple[int, int]  # the lines on either side of a block
+
 
 def lay_out_town(draft: Draft, town: Town) -> None:
     rng = generator(draft.source.seed, "town", town.x, town.y)
@@ -31,22 +33,25 @@ def lay_out_town(draft: Draft, town: Town) -> None:
     if not is_built.any():
         draft.fault("town", (town.x, town.y), "a town has no dry, level land to stand on")
         return
-    padded = np.pad(is_built, 1)
-    along_x = padded[:-1, 1:-1] | padded[1:, 1:-1]  # by y's line, then by column
-    along_y = (padded[1:-1, :-1] | padded[1:-1, 1:]).T
+    blocks = _blocks(draft, rng, town, (xs, ys), is_built)
+    owners = np.zeros((len(ys) + 1, len(xs) + 1), int)  # with a border of open land
+    for number, (columns, rows) in enumerate(blocks, 1):
+        owners[rows[0] + 1 : rows[1] + 1, columns[0] + 1 : columns[1] + 1] = number
+    along_x = owners[:-1, 1:-1] != owners[1:, 1:-1]  # by y's line, then by column
+    along_y = (owners[1:-1, :-1] != owners[1:-1, 1:]).T
     for line, first, last in _runs(along_x):
         points = [(x, ys[line], 0) for x in xs[first : last + 1]]
-        draft.ways.append(Way(np.array(points, float), _paving(line)))
+        draft.ways.append(Way(np.array(points, float), _paving(line), is_street=True))
     for line, first, last in _runs(along_y):
         points = [(xs[line], y, 0) for y in ys[first : last + 1]]
-        draft.ways.append(Way(np.array(points, float), _paving(line)))
+        draft.ways.append(Way(np.array(points, float), _paving(line), is_street=True))
     east_west, north_south = np.pad(along_x, ((0, 0), (1, 1))), np.pad(along_y, ((0, 0), (1, 1)))
     for (column, x), (row, y) in itertools.product(enumerate(xs), enumerate(ys)):
         (west, east), (south, north) = east_west[row, column:][:2], north_south[column, row:][:2]
         _cross(draft, x, y, (_paving(column), _paving(row)), [east, north, west, south])
-    for row, column in np.argwhere(is_built).tolist():
-        left, right = (xs[column + n] + _paving(column + n).width_m * (0.5 - n) for n in (0, 1))
-        bottom, top = (ys[row + n] + _paving(row + n).width_m * (0.5 - n) for n in (0, 1))
+    for columns, rows in blocks:
+        left, right = (xs[it] + _paving(it).width_m * (0.5 - n) for n, it in enumerate(columns))
+        bottom, top = (ys[it] + _paving(it).width_m * (0.5 - n) for n, it in enumerate(rows))
         kerb = Box((left + right) / 2, (bottom + top) / 2, right - left, top - bottom)
         _fill_block(draft, town, kerb)
 
@@ -74,14 +79,63 @@ def _built_cells(
             [side.at(side.length_m * n / 8, 0) for side in sides(cell) for n in range(-4, 4)]
         ).T
         out = ((cell.x - town.x) / town.size_m[0]) ** 4 + ((cell.y - town.y) / town.size_m[1]) ** 4
+        is_dry = fields.above_water_m(x, y) > _DRY_M
+        if _district(draft, town, cell.x, cell.y)[1] == "park":  # which may have a pond
+            is_dry |= fields.at(fields.shore, x, y) > 50
         is_fit[row, column] = (
             16 * out < rng.uniform(0.6, 1.1)
             and min(x.min(), y.min(), width_m - x.max(), depth_m - y.max()) > 0
-            and fields.above_water_m(x, y).min() > _DRY_M
+            and is_dry.all()
             and np.ptp(fields.at(fields.height, x, y)) < _STEEPEST * (right - left + top - bottom)
         )
     parts, count = ndimage.label(is_fit)
     return parts == np.bincount(parts[is_fit]).argmax() if count else is_fit
+
+
+def _blocks(
+    draft: Draft,
+    rng: np.random.Generator,
+    town: Town,
+    lines: tuple[list[int], ...],
+    is_built: Array,
+) -> list[tuple[_Span, _Span]]:
+    """Parks and some pairs of cells have no street between them, unless that is an avenue."""
+    xs, ys = lines
+    free = {}
+    for row, column in np.argwhere(is_built).tolist():
+        (left, right), (bottom, top) = xs[column : column + 2], ys[row : row + 2]
+        is_own = any(
+            left <= it.x <= right and bottom <= it.y <= top for it in draft.source.landmarks
+        )
+        district = _district(draft, town, (left + right) / 2, (bottom + top) / 2)
+        free[column, row] = ("", "") if is_own else district
+    blocks, luck = [], rng.random(is_built.shape)
+    for column, row in list(free):
+        if (district := free.get((column, row))) is None:
+            continue
+        is_long = district[1] in ("houses", "sheds") and luck[row, column] < 0.3
+        wide, deep = (4, 4) if district[1] == "park" else (1 + is_long, 1)
+        right, top = column + 1, row + 1
+        while (
+            right < column + wide
+            and _paving(right) is _STREET
+            and free.get((right, row)) == district
+        ):
+            right += 1
+        while top < row + deep and _paving(top) is _STREET:
+            if any(free.get((n, top)) != district for n in range(column, right)):
+                break
+            top += 1
+        for cell in itertools.product(range(column, right), range(row, top)):
+            del free[cell]
+        blocks.append(((column, right), (row, top)))
+    return blocks
+
+
+def _district(draft: Draft, town: Town, x: float, y: float) -> tuple[str, str]:
+    """Its name and its style."""
+    found = (it for it in reversed(draft.source.districts) if is_inside(it.corners, x, y))
+    return next(((it.name, it.style) for it in found), (town.district, "houses"))
 
 
 def _runs(has_street: Array) -> Iterator[tuple[int, int, int]]:
@@ -93,7 +147,7 @@ def _runs(has_street: Array) -> Iterator[tuple[int, int, int]]:
 
 def _cross(draft: Draft, x: int, y: int, pavings: tuple[Paving, Paving], arms: list[bool]) -> None:
     """The arms run anticlockwise from the east, and the first paving is that of north and south."""
-    if not any(arms):
+    if arms[:2] == arms[2:] and sum(arms) < 4:  # no street, or one that runs straight on
         return
     draft.junctions.append((x, y))
     square = Box(x, y, pavings[0].width_m, pavings[1].width_m)
@@ -106,10 +160,7 @@ def _cross(draft: Draft, x: int, y: int, pavings: tuple[Paving, Paving], arms: l
 
 
 def _fill_block(draft: Draft, town: Town, kerb: Box) -> None:
-    district, style = town.district, "houses"
-    for listed in draft.source.districts:
-        if is_inside(listed.corners, kerb.x, kerb.y):
-            district, style = listed.name, listed.style
+    district, style = _district(draft, town, kerb.x, kerb.y)
     cell = kerb.grown(_AVENUE.width_m / 2)
     draft.blocks.append(kerb)
     outline = tuple(cell.grown(PAVEMENT_M).corners())
