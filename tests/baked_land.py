@@ -5,8 +5,9 @@ import io
 import numpy as np
 from PIL import Image
 
-from gameplay.terrain.layers import GROUNDS, TILE_M
-from overworld.kits.terrain import Ground
+import overworld as ow
+from gameplay.terrain.layers import TILE_M
+from overworld.kits.terrain import Terrain
 
 LEVEL = "seed = 1\nsize_m = 256\nland = { hills_m = 0, forest = 0 }\n"
 
@@ -17,10 +18,9 @@ def keys_of(atlas):
 
 def ground_of(atlas):
     """With every tile in memory."""
-    ground = Ground(atlas, atlas.rows * atlas.columns)
-    for key in keys_of(atlas):
-        ground.put(key, atlas.tile(key))
-    return ground
+    game = ow.Game("land", size_m=atlas.manifest.size_m)
+    game.use(Terrain(atlas, preload_mb=256))
+    return Terrain.of(ow.Simulation(game).world)
 
 
 def things_of(ground, sort, kind=None):
@@ -30,7 +30,7 @@ def things_of(ground, sort, kind=None):
 
 
 def ground_names(ground, x, y):
-    return set(np.take(GROUNDS, ground.read("ground", x, y)).ravel().tolist())
+    return set(np.ravel(ground.surface(x, y)).tolist())
 
 
 def colour_at(atlas, x, y):

@@ -25,11 +25,11 @@ _Blame: TypeAlias = Callable[[str], DataError]
 _Listed: TypeAlias = list[tuple[Any, _Blame]]
 
 
-class _RoadRow(models.Paving, models.Place, frozen=True):
+class _RoadRow(models.Paving, models.Place):
     pass
 
 
-class _DistrictRow(models.Located, frozen=True):
+class _DistrictRow(models.Located):
     name: models.Kind
     style: models.Style = "houses"
 

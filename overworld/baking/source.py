@@ -42,16 +42,16 @@ Style = Annotated[Literal["houses", "shops", "towers", "sheds", "park"], BeforeV
 Roof = Annotated[Literal["flat", "pitched", "round"], BeforeValidator(_lower)]
 
 
-class Located(DataModel, frozen=True):
+class Located(DataModel):
     x: float
     y: float
 
 
-class Spot(Located, frozen=True):
+class Spot(Located):
     radius_m: float = Field(ge=16, le=MAX_SIZE_M)
 
 
-class Land(DataModel, frozen=True):
+class Land(DataModel):
     heightmap: str | None = None
     black_m: Height = 0
     white_m: Height = TOP_M
@@ -63,31 +63,31 @@ class Land(DataModel, frozen=True):
     forest: float = Field(0.3, ge=0, le=1)
 
 
-class Hill(Spot, frozen=True):
+class Hill(Spot):
     height_m: Height
 
 
-class Climate(Spot, frozen=True):
+class Climate(Spot):
     temperature: Level | None = None
     humidity: Level | None = None
 
 
-class Forest(Spot, frozen=True):
+class Forest(Spot):
     density: float = Field(1, ge=0, le=1)
 
 
-class Lake(Located, frozen=True):
+class Lake(Located):
     radius_m: float = Field(ge=16, le=2000)
     depth_m: float = Field(6, ge=1, le=60)
 
 
-class Cave(Located, frozen=True):
+class Cave(Located):
     length_m: float = Field(150, ge=40, le=1000)
     heading_deg: float | None = None
     name: Name | None = None
 
 
-class District(DataModel, frozen=True):
+class District(DataModel):
     name: Kind
     box: tuple[float, float, float, float] | None = None
     outline: list[Position] = Field([], max_length=1000)
@@ -109,31 +109,31 @@ class District(DataModel, frozen=True):
         return (left, bottom), (right, bottom), (right, top), (left, top)
 
 
-class Town(Located, frozen=True):
+class Town(Located):
     size_m: Annotated[tuple[TownSide, TownSide], BeforeValidator(_twice)]
     block_m: float = Field(90, ge=70, le=200)
     district: Kind = "homes"
 
 
-class Landmark(Located, frozen=True):
+class Landmark(Located):
     name: Name
     style: Annotated[Literal["hall", "square"], BeforeValidator(_lower)] = "hall"
     colour: Colour = "#b9a98c"
 
 
-class Pier(Located, frozen=True):
+class Pier(Located):
     heading_deg: float
     length_m: float = Field(80, ge=20, le=500)
     name: Name | None = None
 
 
-class Airfield(Located, frozen=True):
+class Airfield(Located):
     heading_deg: float = 0
     length_m: float = Field(600, ge=300, le=3000)
     name: Name | None = None
 
 
-class Paving(DataModel, frozen=True):
+class Paving(DataModel):
     width_m: float = Field(8, ge=3, le=40)
     lanes: int = 1
     speed_m_s: float = Field(14, ge=1, le=60)
@@ -151,7 +151,7 @@ class Paving(DataModel, frozen=True):
         return self
 
 
-class Road(Paving, frozen=True):
+class Road(Paving):
     points: list[Position] = Field(min_length=2, max_length=10_000)
     name: Name | None = None
 
@@ -163,7 +163,7 @@ class Road(Paving, frozen=True):
         return self
 
 
-class Building(Located, frozen=True):
+class Building(Located):
     length_m: float = Field(ge=2, le=500)
     width_m: float = Field(ge=2, le=500)
     height_m: float = Field(6, ge=0.5, le=63)
@@ -172,20 +172,20 @@ class Building(Located, frozen=True):
     colour: Colour = "#9aa0a6"
 
 
-class Prop(Located, frozen=True):
+class Prop(Located):
     kind: Kind
     heading_deg: float = 0
 
 
-class Point(Prop, frozen=True):
+class Point(Prop):
     cluster: Name | None = None
 
 
-class Place(Located, frozen=True):
+class Place(Located):
     name: Name
 
 
-class Tables(DataModel, frozen=True):
+class Tables(DataModel):
     roads: str | None = None
     districts: str | None = None
     buildings: str | None = None
@@ -196,7 +196,7 @@ class Tables(DataModel, frozen=True):
     caves: str | None = None
 
 
-class Source(DataModel, frozen=True):
+class Source(DataModel):
     seed: int = Field(ge=0, lt=1 << 63)
     size_m: Annotated[tuple[Side, Side], BeforeValidator(_twice)]
     sea_level_m: float = Field(64, ge=0, le=200)

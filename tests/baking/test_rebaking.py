@@ -10,7 +10,9 @@ from commandline import figures_of
 from overworld.baking import baker
 from overworld.kits.terrain import Atlas, TerrainError, baked
 
-HUT = LEVEL + "buildings = [{{ x = {}, y = 60, length_m = 8, width_m = 8 }}]"
+
+def hut_at(x):
+    return LEVEL + f"buildings = [{{ x = {x}, y = 60, length_m = 8, width_m = 8 }}]"
 
 
 def files_of(atlas):
@@ -28,12 +30,12 @@ def test_one_source_gives_one_hash_in_any_process_and_a_seed_changes_it(bake):
 
 
 def test_only_what_changed_is_rebuilt_and_the_result_is_that_of_a_fresh_bake(bake):
-    assert bake(HUT.format(60)).rebuilt == 4
-    assert bake("# a comment\n" + HUT.format(60)).rebuilt == 0
-    assert "rebuilt 2 of 4 tiles" in bake(HUT.format(190), as_json=False).out
-    moved = bake(HUT.format(200))
+    assert bake(hut_at(60)).rebuilt == 4
+    assert bake("# a comment\n" + hut_at(60)).rebuilt == 0
+    assert "rebuilt 2 of 4 tiles" in bake(hut_at(190), as_json=False).out
+    moved = bake(hut_at(200))
     assert moved.rebuilt == 1
-    assert moved.hash == bake(HUT.format(200), out="fresh").hash
+    assert moved.hash == bake(hut_at(200), out="fresh").hash
     assert {path.name for path in Path("out/blobs").iterdir()} == files_of(moved.atlas)
 
 
@@ -82,7 +84,7 @@ def test_it_writes_over_nothing_that_is_not_a_bake(bake, name):
 
 def test_the_cache_bakes_late_once_and_again_after_an_edit(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("OVERWORLD_CACHE", str(cache := tmp_path / "cache"))
-    (source := tmp_path / "hut.toml").write_text(HUT.format(60))
+    (source := tmp_path / "hut.toml").write_text(hut_at(60))
     painted, real, together = [], baker.draw_map, threading.Barrier(2)
     monkeypatch.setattr(baker, "draw_map", lambda *it: painted.append(1) or real(*it))
     lands = [baked(source), baked(source)]
@@ -94,7 +96,7 @@ def test_the_cache_bakes_late_once_and_again_after_an_edit(tmp_path, monkeypatch
     assert baked(source)().hash == one.hash
     assert capsys.readouterr().err == ""
 
-    source.write_text(HUT.format(70))
+    source.write_text(hut_at(70))
     edited = baked(source)()
     assert (edited.hash != one.hash, len(painted)) == (True, 5)
     assert all(map(one.blob, files_of(one)))

@@ -73,7 +73,10 @@ def test_what_the_source_lists_is_where_it_says(bake):
         LEVEL
         + """
         districts = [{ name = "Farm", outline = [[0, 0], [100, 0], [0, 100]] }]
-        props = [{ kind = "Lamp", x = 126, y = 60 }, { kind = "well", x = 20, y = 30, heading_deg = 90 }]
+        props = [
+            { kind = "Lamp", x = 126, y = 60 },
+            { kind = "well", x = 20, y = 30, heading_deg = 90 },
+        ]
         points = [
             { kind = "dice", x = 10, y = 10, cluster = "a" },
             { kind = "dice", x = 12, y = 10, cluster = "a" },
@@ -131,7 +134,10 @@ def test_each_fault_is_reported_where_it_is(bake):
     source = (
         LEVEL
         + """
-        roads = [{ points = [[20, 30], [236, 30]] }, { name = "spur", points = [[20, 90], [90, 90]] }]
+        roads = [
+            { points = [[20, 30], [236, 30]] },
+            { name = "spur", points = [[20, 90], [90, 90]] },
+        ]
         lakes = [{ x = 200, y = 110, radius_m = 20 }]
         buildings = [
             { x = 60, y = 33, length_m = 8, width_m = 8 },
