@@ -77,7 +77,7 @@ def bake(inputs: Inputs, folder: Folder, progress: Progress) -> Report:
     return Report(
         hash_of(manifest.to_bytes()),
         len(names),
-        *(counts[name] for name in ("rebuilt", "props", "points", "lamps")),
+        **{name: counts[name] for name in ("rebuilt", "props", "points", "lamps")},
         lane_km=round(lane_m / 1000, 1),
         faults=faults,
     )

@@ -55,12 +55,12 @@ class Land(DataModel):
     heightmap: str | None = None
     black_m: Height = 0
     white_m: Height = TOP_M
-    sea: list[Literal["north", "east", "south", "west"]] = Field([])
-    sea_m: float = Field(300, ge=0, le=MAX_SIZE_M)
+    sea: list[Literal["north", "east", "south", "west"]] = Field(default=[])
+    sea_m: float = Field(default=300, ge=0, le=MAX_SIZE_M)
     hills_m: Height = 30
     temperature: Annotated[tuple[Level, Level], BeforeValidator(_twice)] = (9, 7)
     humidity: Annotated[tuple[Level, Level], BeforeValidator(_twice)] = (8, 8)
-    forest: float = Field(0.3, ge=0, le=1)
+    forest: float = Field(default=0.3, ge=0, le=1)
 
 
 class Hill(Spot):
@@ -73,16 +73,16 @@ class Climate(Spot):
 
 
 class Forest(Spot):
-    density: float = Field(1, ge=0, le=1)
+    density: float = Field(default=1, ge=0, le=1)
 
 
 class Lake(Located):
     radius_m: float = Field(ge=16, le=2000)
-    depth_m: float = Field(6, ge=1, le=60)
+    depth_m: float = Field(default=6, ge=1, le=60)
 
 
 class Cave(Located):
-    length_m: float = Field(150, ge=40, le=1000)
+    length_m: float = Field(default=150, ge=40, le=1000)
     heading_deg: float | None = None
     name: Name | None = None
 
@@ -90,7 +90,7 @@ class Cave(Located):
 class District(DataModel):
     name: Kind
     box: tuple[float, float, float, float] | None = None
-    outline: list[Position] = Field([], max_length=1000)
+    outline: list[Position] = Field(default=[], max_length=1000)
     style: Style = "houses"
 
     @model_validator(mode="after")
@@ -111,7 +111,7 @@ class District(DataModel):
 
 class Town(Located):
     size_m: Annotated[tuple[TownSide, TownSide], BeforeValidator(_twice)]
-    block_m: float = Field(90, ge=70, le=200)
+    block_m: float = Field(default=90, ge=70, le=200)
     district: Kind = "homes"
 
 
@@ -123,22 +123,22 @@ class Landmark(Located):
 
 class Pier(Located):
     heading_deg: float
-    length_m: float = Field(80, ge=20, le=500)
+    length_m: float = Field(default=80, ge=20, le=500)
     name: Name | None = None
 
 
 class Airfield(Located):
     heading_deg: float = 0
-    length_m: float = Field(600, ge=300, le=3000)
+    length_m: float = Field(default=600, ge=300, le=3000)
     name: Name | None = None
 
 
 class Paving(DataModel):
-    width_m: float = Field(8, ge=3, le=40)
+    width_m: float = Field(default=8, ge=3, le=40)
     lanes: int = 1
-    speed_m_s: float = Field(14, ge=1, le=60)
+    speed_m_s: float = Field(default=14, ge=1, le=60)
     one_way: bool = False
-    pavement_m: float = Field(0, ge=0, le=10)
+    pavement_m: float = Field(default=0, ge=0, le=10)
     winding: bool = False
 
     def along(self, points: Any) -> roads.Road:
@@ -166,7 +166,7 @@ class Road(Paving):
 class Building(Located):
     length_m: float = Field(ge=2, le=500)
     width_m: float = Field(ge=2, le=500)
-    height_m: float = Field(6, ge=0.5, le=63)
+    height_m: float = Field(default=6, ge=0.5, le=63)
     heading_deg: float = 0
     roof: Roof = "flat"
     colour: Colour = "#9aa0a6"
@@ -199,22 +199,22 @@ class Tables(DataModel):
 class Source(DataModel):
     seed: int = Field(ge=0, lt=1 << 63)
     size_m: Annotated[tuple[Side, Side], BeforeValidator(_twice)]
-    sea_level_m: float = Field(64, ge=0, le=200)
+    sea_level_m: float = Field(default=64, ge=0, le=200)
     land: Land = Land()
     tables: Tables = Tables()
-    hills: list[Hill] = Field([])
-    bays: list[Spot] = Field([])
-    climates: list[Climate] = Field([])
-    forests: list[Forest] = Field([])
-    lakes: list[Lake] = Field([])
-    caves: list[Cave] = Field([])
-    districts: list[District] = Field([])
-    towns: list[Town] = Field([])
-    landmarks: list[Landmark] = Field([])
-    piers: list[Pier] = Field([])
-    airfields: list[Airfield] = Field([])
-    roads: list[Road] = Field([])
-    buildings: list[Building] = Field([])
-    props: list[Prop] = Field([])
-    points: list[Point] = Field([])
-    places: list[Place] = Field([])
+    hills: list[Hill] = Field(default=[])
+    bays: list[Spot] = Field(default=[])
+    climates: list[Climate] = Field(default=[])
+    forests: list[Forest] = Field(default=[])
+    lakes: list[Lake] = Field(default=[])
+    caves: list[Cave] = Field(default=[])
+    districts: list[District] = Field(default=[])
+    towns: list[Town] = Field(default=[])
+    landmarks: list[Landmark] = Field(default=[])
+    piers: list[Pier] = Field(default=[])
+    airfields: list[Airfield] = Field(default=[])
+    roads: list[Road] = Field(default=[])
+    buildings: list[Building] = Field(default=[])
+    props: list[Prop] = Field(default=[])
+    points: list[Point] = Field(default=[])
+    places: list[Place] = Field(default=[])

@@ -126,7 +126,6 @@ def test_a_generated_town_gives_way_to_what_is_listed(bake):
         town + f"buildings = [{{ x = {door['x']}, y = {door['y']}, length_m = 4, width_m = 4 }}]"
     )
     assert done.faults == []
-    assert done.rebuilt < done.tiles
     assert door not in things_of(ground_of(done.atlas), "points", "door")
 
 

@@ -29,23 +29,17 @@ class Earth:
     humidity: Array
     forest: Array
     covers: dict[str, Array]  # each ground lies where its score is above 0, over those before it
-    ground: Array
-    top: Array
-    is_made: Array  # by people, so that nothing grows wild there
-    is_lawn: Array
-    is_crossing: Array
+
+    def __post_init__(self) -> None:
+        self.ground, self.top = np.zeros((2, SIDE, SIDE), np.uint8)
+        # Nothing grows wild on what people have made.
+        self.is_made, self.is_lawn, self.is_crossing = np.zeros((3, SIDE, SIDE), bool)
 
 
 def shape_earth(canvas: Canvas) -> Earth:
     corners = _heights(canvas)
-    earth = Earth(
-        corners,
-        middles(corners),
-        canvas.water_m(),
-        *(canvas.field(name) for name in ("shore", "temperature", "humidity", "forest")),
-        {},
-        *(np.zeros((SIDE, SIDE), dtype) for dtype in (np.uint8, np.uint8, bool, bool, bool)),
-    )
+    fields = {name: canvas.field(name) for name in ("shore", "temperature", "humidity", "forest")}
+    earth = Earth(corners, middles(corners), canvas.water_m(), **fields, covers={})
     earth.covers = _covers(canvas, earth)
     for name, score in earth.covers.items():
         earth.ground[score > 0] = GROUND[name]

@@ -15,7 +15,6 @@ from overworld.baking.planning.fields import generator
 from replication.jit import Array
 
 _SCATTER_M = 4  # at most one wild prop grows in each square of this side
-_LEAST_HEADROOM_M = 2.2
 
 
 def make_tile(canvas: Canvas, earth: Earth) -> Tile:
@@ -42,7 +41,7 @@ def make_tile(canvas: Canvas, earth: Earth) -> Tile:
 def _stored(name: str, values: Array) -> Array:
     layer = LAYERS[name]
     limits = np.iinfo(layer.dtype)
-    return np.rint(values / layer.unit).clip(limits.min, limits.max).astype(layer.dtype)  # type: ignore[no-any-return]
+    return np.rint(values / layer.unit).clip(limits.min, limits.max).astype(layer.dtype)
 
 
 def _samples(canvas: Canvas, name: str) -> tuple[Array, Array]:
@@ -63,7 +62,7 @@ def _caves(canvas: Canvas, earth: Earth) -> dict[str, Array]:
     for _, hollows in itertools.groupby(canvas.recipe.all(Hollow), lambda hollow: hollow.cave):
         nearest, beyond_m = nearest_hollow(list(hollows), *_samples(canvas, "cave_floor"))
         is_left = beyond_m < 0
-        is_left &= inner(earth.height, 2) > nearest["floor_m"] + _LEAST_HEADROOM_M / 4
+        is_left &= inner(earth.height, 2) > nearest["floor_m"] - 0.5  # not in mid-air
         mottle = inner(canvas.texture(7), 2)
         ground = np.select(
             [mottle > 0.8, mottle < -1, mottle < -0.4],

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.random import Generator
@@ -49,10 +50,15 @@ def _lots(rng: Generator, length_m: float, about_m: float) -> Iterator[tuple[flo
 
 
 def _build(
-    draft: Draft, rng: Generator, box: Box, height_m: float, roof: str, colours: Sequence[str]
+    draft: Draft,
+    rng: Generator,
+    box: Box,
+    height_m: SupportsFloat,
+    roof: str,
+    colours: Sequence[str],
 ) -> None:
     """Its door is on the right of its heading, where the street is."""
-    colour = colours[rng.integers(len(colours))]
+    colour = colours[int(rng.integers(len(colours)))]
     draft.structures.append(Structure(box, float(height_m), roof, colour))
     draft.point("door", box.at(0, -box.width_m / 2 - 1.2), box.heading + _OUT)
 

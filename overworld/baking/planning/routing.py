@@ -97,7 +97,7 @@ def _search(draft: Draft, taken: Array, start: Position, end: Position) -> Array
         strain = (height.flat[here] - height.flat[there]) / (run_m * _EASY_GRADE)
         costs = run_m * (toll.flat[here] + toll.flat[there] + 2 * strain**2)
         graph += sparse.csr_array((costs, (here, there)), graph.shape)
-    first, last = np.ravel_multi_index(cells(np.array([start, end])).T, x.shape, mode="clip")
+    first, last = ids[*cells(np.array([start, end])).clip(0, np.subtract(x.shape, 1)).T]
     _, towards = csgraph.dijkstra(graph, directed=False, indices=last, return_predecessors=True)
     path = [first]
     while path[-1] != last:

@@ -70,7 +70,7 @@ def build_airfield(draft: Draft, airfield: Airfield) -> None:
             draft.prop("lamp", runway.at(ahead_m, left_m))
     for end in (-1, 1):
         draft.patch(runway.part(0, 14 * end, airfield.length_m, 0.5), "line")
-        for left_m in (-11, -7.5, -4, 4, 7.5, 11):
+        for left_m in (-11, -8, -5, 5, 8, 11):
             draft.patch(runway.part(end * (half_m - 18), left_m, 24, 1.7), "line")
         hangar = apron.part(48 * end, 18, 36, 26)
         draft.structures.append(Structure(hangar, 10, "pitched", "#8d9aa5"))

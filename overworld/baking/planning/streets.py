@@ -111,8 +111,9 @@ def _blocks(
         free[column, row] = ("", "") if is_own else district
     blocks, luck = [], rng.random(is_built.shape)
     for column, row in list(free):
-        if (district := free.get((column, row))) is None:
+        if (column, row) not in free:
             continue
+        district = free[column, row]
         is_long = district[1] in ("houses", "sheds") and luck[row, column] < 0.3
         wide, deep = (4, 4) if district[1] == "park" else (1 + is_long, 1)
         right, top = column + 1, row + 1
