@@ -11,7 +11,7 @@ from gameplay.engine import api as ow
 from gameplay.population.band_kernels import review_bands, take_turns
 from gameplay.population.census import Census
 from gameplay.population.detail import Detail, PopulationTunables, at_least_zero
-from gameplay.population.presence import Presence
+from gameplay.population.presence import ChangeOrigin, Presence, change_origin
 from gameplay.population.review import CleanUps, Review
 from replication.jit import Array
 
@@ -54,6 +54,7 @@ class Population(ow.Kit):
     def install(self, game: ow.Game) -> None:
         """Declare the review, the pacing of tasks, the tunable and the panel."""
         game.declare(tunables=PopulationTunables, resources=[CleanUps])
+        game.on_message(ChangeOrigin)(change_origin)
         game.task_pacer(Presence)(_pace_by_band)
         game.inspector_panel("Population")(self._panel)
 

@@ -24,3 +24,16 @@ class Presence(ow.Node, portable=False):
     active = ow.Bool(default=True)
     clean_up = ow.Bool(default=True)
     attention = Attention()
+
+
+class ChangeOrigin(ow.Message):
+    origin = ow.Enum(*ORIGINS)
+
+
+def set_origin(world: ow.World, entity: ow.Entity, origin: str) -> None:
+    """Change an entity's origin, even if it is lent."""
+    world.send(entity, ChangeOrigin(origin=origin))
+
+
+def change_origin(world: ow.World, entity: ow.Entity, message: ChangeOrigin) -> None:
+    entity.node(Presence).origin = message.origin

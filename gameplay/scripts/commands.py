@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gameplay.engine import api as ow
 from gameplay.scripts.handler import Handler
 from gameplay.terrain.kit import Terrain
-from replication.naming import unknown
 from replication.netobjects.entity import ground_point
 
 if TYPE_CHECKING:
@@ -20,12 +19,9 @@ T = TypeVar("T", bound=ow.Task)
 
 def point_of(world: ow.World, place: Any) -> tuple[float, float]:
     """A place is an entity, a point, or the name of one of the land's places."""
-    if not isinstance(place, str):
-        return ground_point(place, "a place")
-    places = Terrain.of(world).manifest.places
-    if place not in places:
-        raise ValueError(unknown("The land", "place", place, places))
-    return places[place]
+    return ground_point(
+        Terrain.of(world).place(place) if isinstance(place, str) else place, "a place"
+    )
 
 
 class Commands:

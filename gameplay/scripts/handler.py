@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from gameplay.engine import api as ow
-from gameplay.population.presence import Presence
+from gameplay.population.presence import Presence, set_origin
 
 MAX_OWNED = 1024
 
@@ -30,7 +30,7 @@ class Handler:
 
     def own(self, entity: Any) -> Any:
         if entity.has_node(Presence):
-            self._world.send(entity, SetOrigin(is_scripted=True))
+            set_origin(self._world, entity, "script")
         self._owned.append(entity)
         return entity
 
@@ -58,17 +58,9 @@ class Handler:
             group = [entity, *self._world.attached(entity)]
             is_in_use = any(member.controller_id is not None for member in group)
             if entity.has_node(Presence) and (is_in_use or not at_once):
-                self._world.send(entity, SetOrigin(is_scripted=False))
+                set_origin(self._world, entity, "ambient")
             elif entity.controller_id is None:
                 self._world.despawn(entity)
         self._owned[:] = [entity for entity in self._owned if entity in keep]
         if errors:
             raise errors[0]
-
-
-class SetOrigin(ow.Message):
-    is_scripted = ow.Bool()
-
-
-def set_origin(world: ow.World, entity: ow.Entity, message: SetOrigin) -> None:
-    entity.node(Presence).origin = "script" if message.is_scripted else "ambient"

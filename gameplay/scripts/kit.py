@@ -7,9 +7,9 @@ from typing import Any
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive, subclass
 from gameplay.markers.kit import Markers
+from gameplay.population.kit import Population
 from gameplay.scripts.commands import SUBJECTS, Commands, StopTask, point_of, stop_task
 from gameplay.scripts.director import Director, MissionEnded, Rules
-from gameplay.scripts.handler import SetOrigin, set_origin
 from gameplay.scripts.mission import Mission
 from gameplay.scripts.offers import Offer, parties
 from gameplay.scripts.running import Script
@@ -41,8 +41,8 @@ class Scripts(ow.Kit):
     def install(self, game: ow.Game) -> None:
         """Declare the systems `offer_missions` and `drive_scripts`."""
         game.need(Markers)
+        game.need(Population)
         game.declare(events=[MissionEnded], resources=[Director])
-        game.on_message(SetOrigin)(set_origin)
         game.on_message(StopTask)(stop_task)
         game.on_event(ow.Event)(_hear)
         game.on_start(self._check_places)
