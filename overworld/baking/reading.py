@@ -126,12 +126,14 @@ def _listed(document: Document[Source], sort: str) -> _Listed:
 def _joined(sort: str, rows: _Listed) -> Iterator[tuple[Any, _Blame]]:
     """Rows that follow one another under one name are the points of one line."""
     model, key = _LINES[sort]
-    for _, run in itertools.groupby(rows, lambda pair: pair[0].name):
+    for _, run in itertools.groupby(rows, lambda pair: pair[0].name.casefold()):
         group = list(run)
         first, blame = group[0]
+        if len(group) == 1:
+            raise blame(f"{first.name!r} has one row, and needs a row for each of its points")
         settings = first.model_dump(exclude={"x", "y"})
         for row, blame_row in group:
-            for name in sorted(row.model_fields_set & settings.keys()):
+            for name in sorted(row.model_fields_set - {"name", "x", "y"}):
                 if getattr(row, name) != settings[name]:
                     raise blame_row(f"{name} differs from the first row of {first.name!r}")
         try:

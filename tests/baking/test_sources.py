@@ -71,7 +71,7 @@ def test_tables_as_spreadsheets_save_them_bake_like_inline_lists(bake):
         "districts = [{ name = 'farm', outline = [[0, 0], [90, 0], [0, 90]] }]"
     )
     Path("p.csv").write_bytes(b"\xef\xbb\xbfMy props\r\n\r\nKind;X;Y\r\nBIN;10,5;90\r\n;;\r\n")
-    Path("r.csv").write_text("name,x,y,width_m\na,20,30,7.5\n\na,110,30,\n")
+    Path("r.csv").write_text("name,x,y,width_m\na,20,30,7.5\n\nA,110,30,\n")
     Path("d.csv").write_text("name,x,y\nFarm,0,0\nfarm,90,0\nFARM,0,90\n")
     tables = "tables = { props = 'p.csv', roads = 'r.csv', districts = 'd.csv' }"
     assert bake(SMALL + tables, out="other").hash == inline.hash
@@ -80,7 +80,8 @@ def test_tables_as_spreadsheets_save_them_bake_like_inline_lists(bake):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("a,20,30,\na,90,30,\nb,5,5,", "line 4: the rows of 'b' make no line"),
+        ("a,20,30,\na,90,30,\nb,5,5,", "line 4: 'b' has one row"),
+        ("a,20,30,\na,20,30,", "line 2: the rows of 'a' make no line"),
         ("a,20,30,7\na,90,30,9", "line 3: width_m differs"),
         ("a,20,30,\na,900,30,", "(900, 30) is outside the land"),
     ],
