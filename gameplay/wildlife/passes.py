@@ -1,0 +1,140 @@
+"""The periodic jobs. Each chunk, player and animal has its own turn in a job's period, so every
+tick does a like share of the work.
+"""
+
+import functools
+
+import numpy as np
+
+from gameplay.engine import api as ow
+from gameplay.population.census import game_tick
+from gameplay.senses.watchers import Watchers
+from gameplay.sky.kit import Sky
+from gameplay.terrain.kit import Terrain
+from gameplay.wildlife.attempts import Attempts
+from gameplay.wildlife.births import give_birth
+from gameplay.wildlife.chunk_kernels import count_stored
+from gameplay.wildlife.chunks import OWED, POPULATED, SpawnChunks
+from gameplay.wildlife.headcount import NIGHT, REGULAR
+from gameplay.wildlife.setup import setup_of, ticks_in
+from gameplay.wildlife.site_kernels import count_live
+from gameplay.wildlife.storing import fade, identify, restore, store_abandoned
+from replication.jit import Array
+
+_RESTORE_COST = 2  # in births
+
+
+def spawn_wildlife(world: ow.World, dt_s: float) -> None:
+    identify(world)
+    fade(world, dt_s)
+    store_abandoned(world)
+    Passes(world).run()
+
+
+class Passes:
+    def __init__(self, world: ow.World) -> None:
+        self._world, self._settings = world, setup_of(world)._settings
+        self._chunks, self._watchers = SpawnChunks.of(world), Watchers.of(world)
+        self._players = np.array([self._watchers.x, self._watchers.y])
+        self._room = self._settings.births_per_tick
+
+    @functools.cached_property
+    def _attempts(self) -> Attempts:
+        return Attempts(self._world, self._players)
+
+    def run(self) -> None:
+        self._expire()
+        if not len(self._watchers):
+            return
+        fresh = self._activate()
+        self._visit()
+        if self._world.tunables.wildlife_environment == "static":
+            return
+        self._populate(fresh)
+        self._top_up()
+        self._periodic()
+        if "_attempts" in vars(self) and (births := self._attempts.births):
+            give_birth(self._world, births)
+            self._chunks.tally["born"] += len(births)
+
+    def _active(self, period: int) -> Array:
+        return self._chunks.in_turn(self._world, self._players, self._settings.activation_m, period)
+
+    def _activate(self) -> Array:
+        """Record and restore, and give the chunks that are not yet populated, the owed first.
+
+        A chunk has two turns in the period, so that a busy tick may put it off once.
+        """
+        world, chunks, flags = self._world, self._chunks, self._chunks.flags
+        active = self._active(max(ticks_in(world, self._settings.activation_s) // 2, 1))
+        if not len(active):
+            return active
+        chunks.record(active, world.time_s)
+        is_ready = np.ones(len(active), np.bool_)
+        for n in np.flatnonzero(chunks.shelves.first[active]).tolist():
+            chunk = active.item(n)
+            if self._room > 0 or flags[chunk] & OWED:
+                self._room -= _RESTORE_COST * restore(world, chunk)
+                if flags[chunk] & POPULATED:
+                    flags[chunk] &= 0xFF ^ OWED
+            else:
+                flags[chunk] |= OWED
+                is_ready[n] = False
+        return np.asarray(active[is_ready & (flags[active] & POPULATED == 0)])
+
+    def _populate(self, fresh: Array) -> None:
+        if len(fresh):
+            flags, fresh = self._chunks.flags, self._world.rng.permutation(fresh)
+            is_owed = flags[fresh] & OWED != 0
+            fresh = np.concatenate([fresh[is_owed], fresh[~is_owed]])
+            each, owed = self._settings.new_chunk_attempts, int(is_owed.sum())
+            done = self._attempts.in_chunks(REGULAR, fresh, each, self._room, owed)
+            flags[fresh[:done]] = (flags[fresh[:done]] | POPULATED) & (0xFF ^ OWED)
+            flags[fresh[done:]] |= OWED
+            self._chunks.tally["chunks populated"] += done
+
+    def _top_up(self) -> None:
+        world, settings = self._world, self._settings
+        if Sky.of(world).intensity >= settings.night_below:
+            return
+        if len(active := self._active(ticks_in(world, settings.night_s))):
+            active = world.rng.permutation(active)
+            # However many others are born in this tick, so that they never crowd out the night's.
+            room = len(self._attempts.births) + max(settings.births_per_tick // 4, 1)
+            self._attempts.in_chunks(NIGHT, active, settings.night_attempts, room)
+
+    def _periodic(self) -> None:
+        world, settings = self._world, self._settings
+        is_winter = Sky.of(world).season == "winter"
+        period = ticks_in(world, settings.winter_periodic_s if is_winter else settings.periodic_s)
+        tick, sessions = game_tick(world), self._watchers.sessions
+        due = [n for n, session in enumerate(sessions) if (tick + session.id * 743) % period == 0]
+        for player in world.rng.permutation(due).tolist() if due else ():
+            near = *self._players[:, player].tolist(), float(settings.periodic_skip_m)
+            for _ in range(settings.periodic_attempts):
+                live = count_live(self._attempts.headcount.caps[REGULAR].live, *near)
+                if (
+                    live + count_stored(self._chunks.shelves, REGULAR, *near)
+                    < settings.periodic_skip
+                ):
+                    self._chunks.tally["periodic"] += 1
+                    self._attempts.around(REGULAR, self._players, player)
+
+    def _visit(self) -> None:
+        world, settings = self._world, self._settings
+        period = ticks_in(world, settings.visit_s)
+        visited = self._chunks.in_turn(world, self._players, settings.visit_m, period, True)
+        self._chunks.visited_s[visited] = world.time_s
+
+    def _expire(self) -> None:
+        world, chunks, settings = self._world, self._chunks, self._settings
+        if world.time_s <= settings.kept_s:
+            return
+        period = ticks_in(world, settings.expiry_s)
+        turn = game_tick(world) % period
+        is_old = chunks.visited_s[turn::period] < world.time_s - settings.kept_s
+        if len(old := np.flatnonzero(is_old & (chunks.flags[turn::period] != 0)) * period + turn):
+            x, y = chunks.centres(old)
+            is_near = self._watchers.nearest(x, y)[1] <= settings.activation_m
+            for chunk in old[~(is_near & Terrain.of(world).is_ready(x, y))].tolist():
+                chunks.erase(chunk)
