@@ -5,7 +5,17 @@ import os
 import platform
 import sys
 
-from benchmarks import agents, baking, in_memory, on_sockets, replays, rooms, saving, viewer
+from benchmarks import (
+    agents,
+    baking,
+    in_memory,
+    on_sockets,
+    replays,
+    rooms,
+    saving,
+    viewer,
+    wildlife,
+)
 
 BENCHMARKS = {
     run.__name__: run
@@ -24,6 +34,7 @@ BENCHMARKS = {
         replays.recording,
         replays.seeking,
         saving.saving,
+        wildlife.wildlife,
         baking.baking,
     )
 }

@@ -12,7 +12,12 @@ from overworld.kits.sky import Sky
 from overworld.kits.wildlife import Animal, Wildlife
 
 _PLAYERS, _SIZE_M, _SPEED_M_S = 200, 4096, 5
-_OWN = ("spawn_wildlife", "alert_animals", "start_habits", "confine_animals", "wake_tasks")
+# Each is timed to the end of its phase, where only wildlife's systems follow.
+_FIRST = {
+    "spawn_wildlife": ow.Phase.SENSE,
+    "wake_tasks": ow.Phase.DECIDE,
+    "confine_animals": ow.Phase.PRE_PHYSICS,
+}
 
 
 class Hiker(ow.Entity):
@@ -36,14 +41,12 @@ def _game(spent_s: dict[str, list[float]]) -> ow.Game:
         hikers.transform.x += step_m * np.cos(headings[: len(hikers)])
         hikers.transform.y += step_m * np.sin(headings[: len(hikers)])
 
-    for name in _OWN:
+    for name in _FIRST:
         _time(game, name, spent_s.setdefault(name, []))
     return game
 
 
 def _time(game: ow.Game, name: str, spent_s: list[float]) -> None:
-    phases = {"confine_animals": ow.Phase.PRE_PHYSICS, "wake_tasks": ow.Phase.DECIDE}
-
     def start(world: ow.World, dt_s: float) -> None:
         spent_s.append(-time.thread_time())
 
@@ -53,7 +56,7 @@ def _time(game: ow.Game, name: str, spent_s: list[float]) -> None:
     sides: list[tuple[Any, dict[str, Any]]] = [(start, {"before": name}), (stop, {"after": name})]
     for function, side in sides:
         function.__name__ += f"_{name}"
-        game.system(phases.get(name, ow.Phase.SENSE), **side)(function)
+        game.system(_FIRST[name], **side)(function)
 
 
 def wildlife(_seconds: float) -> Iterator[Result]:

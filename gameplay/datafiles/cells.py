@@ -48,7 +48,7 @@ class Column:
 
 def decimal_marks(numbers: Iterable[str], separator: str) -> str:
     """The marks that a file's own numbers leave possible: `2,5` settles what `1,234` is."""
-    shown = set()
+    shown: set[str] = set()
     has_comma = False
     for number in numbers:
         has_comma |= "," in number

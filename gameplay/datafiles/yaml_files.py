@@ -52,7 +52,7 @@ class _Builder:
         return {} if found is None else found
 
     def _error(self, event: Any, cause: str) -> DataError:
-        return DataError(self._path, event.start_mark.line + 1, cause)
+        return DataError(self._path, _line_of(event), cause)
 
     def _grow(self, event: Any, count: int, depth: int) -> None:
         self._count += count
@@ -63,7 +63,7 @@ class _Builder:
             raise self._error(event, f"with its aliases the file has over {MAX_VALUES:,} values")
 
     def _value(self, event: Any, keys: Keys) -> Any:
-        self.lines.setdefault(keys, event.start_mark.line + 1)
+        self.lines.setdefault(keys, _line_of(event))
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise self._error(event, f"*{event.anchor} names nothing that ends above it")
@@ -96,7 +96,7 @@ class _Builder:
             if key.value in own:
                 first = self.lines[inner]
                 raise self._error(key, f"{spelt(inner)} is set twice (first on line {first})")
-            self.lines[inner] = key.start_mark.line + 1
+            self.lines[inner] = _line_of(key)
             own[key.value] = self._value(next(self._events), inner)
         bases = own.pop("<<", [])
         for base in bases if isinstance(bases, list) else [bases]:
@@ -112,3 +112,7 @@ def _scalar(text: str) -> Any:
     if _INTEGER.fullmatch(text):
         return int(text.replace("_", ""))
     return float(text) if _FLOAT.fullmatch(text) else text
+
+
+def _line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1

@@ -11,7 +11,7 @@ from gameplay.wildlife.habits import Roam
 from gameplay.wildlife.setup import setup_of
 from replication.jit import Array, plain
 
-STARTED_PER_TICK = 8
+STARTED_PER_TICK = 6
 
 
 class _Before:

@@ -12,6 +12,7 @@ from gameplay.wildlife.species import Species
 
 _FOUL = 0.5  # of rain or snow, at which animals stay put
 _LOOK_AGAIN_S = 0.5
+_LUNGE_M = 1.5
 _MAUL_WITHIN_M = 5  # past its reach
 _PLACE = ow.Float(-1e7, 1e7, step=0.1)
 
@@ -150,7 +151,7 @@ class Hunt(_Urgent, priority=15):
             urges.hungry_s = world.time_s + settings.fed_s
         elif target is not None and world.time_s < self.until_s and self.woken_by != "lost":
             species = species_of(world, animal)
-            if _apart_m(animal, target) <= species.reach_m:
+            if _apart_m(animal, target) <= _reach_m(self, species):
                 self.move_to(None)
                 return Maul()
             return _close_in(self, animal, target, species, until_arrival=True)
@@ -171,7 +172,7 @@ class Maul(ow.Task):
         if (apart_m := _apart_m(animal, target)) > species.reach_m + _MAUL_WITHIN_M:
             self.finish(until_s)
             return None
-        if apart_m <= species.reach_m and now_s >= bite_s:
+        if apart_m <= _reach_m(self, species) and now_s >= bite_s:
             mouth, body = body_of(world, animal), body_of(world, target)
             is_level = abs(mouth[2] - body[2]) <= species.reach_m
             if is_level and Terrain.of(world).ray(mouth, body) == 1:
@@ -179,6 +180,11 @@ class Maul(ow.Task):
                 hurt(world, target, species.bite, by=animal, cause="bite")
                 quarries[animal.id] = target_id, now_s + settings.chase_s, now_s + settings.bite_s
         return _close_in(self, animal, target, species, until_arrival=apart_m > species.reach_m)
+
+
+def _reach_m(task: ow.Task, species: Species) -> float:
+    """What it has just caught up with may have taken another step since."""
+    return species.reach_m + (_LUNGE_M if task.woken_by == "arrival" else 0)
 
 
 def _close_in(

@@ -116,7 +116,7 @@ class Wildlife(Setup):
         game.on_start(self._begin)
         game.on_load(self._begin)
         game.system(ow.Phase.SENSE)(spawn_wildlife)
-        game.system(ow.Phase.SENSE)(noticing.alert_animals)
+        game.system(ow.Phase.SENSE, every_s=noticing.LOOK_EVERY_S)(noticing.alert_animals)
         game.system(ow.Phase.SENSE, portable=True)(bodies.start_habits)
         game.system(ow.Phase.PRE_PHYSICS, before="move_tasks", portable=True)(
             bodies.note_animals_places

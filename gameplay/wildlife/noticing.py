@@ -6,6 +6,7 @@ import numpy as np
 
 from gameplay.damage.health import Health, Hurt
 from gameplay.engine import api as ow
+from gameplay.population.census import game_tick
 from gameplay.population.kit import Population
 from gameplay.senses.disturbances import Disturbance
 from gameplay.senses.watchers import Watchers
@@ -15,10 +16,11 @@ from gameplay.wildlife.animal import Animal
 from gameplay.wildlife.bodies import herd_of
 from gameplay.wildlife.body_kernels import APART_M, ATTACK, RUN_FROM_NOISE, Instincts, notice
 from gameplay.wildlife.habits import Provoke, Quarries, Startle, body_of, species_of
-from gameplay.wildlife.setup import setup_of
+from gameplay.wildlife.setup import setup_of, ticks_in
 from replication.jit import plain
 
-TOLD_PER_TICK = 8
+LOOK_EVERY_S = 0.2
+TOLD_PER_LOOK = 12
 MAX_NOISES = 64
 _NOISE_S = 1.0  # long enough for all who hear it to be told
 _TOLD_S = 1.0  # long enough for a holder's answer to come back
@@ -31,7 +33,11 @@ def alert_animals(world: ow.World, dt_s: float) -> None:
     _forget(state, now_s)
     if not len(animals := world.all(setup._entity)):
         return
-    is_due = Population.of(world).due(animals)
+    # `due` is for systems that run in every tick, so here each has its turn among the looks.
+    ticks = ticks_in(world, dt_s)
+    looks = np.maximum(Population.of(world).periods(animals) // ticks, 1)
+    is_due = (animals.ids + game_tick(world) // ticks) % looks == 0
+    is_due &= np.asarray(animals.presence.active)
     if not (state.noises or is_due.any()):
         return
     bestiary, watchers, urges = setup._bestiary, Watchers.of(world), animals.habits.urges
@@ -54,7 +60,7 @@ def alert_animals(world: ow.World, dt_s: float) -> None:
         np.array(state.noises, np.float64).reshape(-1, 5),
         found,
     )
-    ids, room = animals.ids, TOLD_PER_TICK
+    ids, room = animals.ids, TOLD_PER_LOOK
     for row, what, other in found[:count].tolist():
         if ids.item(row) in state.told_s:
             continue

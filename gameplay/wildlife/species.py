@@ -105,5 +105,5 @@ class Bestiary:
         wary_m = np.maximum(shy_m, fierce_m)[:, None] * hunts.T
         self.flee_m = np.ascontiguousarray(np.column_stack([wary_m, shy_m]))
         self.attack_m = np.ascontiguousarray(np.column_stack([hunts * hunt_m, fierce_m]))
-        self.is_hunter = hunts.any(axis=1)
+        self.is_hunter = np.asarray(hunts.any(axis=1))
         self.widest_m = np.maximum(self.flee_m, self.attack_m).max(axis=1)

@@ -80,7 +80,8 @@ def restore(world: ow.World, chunk: int) -> int:
     for entry in chunks.entries_in(chunk):
         if chunks.shelves.entries[entry, READY_S] > world.time_s + 1e-9:
             continue
-        record = chunks.record_of(entry) | {"type": setup._entity.__name__}
+        record = chunks.record_of(entry)
+        record["type"] = setup._entity.__name__
         species = record["fields"].get("appearance.species")
         try:
             if species not in setup._bestiary.kinds:

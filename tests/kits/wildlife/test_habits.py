@@ -84,7 +84,7 @@ def test_a_shy_animal_runs_from_what_frightens_it(fright, holds):
 
 @pytest.mark.parametrize("holds", [False, True])
 def test_a_hungry_predator_runs_down_its_prey_and_then_rests(holds):
-    sim, spawn = pasture((128, 85), holds=holds, roam_m=0, hour=0)
+    sim, spawn = pasture((128, 85), holds=holds, roam_m=0, hour=0, despawn_m=200)
     tiger, cows = spawn("tiger", (120, 128)), [spawn("brown_cattle", (x, 128)) for x in (130, 108)]
     tiger.habits.urges.hungry_s = 0
     sim.tune({"behaviour_detail": False})  # at 5 Hz a far animal's turns would be 6 s apart

@@ -53,7 +53,8 @@ def at_birth(game):
 def test_shares_and_the_ceiling_are_reached_and_never_passed(places, settings, expected):
     sim = wilds(*places, **STILL, **NO_CAPS, **settings)
     sim.run(seconds=4)
-    assert Wildlife.of(sim.world).counts["born"] == len(live(sim)) == expected
+    counts = Wildlife.of(sim.world).counts
+    assert counts["born"] - counts["stored"] == len(live(sim)) == expected
     assert all((apart_m(live(sim), at) <= 60).sum() <= 26 for at in places)
 
 

@@ -95,12 +95,13 @@ def test_an_inactive_record_lasts_its_time_after_the_last_visit_and_then_counts_
 
 
 def walk(sim, start_x):
-    arrive(sim, (start_x, 128))
+    client = arrive(sim, (start_x, 128))
     for step in range(24):
         put(ranger(sim), (start_x + 4 * step * (1 if start_x < 128 else -1), 128))
         sim.step()
-    sim.world.sessions[0].kick("the walk is over")
-    sim.step()
+    client.close()
+    sim.run(seconds=0.5)
+    assert not sim.world.sessions
 
 
 def census(sim):
