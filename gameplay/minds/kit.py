@@ -21,7 +21,6 @@ from gameplay.minds.social.measures import MEASURES
 from gameplay.minds.society import Society
 from gameplay.minds.state import settling, siting
 from gameplay.minds.state.places import Place, check_places
-from gameplay.population.kit import Population
 from gameplay.senses.disturbances import Disturbance
 from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
@@ -101,7 +100,6 @@ class Minds(ow.Kit):
         if self._places is not None:
             check_places(self._places, self.cast, game.size_m)
         game.need(Sky)
-        game.need(Population)
         game.declare(
             entities=[self.entity],
             events=[Disturbance],

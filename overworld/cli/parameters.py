@@ -33,7 +33,8 @@ def _milliseconds(text: str) -> typer.models.OptionInfo:
 
 
 GAME_HELP = (
-    "A built-in game (roam, crowd, herd), a .py file that defines `game`, or module:attribute."
+    "A built-in game (roam, crowd, herd, village), a .py file that defines `game`, "
+    "or module:attribute."
 )
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a tunable.")]
 LimitPairs = Annotated[
