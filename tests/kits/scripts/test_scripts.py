@@ -230,5 +230,5 @@ def test_mistakes_are_named():
     scripts.start(sim.world, "lost")
     with pytest.raises(AttributeError, match="no subject 'hood'"):
         sim.step()
-    with pytest.raises(ValueError, match="no place 'bank'"):
+    with pytest.raises(LookupError, match="no place 'bank'"):
         ow.Simulation(stage(lost, offer={"at": "bank"})[0])
