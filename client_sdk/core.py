@@ -218,7 +218,7 @@ class ClientCore(Listening, Standing):
     def _on_resumed(self, welcome: Welcome) -> None:
         self._fetcher.start_link(welcome.assets)
         if (predictor := self._joined().predictor) is not None:
-            predictor.start_link()
+            predictor.start_link(welcome.inputs_applied)
 
     def _on_snapshot(self, message: bytes) -> None:
         if self._moved_to is not None:

@@ -47,9 +47,9 @@ class Dialer:
         self._attempt: asyncio.Task[None] | None = None
         uplink.redial = self._redial
 
-    async def dial(self) -> None:
-        link = self._uplink.link
-        await self._uplink.show_token()
+    async def dial(self, link: ClientLink | None = None) -> None:
+        link = link or self._uplink.link
+        await self._uplink.show_token(link)
         protocol = link if self.faults is None else _behind(self.faults, link)
         await open_connection(link, protocol, self._uplink.credentials.trust)
 
@@ -60,9 +60,9 @@ class Dialer:
         try:
             async with asyncio.timeout(self._uplink.reconnect.attempt_s):
                 if link.closure is None:
-                    await self.dial()
+                    await self.dial(link)
         except (Disconnected, TimeoutError):
-            link.close(CloseCode.LINK_LOST, "the server could not be reached")
+            link.close(CloseCode.LINK_LOST, f"{link.uri.host}:{link.uri.port} could not be reached")
 
     async def hang_up(self) -> None:
         self._uplink.leave()

@@ -1,15 +1,17 @@
 """A session's links, one after another: noticing that one is dead, and getting the next."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
 from client_sdk.credentials import Credentials
 from client_sdk.reconnect import Outage, Reconnect
+from client_sdk.routing import MOST_REDIRECTS, Route, SideLink, checked_urls, discard
 from client_sdk.welcome import Welcome
 from netcore.client_link import ClientLink
 from netcore.clock import PeerClock
-from netcore.closing import CloseCode, Closure
+from netcore.closing import CloseCode, Closure, PeerFault
 from netcore.handshake import Hello
 from netcore.messages import PING, Kind
 
@@ -39,7 +41,12 @@ class Lifeline:
         self.clock = PeerClock()
         self.on_closed: Callable[[Closure], None] | None = None
         self.on_link_lost: Callable[[], None] | None = None  # whenever a link ends, and however
-        self._url = url
+        self._url = self._first_url = url
+        self._fallbacks: list[str] = []
+        self._addresses: deque[str] = deque()  # to try in turn, in an outage
+        self._next: tuple[str, ClientLink] | None = None  # to the shard that it is crossing to
+        self._has_crossed = False  # while the welcome on that link is handled
+        self._redirects = 0
         self._now_s = now_s
         self._outage: Outage | None = None
         self._loss: Closure | None = None
@@ -63,11 +70,11 @@ class Lifeline:
     def on_message(self, message: bytes) -> None:
         raise NotImplementedError
 
-    async def show_token(self) -> None:
+    async def show_token(self, link: ClientLink) -> None:
         """Before a link is connected. A resume has the session's secret instead."""
-        link = self.link
-        if not self._is_resuming and (token := await self.credentials.fresh_token()):
-            link.greeting = replace(self.hello, token=token).pack()
+        hello = Hello.unpack(link.greeting)
+        if not hello.resume and (token := await self.credentials.fresh_token()):
+            link.greeting = replace(hello, token=token).pack()
 
     def leave(self, code: int = CloseCode.NORMAL, reason: str = "the client left") -> None:
         self.link.close(code, reason)
@@ -76,6 +83,58 @@ class Lifeline:
     def _note_welcome(self, welcome: Welcome) -> None:
         self.welcome, self.is_up, self.is_synced, self._outage = welcome, True, False, None
         self._watched_s, self._silent_s, self._bytes_heard = self._now_s(), 0.0, 0
+        self._fallbacks, self._redirects = checked_urls(welcome.fallbacks or [], self.link), 0
+        self._drop_next()
+
+    def _on_route(self, route: Route) -> None:
+        self._fallbacks = route.fallbacks
+        if route.to is None or self.redial is None:
+            return
+        self._drop_next()
+        if self.is_up:
+            assert self.welcome is not None
+            hello = replace(self.hello, resume=self.welcome.secret, redirects=1)
+            self._next = route.to, ClientLink(route.to, SideLink(self._cross), hello.pack())
+            self.redial(self._next[1])
+            return
+        self._redirects += 1
+        if self._redirects > MOST_REDIRECTS:
+            raise PeerFault("the shards keep sending this client on", CloseCode.SILENT)
+        if self._outage is not None:
+            self._outage.begin_attempt(self._now_s())
+        self._dial(route.to)
+
+    def _cross(self, welcome: bytes) -> None:
+        """The next shard has the session, so only now is the old link given up."""
+        assert self._next is not None
+        (self._url, link), self._next = self._next, None
+        self._replace_link(link)
+        link.receiver, self.is_up, self._is_resuming = self, False, True
+        if self.on_link_lost is not None:
+            self.on_link_lost()
+        try:
+            self._has_crossed = True
+            self.on_message(welcome)
+        finally:
+            self._has_crossed = False
+
+    def _drop_next(self) -> None:
+        if self._next is not None:
+            discard(self._next[1])
+            self._next = None
+
+    def _replace_link(self, link: ClientLink) -> None:
+        discard(self.link)
+        self._earlier_bytes += self.link.bytes_received
+        self.link = link
+
+    def _dial(self, url: str) -> None:
+        assert self.redial is not None
+        secret = self.welcome.secret if self.welcome and self._is_resuming else b""
+        hello = replace(self.hello, resume=secret, redirects=self._redirects)
+        self._url = url
+        self._replace_link(ClientLink(url, self, hello.pack()))
+        self.redial(self.link)
 
     def _watch_link(self, now_s: float, *, is_quiet: bool) -> None:
         passed_s, self._watched_s = now_s - self._watched_s, now_s
@@ -100,8 +159,6 @@ class Lifeline:
         if (outage := self._outage) is None:
             return
         assert self._loss is not None
-        assert self.welcome is not None
-        assert self.redial is not None
         now_s = self._now_s()
         if now_s >= outage.give_up_at_s:
             outcome = "no resume worked" if self._is_resuming else "it did not come back"
@@ -113,11 +170,10 @@ class Lifeline:
             self._drop_attempt()
         else:
             outage.begin_attempt(now_s)
-            self.link.abort()
-            self._earlier_bytes += self.link.bytes_received
-            hello = replace(self.hello, resume=self.welcome.secret if self._is_resuming else b"")
-            self.link = ClientLink(self._url, self, hello.pack())
-            self.redial(self.link)
+            self._drop_next()
+            self._redirects = 0
+            self._addresses.rotate(-1)
+            self._dial(self._addresses[-1])
 
     def _drop_attempt(self) -> None:
         self.link.close(CloseCode.SILENT, "the server did not answer in time")
@@ -138,6 +194,8 @@ class Lifeline:
             assert self.welcome is not None
             self._is_resuming = not is_restart
             self._loss, self.random = closure, self.random or Random()
+            # Any shard sends it to the right one, and its own may be dead.
+            self._addresses = deque(dict.fromkeys([*self._fallbacks, self._url, self._first_url]))
             self._outage = Outage(self.reconnect, self.random, self._now_s(), self.welcome.resume_s)
         else:
             self._finish(closure)
@@ -145,5 +203,6 @@ class Lifeline:
     def _finish(self, closure: Closure) -> None:
         if self.closure is None:
             self.closure, self._outage = closure, None
+            self._drop_next()
             if self.on_closed is not None:
                 self.on_closed(closure)

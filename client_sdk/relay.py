@@ -63,7 +63,7 @@ class Relay:
         self.is_synced, self.is_asleep = news.is_synced, news.is_asleep
         self.is_awaited = news.is_awaited and news.acts == self._acts
         self.snapshots += news.callback == "on_snapshot"
-        self.resumes += news.callback == "on_resumed"
+        self.resumes += news.callback == "on_resumed" and news.arguments[0].inputs_applied is None
         if news.callback in ("on_welcome", "on_resumed"):
             self.welcome = news.arguments[0]
         try:

@@ -12,6 +12,7 @@ from netcore.messages import Kind
 from replication.netobjects.wire import ACK, INPUT_HEAD
 
 MOST_TIMED_INPUTS = 1024
+_MOST_RESENT_INPUTS = 32  # as many as a server queues
 _MOST_UNACKED, _MOST_UNACKED_BYTES = 4, 16_384  # in lockstep, where the next input can be far off
 _INPUT = int(Kind.INPUT)
 
@@ -37,6 +38,7 @@ class Sending(Lifeline):
         self.inputs_shown = 0  # applied, over all links and worlds
         self._acked = self._unacked_bytes = 0
         self._sent_at_s: deque[float] = deque(maxlen=MOST_TIMED_INPUTS)
+        self._recent_inputs: deque[bytes] = deque(maxlen=_MOST_RESENT_INPUTS)
         self._watch_at_s = self._slept_s = 0.0
 
     @property
@@ -122,10 +124,17 @@ class Sending(Lifeline):
         packed, values = self.controls.take(now_s)
         head = INPUT_HEAD.pack(_INPUT, self._take_ack(), self._inputs_sent & 0xFFFF)
         self.link.send(head + packed)
+        self._recent_inputs.append(packed)
         if self.on_input is not None:
             self.on_input(self._inputs_sent, values)
         if self.on_tick is not None:
             self.on_tick()
+
+    def _send_again(self, count: int) -> None:
+        """The latest inputs, which the shard before had not applied, as this link's first."""
+        for packed in list(self._recent_inputs)[len(self._recent_inputs) - count :]:
+            self._inputs_sent += 1
+            self.link.send(INPUT_HEAD.pack(_INPUT, 0, self._inputs_sent) + packed)
 
     def _watch(self, now_s: float) -> None:
         self._watch_at_s = now_s + min(WATCH_EVERY_S, self.watch_every_s)

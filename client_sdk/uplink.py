@@ -3,9 +3,11 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
 from client_sdk.controls import Controls
 from client_sdk.outgoing import Outgoing
+from client_sdk.routing import Route
 from client_sdk.sending import MOST_TIMED_INPUTS, Sending
 from client_sdk.welcome import Welcome
 from netcore.clock import PeerClock
@@ -25,7 +27,7 @@ class Uplink(Sending):
 
     def __init__(self, url: str, hello: Hello, now_s: Callable[[], float]) -> None:
         super().__init__(url, hello, now_s)
-        self.resumes = 0
+        self.resumes = self.crossings = 0
         # What a client with a mirror does with these messages
         self.on_welcome: Callable[[Welcome], None] | None = None
         self.on_snapshot: Callable[[bytes], None] | None = None
@@ -39,6 +41,8 @@ class Uplink(Sending):
             self._on_snapshot(message)
         elif kind == Kind.WELCOME:
             self._on_welcome(Welcome.unpack(message[1:]))
+        elif kind == Kind.ROUTE:
+            self._on_route(Route.unpack(message[1:], self.link))
         elif kind == Kind.PONG:
             sent_s, server_s = unpack_fixed(PONG, message, "a pong")
             self.clock.add(sent_s, server_s, self._now_s())
@@ -55,14 +59,25 @@ class Uplink(Sending):
             if welcome.moves <= before.moves:
                 raise PeerFault("the server sent a second welcome to the same session")
             self.link.send(bytes([Kind.MOVED]))
+        is_resumed = before is not None and is_same_server and welcome.moves == before.moves
+        unapplied, applied = 0, welcome.inputs_applied
+        if applied is not None:
+            unapplied = self._inputs_sent - applied
+            if is_resumed and self._has_crossed and 0 <= unapplied <= len(self._recent_inputs):
+                self.inputs_shown += applied - self.inputs_applied
+            else:
+                unapplied, welcome = 0, replace(welcome, inputs_applied=None)
         self._note_welcome(welcome)
         self._end_sleep()
         self.is_lockstep, self._is_ahead = welcome.is_lockstep, False
         self._earlier_snapshots = self._acked = self.snapshots
         self._inputs_sent = self.inputs_applied = 0
-        self._sent_at_s.clear()
-        if before is not None and is_same_server and welcome.moves == before.moves:
-            self.resumes += 1
+        while len(self._sent_at_s) > unapplied:
+            self._sent_at_s.popleft()
+        if is_resumed:
+            self._send_again(unapplied)
+            self.crossings += welcome.inputs_applied is not None
+            self.resumes += welcome.inputs_applied is None
             self.controls.note_unsent()
             self.commands.start_again(welcome.commands_received)
             if self.on_resumed is not None:

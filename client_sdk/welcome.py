@@ -34,6 +34,8 @@ class Welcome:
     moves: int
     answers: Any  # None, or an earlier value of `moves` and the mail that its session still owes
     assets: dict[str, str]  # the hash of each offer's index
+    fallbacks: Any = None  # from a shard, the addresses of others
+    inputs_applied: int | None = None  # of the link before, if this one has followed a crossing
 
     @classmethod
     def unpack(cls, body: bytes) -> "Welcome":
@@ -55,6 +57,8 @@ class Welcome:
                 int(welcome["moves"]),
                 welcome["answers"],
                 {str(offer): str(name) for offer, name in welcome.get("assets", {}).items()},
+                welcome.get("fallbacks"),
+                None if (applied := welcome.get("inputs_applied")) is None else int(applied),
             )
         except (LookupError, TypeError, ValueError, AttributeError, DeclarationError) as error:
             raise PeerFault(f"the welcome is malformed: {error!r}") from None

@@ -95,6 +95,7 @@ class Hello(_Opening):
     label: str = ""
     listed: bool = True
     spectate: bool = False
+    redirects: int = 0  # how many shards in a row have sent it on
     token: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:

@@ -30,6 +30,7 @@ class Kind(enum.IntEnum):
     AUDIT = 19
     ROOMS = 20
     PIECE = 21
+    ROUTE = 22
 
 
 PING = struct.Struct("<Bd")  # kind, the client's clock

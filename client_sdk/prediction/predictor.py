@@ -90,9 +90,12 @@ class Predictor:
         self._most_pending = math.ceil(MOST_AHEAD_S * self._store.schema.tick_hz)
         self._written: defaultdict[Table, set[int]] = defaultdict(set)  # lanes, as seen so far
 
-    def start_link(self) -> None:
-        """Inputs are numbered afresh, and those of the old link will never be acknowledged."""
-        self._pending.clear()
+    def start_link(self, applied: int | None) -> None:
+        """Inputs are numbered afresh. After a crossing, those past `applied` are the first."""
+        kept = (
+            () if applied is None else [(n - applied, v) for n, v in self._pending if n > applied]
+        )
+        self._pending = deque(kept)
 
     def apply(self, number: int, values: Mapping[str, object], now_s: float) -> None:
         """An input has just been sent."""

@@ -1,5 +1,6 @@
 """One world's machinery, and its tick. The host calls this; a game's code sees only `World`."""
 
+from gameplay.engine.abroad import Abroad
 from gameplay.engine.commands import Commands
 from gameplay.engine.dispatch import Dispatch
 from gameplay.engine.game import Game
@@ -60,6 +61,7 @@ class Engine(Reception):
         self.systems = blueprint.systems
         self.room = room or Room(name, game.rooms.options(), game.rooms.seats)
         self.venue = Venue()
+        self.abroad = Abroad()
         self.is_asleep = False
         self._stage_was_set = False
 
@@ -94,6 +96,7 @@ class Engine(Reception):
         self.roster.willing = self.lender.borrowers
         self.dispatch.forward = self.lender.forwarding.forward
         self.tasks.on_start_elsewhere = self.lender.ledger.recall_for_task
+        self.tasks.on_start_abroad = lambda *start: self.abroad.start_task(*start)
         if self.tasks.lanes:
             self.dispatch.overhear = self.lender.forwarding.wake_sleepers
 

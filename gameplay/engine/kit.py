@@ -7,7 +7,12 @@ if TYPE_CHECKING:
 
 
 class Kit:
-    """A part that plugs into any game, through the same hooks that the game's own code uses."""
+    """A part that plugs into any game, through the same hooks that the game's own code uses.
+
+    Set `can_split` if it works where each shard sees only its own part of the world.
+    """
+
+    can_split: bool = False
 
     def install(self, game: "Game") -> None:
         """Declare the kit's types, tunables, systems and handlers on `game`."""

@@ -80,7 +80,7 @@ class Post:
             near_point = ground_point(near, "near")
         entities = {name: getattr(event, name) for name in event._refs}
         slots = {name: NO_SLOT if e is None else self._cite(e) for name, e in entities.items()}
-        newest = self._roster.last_id
+        newest = self._roster.arrivals
         emitted = Emitted(event, slots, sessions, near_slot, near_point, newest)
         self._pending.append(emitted)
         self._events_pending += 1
@@ -109,11 +109,20 @@ class Post:
         self._pending.clear()
         self._events_pending = 0
 
+    def sort_notices(self, session: Session) -> None:
+        """Between snapshots, put in its outbox what waits for it alone."""
+        pending, self._pending = self._pending, []
+        for item in pending:
+            if isinstance(item, _Notice) and item.session is session:
+                self._put(session, item.packed)
+            else:
+                self._pending.append(item)
+
     def _sort_event(self, item: Emitted) -> None:
         fields, pull = item.event._to_plain(), self._replicator.pull
         packed: dict[tuple[str, ...], bytes] = {}
         for session in self._audience(item):
-            if session.id > item.newest_session:
+            if session._arrival > item.newest_session:
                 continue
             if item.near_slot != NO_SLOT:
                 pull(item.near_slot, session._seat)

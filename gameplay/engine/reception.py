@@ -53,9 +53,10 @@ class Reception:
         is_spectator: bool = False,
         account: str | None = None,
         claims: Mapping[str, Any] | None = None,
+        session_id: int | None = None,
     ) -> Session:
         engine, game = self._engine, self._engine.game
-        session = engine.roster.add(name)
+        session = engine.roster.add(name, session_id)
         session._engine, session._is_spectator = engine, is_spectator
         session.account, session.claims = account, MappingProxyType(claims or {})
         session._set(predicts=predicts)
@@ -146,12 +147,13 @@ class Reception:
         self._engine.roster.suspend(session)
         self._call_players_hooks("suspend", session)
 
-    def resume(self, session: Session) -> None:
+    def resume(self, session: Session, *, is_news: bool = True) -> None:
         """A suspended session has a new link, which has been sent its welcome."""
         session._suspended, session._is_resyncing = False, True
         self._engine.replicator.link(session._seat)
         self._engine.lender.set_linked(session, True)
-        self._call_players_hooks("resume", session)
+        if is_news:
+            self._call_players_hooks("resume", session)
 
     def leave(self, session: Session) -> None:
         engine = self._engine
@@ -161,9 +163,13 @@ class Reception:
         try:
             self._call_players_hooks("leave", session)
         finally:
-            engine.replicator.unlink(session._seat)
-            engine.roster.remove(session)
-            engine.room.count(-1, is_spectator=session.is_spectator)
+            self.unseat(session)
+
+    def unseat(self, session: Session) -> None:
+        engine = self._engine
+        engine.replicator.unlink(session._seat)
+        engine.roster.remove(session)
+        engine.room.count(-1, is_spectator=session.is_spectator)
 
     def _call_players_hooks(self, name: str, session: Session) -> None:
         if not session.is_spectator:

@@ -1,7 +1,7 @@
 """State that is local to one world, and is kept in its saves."""
 
 from collections import deque
-from typing import Any
+from typing import Any, Self
 
 
 class SavedResource:
@@ -32,3 +32,23 @@ class SavedResource:
                 made.extend(value)
             else:
                 setattr(self, name, value)
+
+    def merge(self, other: Self) -> None:
+        """Take in the instance of a shard that has stopped, in a world that is split.
+
+        By default, what its numbers gained on a new instance's is added, and its lists, sets and
+        dicts are joined to these. Anything else is taken where this one has None.
+        """
+        fresh = vars(type(self)())
+        for name, theirs in vars(other).items():
+            ours = getattr(self, name, None)
+            if name.startswith("_"):
+                continue
+            if ours is None:
+                setattr(self, name, theirs)
+            elif {type(ours), type(theirs)} <= {int, float}:
+                setattr(self, name, ours + theirs - (fresh.get(name) or 0))
+            elif isinstance(ours, dict | set):
+                ours.update(theirs)
+            elif isinstance(ours, list | deque):
+                ours.extend(theirs)

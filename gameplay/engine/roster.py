@@ -31,11 +31,13 @@ class Roster(Keeper):
         self.new_views: dict[Session, None] = {}
         self.dropped: dict[Session, Closure] = {}  # whose links the host is to close, and why
         self.willing: Container[Session] = ()
-        self.last_id = 0
+        self.last_id = self.arrivals = 0
 
-    def add(self, name: str) -> Session:
-        self.last_id += 1
-        session = Session(self, self.last_id, self.seats.take(), name)
+    def add(self, name: str, session_id: int | None = None) -> Session:
+        """A session that comes from a save or from another shard has its id already."""
+        self.arrivals += 1
+        self.last_id += session_id is None
+        session = Session(self, session_id or self.last_id, self.seats.take(), name)
         self.inputs.reset(session._seat)
         self.by_id[session.id] = self.by_seat[session._seat] = session
         return session

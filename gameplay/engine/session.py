@@ -33,6 +33,7 @@ class Session:
         *("_outbox", "_outbox_bytes", "_roster", "_round_trip", "_seat", "_team", "_view_m"),
         *("_is_resyncing", "_suspended", "_unacked_mail", "_wants_avatar", "data", "id", "name"),
         *("_engine", "_is_spectator", "_profile", "_room_told", "account", "claims"),
+        "_arrival",
     )
 
     _engine: "Engine"
@@ -45,6 +46,7 @@ class Session:
         self.data: dict[Any, Any] = {}
         self._roster = roster
         self._seat = seat
+        self._arrival = roster.arrivals
         self._active = True
         self._avatar: Entity | None = None
         self._wants_avatar = True

@@ -60,6 +60,11 @@ class World(WorldRoom):
         """False in a predicted or portable system while it runs on a client."""
         return not self._store.is_mirror
 
+    @property
+    def is_lead(self) -> bool:
+        """Whether this is the one server that writes `state`: of a split world, one shard."""
+        return self.is_server and self._engine.abroad.is_lead
+
     def resource(self, cls: type[R], *, shared: bool = False) -> R:
         """This world's one instance of `cls`, made on first use. It is never replicated.
 
@@ -187,6 +192,7 @@ class World(WorldRoom):
         self._store.check_member(entity)
         if not entity.alive:
             raise EntityGone(f"{entity.type_name} {entity.id} is despawned. Check .alive first.")
+        self._store.refuse_if_foreign(entity)
         if self._engine.history.seen is not None:
             raise RuntimeError("this would store a past pose; call it after the rewind's block")
         self._engine.tasks.flush()
@@ -238,6 +244,7 @@ class World(WorldRoom):
         end of this tick. A PINNED entity goes to that session again whenever it can.
         """
         self._store.check_member(entity)
+        self._store.refuse_if_foreign(entity)
         self._awake.lender.hand_over(entity, to and self._engine.roster.check_member(to, "to"))
 
     def attach(self, entity: Entity, to: Entity) -> None:
@@ -246,11 +253,13 @@ class World(WorldRoom):
             self._store.check_member(member)
             if not member.alive:
                 raise EntityGone(f"{member!r} cannot be attached. Check .alive first.")
+        self._store.refuse_if_foreign(entity)
         self._engine.lender.attach(entity, to)
 
     def detach(self, entity: Entity) -> None:
         """Undo `attach`."""
         self._store.check_member(entity)
+        self._store.refuse_if_foreign(entity)
         self._engine.lender.attach(entity, None)
 
     def attached(self, entity: Entity) -> list[Any]:

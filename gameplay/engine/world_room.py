@@ -93,8 +93,8 @@ class WorldRoom(WorldTime):
     def close(self, reason: str = "the room has closed") -> None:
         """Stop this world after the current tick. Whoever is not moved out is told `reason`."""
         if self.stage is not Stage.STOPPING:
-            self._engine.room.close_reason = str(reason)
             self.stage = Stage.STOPPING
+            self._engine.room.close_reason = str(reason)
 
     def open_room(
         self,

@@ -60,6 +60,7 @@ class WorldTime(Scene):
 
     @stage.setter
     def stage(self, stage: Stage) -> None:
+        self._engine.abroad.check_stage(stage)
         self._awake.set_stage(stage)
 
     def mark(self, text: str) -> None:

@@ -31,6 +31,8 @@ class Creatures(ow.Kit):
     1.5 to 5 m/s and turn now and then. In each tick, 1% change their health or their activity.
     """
 
+    can_split = True
+
     def __init__(self, creature: type[Creature] = Creature) -> None:
         self.creature = creature
 

@@ -28,6 +28,8 @@ class Walkers(ow.Kit):
     so they stay evenly spread and never stop.
     """
 
+    can_split = True
+
     def install(self, game: ow.Game) -> None:
         game.declare(entities=[Player])
         game.on_join(enter)

@@ -43,7 +43,7 @@ def chart(
     chosen = chosen[store.state_of[chosen] == ALIVE]
     holders = np.zeros(len(engine.seats.records), np.uint32)
     for borrower in engine.lender.borrowers:
-        holders[borrower._seat] = borrower.id
+        holders[borrower._seat] = borrower.id & 0xFFFFFFFF
     slots, points = store.slots, np.zeros(len(chosen), POINT)
     for name in ("id", "x", "y", "type"):
         points[name] = slots[name][chosen]

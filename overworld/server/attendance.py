@@ -90,10 +90,15 @@ class Attendance:
                 continue
             del self.resuming[peer], self._suspended[stay]
             stay.signal(Signal.RESUMED)
-            stay.spend(peer.hello.resume)
+            if not self._host.is_shard:  # whose heir would not know the next secret
+                stay.spend(peer.hello.resume)
             self._welcome(peer, stay)
-            self._host.counters["resumes"] += 1
-            self._engine.resume(stay.session)
+            crossing, stay.crossing, engine = stay.crossing, None, self._engine
+            self._host.counters["resumes" if crossing is None else "links_followed"] += 1
+            engine.resume(stay.session, is_news=crossing is None)
+            if crossing is not None:  # the inputs since then come again, and are not too many
+                credit = crossing.input_credit + max(engine.tick - crossing.tick, 0)
+                engine.seats.records["input_credit"][stay.session._seat] = credit
         return bool(waiting)
 
     def admit(self, most: int) -> None:

@@ -26,12 +26,13 @@ def name_for(code: str) -> str:
 
 
 class Directory:
-    """The first world keeps its place in `worlds` after it stops, since it is the default."""
+    """The default world is the first, and keeps its place in `worlds` after it stops."""
 
     def __init__(self, random: Random) -> None:
         self.worlds: dict[str, HostedWorld] = {}
         self.by_code: dict[str, HostedWorld] = {}  # those that run, the oldest first
         self.stored = Stored()
+        self.default = ""  # its name
         self._random = random
 
     def new_code(self) -> str:
@@ -52,11 +53,12 @@ class Directory:
 
     def add(self, world: "HostedWorld") -> None:
         room = world.engine.room
+        self.default = self.default or room.name
         self.worlds[room.name] = self.by_code[room.code] = world
 
     def remove(self, world: "HostedWorld") -> None:
         del self.by_code[world.engine.room.code]
-        if world is not next(iter(self.worlds.values())):
+        if world.engine.room.name != self.default:
             del self.worlds[world.engine.room.name]
 
     def named(self, name: str, address: str | None = None) -> "HostedWorld":

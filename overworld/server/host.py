@@ -98,6 +98,8 @@ class Host:
         self.from_any_thread: Callable[[Callable[[], None]], None] = lambda _: None
         self._make_pace: Callable[[HostedWorld], Pace] = Pace
         self.recordings: Recordings | None = None
+        self.is_shard = False
+        self.fallbacks: list[str] = []  # the addresses of other shards
         self.farewell: Closure | None = None  # once it drains
         around = Surroundings(
             limits,

@@ -37,6 +37,7 @@ class Opening:
         self._around = around
         self.tunables = tunables
         self.on_game_error = on_game_error
+        self.make_world: Callable[[Host, Engine, int], HostedWorld] = HostedWorld
         self._serials = itertools.count()
 
     def use_ids(self, ids: Ids) -> None:
@@ -68,7 +69,8 @@ class Opening:
         seed = host.seed + (zlib.crc32(name.encode()) << 64 if serial else 0)
         if "empty_s" in settings:  # or a room that reopens under its name would deal the same cards
             seed += serial << 96
-        world = HostedWorld(host, Engine(game, name, seed, values, self._around, room), serial)
+        engine = Engine(game, name, seed, values, self._around, room)
+        world = self.make_world(host, engine, serial)
         world.engine.guard.on_error = self.on_game_error
         world.engine.guard.on_logged = functools.partial(host.on_crash, world.engine)
         host.directory.add(world)

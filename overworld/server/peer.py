@@ -150,7 +150,8 @@ class Peer:
         self._host.places.discard(self)
         if state is not State.GREETING:
             self._host.gate.note_closed(self)
-        if state in (State.WAITING, State.PLAYING):
+        # A shard keeps a link waiting, with no world, while it asks the others where it belongs.
+        if state in (State.WAITING, State.PLAYING) and hasattr(self, "world"):
             self.world.attendance.part(self, closure)
         if closure.by_peer:
             is_lost = closure.is_loss

@@ -1,11 +1,12 @@
 """From a link's first message to the world that it asks for, or to a page of the list."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from gameplay.engine.errors import JoinRefused
+from gameplay.engine.rooms import Room
 from netcore.closing import CloseCode, PeerFault
 from netcore.handshake import Inquiry
 from netcore.messages import Kind, pack_message
@@ -74,11 +75,11 @@ class Placing:
             return directory.coded(hello.code, peer.address)
         if hello.create is None and hello.match is None:
             path = unquote(peer.link.path.strip("/"))
-            name = hello.world or path or next(iter(directory.worlds))
+            name = hello.world or path or directory.default
             return directory.named(name, peer.address)
         wanted, options = self.checked_options(hello.match), self.checked_options(hello.create)
         # A game that ended or locked the default world would shut out everyone who just joins.
-        home = next(iter(directory.worlds.values()))
+        home = directory.worlds.get(directory.default)
         spared = home if self._host.game.rooms.clients_create and not hello.spectate else None
         for world in directory.matching(wanted) if hello.match is not None else ():
             is_offered = world.engine.room.listed and world is not spared
@@ -102,23 +103,26 @@ class Placing:
         except ValueError as error:
             raise JoinRefused._with(CloseCode.BAD_OPTIONS, str(error)) from None
 
+    def _rooms(self, where: Mapping[str, Any], after: int) -> Iterator[tuple[int, Room]]:
+        """The oldest first, each with the number that a page can start at."""
+        found = self._host.directory.matching(where)
+        return ((world.serial, world.engine.room) for world in found if world.serial >= after)
+
     def listing(self, inquiry: Inquiry, only_world: str | None) -> bytes:
         host, rules = self._host, self._host.game.rooms
         host.refuse_if_draining()
         try:
-            found = host.directory.matching(self.checked_options(inquiry.where))
+            found = self._rooms(self.checked_options(inquiry.where), inquiry.after)
         except JoinRefused as refusal:
             raise PeerFault(str(refusal), refusal._close_code) from None
-        if only_world is not None:
-            found = (world for world in found if world.engine.room.name == only_world)
-        listed = (w for w in found if w.serial >= inquiry.after and w.engine.room.listed)
-        worlds = list(itertools.islice(listed, ROOMS_PER_PAGE + 1))
+        listed = (pair for pair in found if pair[1].listed and only_world in (None, pair[1].name))
+        rooms = list(itertools.islice(listed, ROOMS_PER_PAGE + 1))
         page = {
             "game": host.game.name,
             "options": rules.options._describe(),
             "clients_create": rules.clients_create,
             "spectators": rules.spectators,
-            "rooms": [world.engine.room.describe() for world in worlds[:ROOMS_PER_PAGE]],
-            "next": worlds[-1].serial if len(worlds) > ROOMS_PER_PAGE else None,
+            "rooms": [room.describe() for _, room in rooms[:ROOMS_PER_PAGE]],
+            "next": rooms[-1][0] if len(rooms) > ROOMS_PER_PAGE else None,
         }
         return pack_message(Kind.ROOMS, page)

@@ -2,7 +2,7 @@
 
 import enum
 import secrets
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gameplay.engine.session import Session
 from netcore.handshake import SECRET_BYTES
@@ -35,13 +35,23 @@ NEXT = {
 }
 
 
+class Crossing(NamedTuple):
+    """How the last link of a session that has come from another shard stood, and when."""
+
+    inputs_applied: int | None
+    input_credit: int
+    tick: int
+
+
 class Stay:
     """It outlasts a move, which gives it another session.
 
     `index` is the server's map from each secret to its stay, which this keeps up to date.
     """
 
-    def __init__(self, session: Session, peer: "Peer", index: dict[bytes, "Stay"]) -> None:
+    def __init__(
+        self, session: Session, peer: "Peer", index: dict[bytes, "Stay"], secret: bytes = b""
+    ) -> None:
         self.session = session
         self.peer = peer  # the latest, even once its link is closed
         self.standing = Standing.PLAYING
@@ -50,7 +60,8 @@ class Stay:
         self.answers: tuple[int, list[object]] | None = None
         self._index = index
         self._spent = b""
-        self.secret = self._draw()
+        self.crossing: Crossing | None = None  # until its link has followed it
+        self.secret = self._draw(secret)
 
     def signal(self, signal: Signal) -> None:
         self.standing = NEXT[self.standing, signal]
@@ -82,7 +93,7 @@ class Stay:
             self._index.pop(self._spent, None)
             self._spent, self.secret = secret, self._draw()
 
-    def _draw(self) -> bytes:
-        secret = secrets.token_bytes(SECRET_BYTES)
+    def _draw(self, secret: bytes = b"") -> bytes:
+        secret = secret or secrets.token_bytes(SECRET_BYTES)
         self._index[secret] = self
         return secret

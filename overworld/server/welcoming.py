@@ -34,4 +34,7 @@ def welcome_for(world: "HostedWorld", stay: Stay, is_audited: bool) -> bytes:
         "schema_hash": schema.hash,
         "schema": schema.description,
     }
+    if world.host.is_shard:
+        welcome["fallbacks"] = world.host.fallbacks
+        welcome["inputs_applied"] = stay.crossing and stay.crossing.inputs_applied
     return pack_message(Kind.WELCOME, welcome)

@@ -170,6 +170,7 @@ class Entity(Referent):
 
     @visibility.setter
     def visibility(self, rule: Visibility) -> None:
+        self._store.refuse_if_foreign(self)
         if self._store.is_mirror or self._store.is_sealed:  # it is the server's, lent or not
             self._writable_row()
         self._store.set_visibility(self._table, self._slot, rule)
@@ -202,6 +203,7 @@ class Entity(Referent):
 
     def _writable_row(self) -> int:
         if (row := self._find_row()) >= self._table.owned:
+            self._store.refuse_if_foreign(self)
             raise refuse_write(f"{self.type_name} {self.id}", self._roles())
         if self._store.is_sealed:
             raise refuse_clone_task(f"{self.type_name} {self.id}")

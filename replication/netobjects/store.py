@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from replication.authority.roles import refuse_clone_task
+from replication.authority.roles import NotAuthority, refuse_clone_task
 from replication.jit import Array
 from replication.netobjects.entity import Entity
 from replication.netobjects.schema import Schema
@@ -56,6 +56,7 @@ class Store:
         self.tables = [Table(layout, mirrored=is_mirror) for layout in schema.layouts]
         self.showings = Showings()
         self.slot_by_id: dict[int, int] = {}
+        self.foreign: dict[int, int] = {}  # on a shard: by a clone's id, the shard that has it
         self.slots_used = 0  # no slot at or past this has ever been used
         self.dying: dict[int, list[int]] = {}  # slots, by type
         self.gone: list[int] = []
@@ -101,6 +102,13 @@ class Store:
             raise ValueError(
                 f"{entity!r} is a handle from another world or from a client's mirror; "
                 f"use world.get({entity.id})"
+            )
+
+    def refuse_if_foreign(self, entity: Entity) -> None:
+        if (shard := self.foreign.get(entity.id)) is not None:
+            raise NotAuthority(
+                f"{entity.type_name} {entity.id} is a clone here; its authority is shard {shard} "
+                f"(epoch {entity.epoch}). Change it with world.send, or check is_authority first."
             )
 
     def checked(self, lane: Lane, value: object) -> Any:

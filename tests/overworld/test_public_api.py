@@ -61,7 +61,7 @@ PROMISED = {
     "Job": "done result",
     "JoinRefused": "code",
     "JoinRequest": "account claims data is_spectator moved_from name",
-    "Kit": "install warm_up",
+    "Kit": "can_split install warm_up",
     "LimitExceeded": "",
     "Limits": """joins_per_minute links_per_address login_s pending_logins
         saved_worlds all_asset_bytes_per_s asset_bytes_per_s
@@ -100,7 +100,7 @@ PROMISED = {
     "Rooms": "saved clients_create empty_s options seats spectators",
     "SaveError": "",
     "SaveStore": "close commit delete get keys open put",
-    "SavedResource": "from_save to_save",
+    "SavedResource": "from_save merge to_save",
     "Selection": "authority_id controller_id has_node ids input node visibility",
     "Sequence": TASK,
     "Server": f"""{MODERATION} save counters open_world recording stop url wait_stopped world
@@ -128,7 +128,7 @@ PROMISED = {
         save kit
         {SCENE} cancel_timer despawn emit having owned resource restore rng seed send
         sessions set_timer spawn spawn_many stage store submit tick time_s tunables
-        attach attached detach hand_over is_server mark rewind
+        attach attached detach hand_over is_lead is_server mark rewind
         close code empty_s label list_rooms listed locked open_room options seats spectators
         wake""",
     "connect": "",

@@ -1,6 +1,7 @@
 import { Disconnected } from "../errors.js";
-import { Close } from "../wire/messages.js";
+import { Close, Kind } from "../wire/messages.js";
 import { Link } from "./link.js";
+import { Addresses } from "./addresses.js";
 import { fetchToken } from "./settings.js";
 
 /** @typedef {import("./callbacks.js").Status} Status */
@@ -33,6 +34,9 @@ export class Connection {
   decodeMs = 0;
   /** @type {Link | null} */
   #link = null;
+  /** To the shard that the session is crossing to, until that welcomes it. @type {Link | null} */
+  #next = null;
+  #addresses;
   #quietMs = 0;
   #wokeAtMs;
   #dialAtMs = Infinity;
@@ -53,9 +57,14 @@ export class Connection {
     this.#core = core;
     this.#clock = clock;
     this.#settings = settings;
+    this.#addresses = new Addresses(settings.url);
+    core.onRoute = (route) => this.#route(route);
     this.#wokeAtMs = clock.now();
     this.#giveUpAtMs = clock.now() + settings.timeoutS * 1000;
-    core.onSynced = () => this.#become("playing");
+    core.onSynced = () => {
+      this.#addresses.redirects = 0;
+      this.#become("playing");
+    };
     this.#dial();
     this.#schedule();
   }
@@ -94,15 +103,56 @@ export class Connection {
   /** @param {string | null} token */
   #open(token) {
     this.#quietMs = 0;
-    const link = new Link(this.#settings.url, this.#settings.Socket, {
+    const { current, redirects } = this.#addresses;
+    this.#link = this.#connect(current, (link) =>
+      this.#core.linkOpened((bytes) => link.send(bytes), token, redirects),
+    );
+  }
+
+  /** @type {(url: string, opened: (link: Link) => void) => Link} */
+  #connect(url, opened) {
+    const link = new Link(url, this.#settings.Socket, {
       now: this.#clock.now,
       addedLatencyMs: () => this.addedLatencyMs,
-      opened: () => this.#core.linkOpened((bytes) => link.send(bytes), token),
-      received: (data) => this.#received(data),
-      closed: (code, reason) => this.#closed(code, reason),
+      opened: () => opened(link),
+      received: (data) => (link === this.#next ? this.#cross(url, data) : this.#received(data)),
+      closed: (code, reason) =>
+        link === this.#next ? this.#dropNext() : this.#closed(code, reason),
       reschedule: () => this.#schedule(),
     });
-    this.#link = link;
+    return link;
+  }
+
+  /** @param {{to?: unknown, fallbacks?: unknown}} route */
+  #route(route) {
+    const to = this.#addresses.read(route);
+    if (!to) return;
+    this.#dropNext();
+    if (this.#core.uplink) {
+      this.#next = this.#connect(to, (link) => link.send(this.#core.greeting(null, 1)));
+    } else if (this.#addresses.redirect(to)) {
+      this.#hangUp(Close.REPLACED);
+      this.#dial();
+    } else {
+      this.#closed(Close.SILENT, "The shards keep sending this client on.");
+    }
+  }
+
+  /** The old link is given up only once the next shard has the session. @type {(url: string, data: unknown) => void} */
+  #cross(url, data) {
+    const link = this.#next;
+    if (!link || new Uint8Array(/** @type {ArrayBuffer} */ (data))[0] !== Kind.WELCOME)
+      return this.#dropNext();
+    this.#link?.close(Close.REPLACED);
+    [this.#link, this.#next, this.#dialAtMs] = [link, null, Infinity];
+    this.#addresses.current = url;
+    this.#core.linkCrossed((bytes) => link.send(bytes));
+    this.#received(data);
+  }
+
+  #dropNext() {
+    this.#next?.close(Close.REPLACED);
+    this.#next = null;
   }
 
   /** @param {unknown} data */
@@ -122,7 +172,8 @@ export class Connection {
 
   /** @type {(code: number, reason: string) => void} */
   #closed(code, reason) {
-    const { url, silenceS, backoffS, giveUpS } = this.#settings;
+    const { silenceS, backoffS, giveUpS } = this.#settings;
+    const url = this.#addresses.current;
     const { session, secret } = this.#core;
     const nowMs = this.#clock.now();
     const restarts = code === Close.RESTARTING;
@@ -137,6 +188,7 @@ export class Connection {
     if (this.status !== "reconnecting" || (restarts && secret)) {
       this.#loss = new Disconnected(code, reason);
       this.#attempts = 0;
+      this.#addresses.noteLoss();
       this.#giveUpAtMs = nowMs + Math.min(giveUpS, session.welcome.resume_s + silenceS) * 1000;
     }
     this.#dialAtMs =
@@ -150,6 +202,7 @@ export class Connection {
   #hangUp(code) {
     this.#link?.close(code);
     this.#link = null;
+    this.#dropNext();
     this.#core.linkEnded();
   }
 
@@ -159,6 +212,7 @@ export class Connection {
     this.#quietMs += Math.min(nowMs - this.#wokeAtMs, MOST_QUIET_PER_WAKE_MS);
     this.#wokeAtMs = nowMs;
     this.#link?.release();
+    this.#next?.release();
     const { uplink, secret } = this.#core;
     if (this.ending) return;
 
@@ -170,6 +224,7 @@ export class Connection {
       if (nowMs >= this.#giveUpAtMs)
         this.end(Close.HANDSHAKE_TIMEOUT, `Joining took over ${timeoutS} s.`);
     } else if (nowMs >= this.#dialAtMs) {
+      this.#addresses.turn();
       this.#dial();
     } else if (nowMs >= this.#giveUpAtMs) {
       this.end(this.#loss.code, this.#loss.reason, Close.SILENT);
@@ -185,6 +240,7 @@ export class Connection {
       this.#core.uplink?.dueAtMs ?? Infinity,
       this.#dialAtMs,
       this.#link?.dueAtMs ?? Infinity,
+      this.#next?.dueAtMs ?? Infinity,
     );
     this.#clock.alarm(this.ending ? Infinity : this.#alarmAtMs, () => this.#wake());
   }

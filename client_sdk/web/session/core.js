@@ -42,6 +42,11 @@ export class Core {
   roundTripS = null;
   bytesReceived = 0;
   resumes = 0;
+  crossings = 0;
+  /** Called with what a cluster says of its other shards. @type {(route: {to?: unknown, fallbacks?: unknown}) => void} */
+  onRoute = () => {};
+  /** The last link's, while the welcome of the shard after it is handled. @type {Uplink | null} */
+  #crossedFrom = null;
   /** Called when a link's resync is complete, before that snapshot's callbacks. */
   onSynced = () => {};
   /** @type {(bytes: Uint8Array) => void} */
@@ -73,11 +78,23 @@ export class Core {
     };
   }
 
-  /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send @param {string | null} [token] */
-  linkOpened(send, token) {
+  /** Says hello on a new link. @type {(send: (bytes: Uint8Array) => void, token?: string | null, redirects?: number) => void} */
+  linkOpened(send, token, redirects = 0) {
     this.#send = send;
+    send(this.greeting(token, redirects));
+  }
+
+  /** @type {(token: string | null | undefined, redirects: number) => Uint8Array} */
+  greeting(token, redirects) {
     const proof = this.secret ? { resume: this.secret } : token ? { token } : {};
-    send(hello({ ...this.helloKeys, ...proof }));
+    return hello({ ...this.helloKeys, ...proof, ...(redirects ? { redirects } : {}) });
+  }
+
+  /** The next shard's welcome is about to come, on a link that has said hello. @param {(bytes: Uint8Array) => void} send */
+  linkCrossed(send) {
+    this.#send = send;
+    this.#crossedFrom = this.uplink;
+    this.uplink = null;
   }
 
   linkEnded() {
@@ -112,6 +129,8 @@ export class Core {
       this.roundTripS = tookS + ((this.roundTripS ?? tookS) - tookS) * (1 - ROUND_TRIP_WEIGHT);
     } else if (kind === Kind.WELCOME) {
       this.#welcome(unpack(reader.take(reader.left)));
+    } else if (kind === Kind.ROUTE) {
+      this.onRoute(unpack(reader.take(reader.left)));
     } else if (kind === Kind.SNAPSHOT && session && uplink) {
       this.#snapshot(reader, session, uplink, nowMs);
       // Timers barely run in a hidden tab, but messages still arrive.
@@ -185,15 +204,20 @@ export class Core {
     }
     const resumed = isMove ? null : before;
     const session = resumed ?? this.#join(welcome);
-    if (resumed) this.resumes++;
-    else this.#owesMove = isMove;
+    if (!resumed) this.#owesMove = isMove;
     resumed?.resume(welcome);
     this.secret = welcome.secret;
     this.uplink = new Uplink(session, this.#source, this.#send);
-    this.predictor.startLink(session.schema.tick_hz);
+    const [from, applied] = [resumed && this.#crossedFrom, welcome.inputs_applied ?? null];
+    const resent = from && applied !== null ? this.uplink.follow(from, applied) : null;
+    this.#crossedFrom = null;
+    if (resent !== null) this.crossings++;
+    else if (resumed) this.resumes++;
+    this.onRoute({ fallbacks: welcome.fallbacks });
+    this.predictor.startLink(session.schema.tick_hz, resent ?? 0);
     this.commands.resendAfter(welcome.commands_received);
     this.acts.sendAgain();
-    this.controls.forgetTaps();
+    if (resent === null) this.controls.forgetTaps();
     if (!resumed) this.callbacks.emit("welcome");
   }
 

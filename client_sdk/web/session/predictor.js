@@ -33,10 +33,14 @@ export class Predictor {
   /** The step whose failure has been logged. @type {BoundStep | null} */
   #blamed = null;
 
-  /** Inputs are numbered afresh on each link. @param {number} tickHz */
-  startLink(tickHz) {
+  /**
+   * Inputs are numbered afresh on each link.
+   * @param {number} tickHz
+   * @param {number} [resent] how many of the latest are sent again on this one
+   */
+  startLink(tickHz, resent = 0) {
     this.#tickHz = tickHz;
-    this.#pending = [];
+    this.#pending = resent ? this.#pending.slice(-resent) : [];
     this.#appliedNumber = 0;
     for (const [row, controlled] of this.#controlled) row.exact = controlled.pose = null;
   }

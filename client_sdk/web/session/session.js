@@ -18,6 +18,8 @@ import { roomInfo } from "./rooms.js";
  * @property {"realtime" | "lockstep"} pace
  * @property {number} moves
  * @property {[moves: number, items: any[][]] | null} answers
+ * @property {string[]} [fallbacks]
+ * @property {number | null} [inputs_applied]
  * @property {Record<string, Record<string, any>>} looks
  * @property {Record<string, string>} [assets]
  * @property {import("../mirror/schema.js").Schema} schema

@@ -10,6 +10,7 @@ import * as messages from "../wire/messages.js";
  */
 
 const PING_MS = 1000;
+const MOST_RESENT_INPUTS = 32;
 const [CATCH_UP_INPUTS, CATCH_UP_MS] = [4, 100];
 /** Timers that are later than this are being throttled, as in a hidden tab. */
 const THROTTLED_MS = 100;
@@ -26,6 +27,8 @@ export class Uplink {
   #snapshot = 0;
   /** @type {number[] | null} */
   #sentSteps = null;
+  /** @type {Sample[]} */
+  #recent = [];
   #unackedBytes = 0;
   #unackedSnapshots = 0;
   #skipsNext = false;
@@ -79,6 +82,21 @@ export class Uplink {
     if (this.isAsleep) this.#acknowledge();
   }
 
+  /**
+   * Goes on from the link to the shard before, with the inputs that it had not applied.
+   * @param {Uplink} before
+   * @param {number} applied
+   * @returns {number | null} how many those are, or null if they are no longer at hand
+   */
+  follow(before, applied) {
+    const count = before.inputsSent - applied;
+    if (!(count >= 0 && count <= before.#recent.length)) return null;
+    this.steppedAtMs = before.steppedAtMs;
+    this.#timerAtMs = before.#timerAtMs;
+    for (const sample of before.#recent.slice(before.#recent.length - count)) this.#put(sample);
+    return count;
+  }
+
   /** @param {number} nowMs */
   noteTimer(nowMs) {
     this.#timerAtMs = nowMs;
@@ -130,7 +148,13 @@ export class Uplink {
   #sendInput() {
     const sample = this.#source.take(this.#skipsNext);
     this.#skipsNext = false;
-    if (!sample) return this.#acknowledge();
+    if (sample) this.#put(sample);
+    else this.#acknowledge();
+  }
+
+  /** @param {Sample} sample */
+  #put(sample) {
+    if (this.#recent.push(sample) > MOST_RESENT_INPUTS) this.#recent.shift();
     this.#sentSteps = sample.steps;
     this.#unackedBytes = this.#unackedSnapshots = 0;
     this.send(messages.input(this.#snapshot, ++this.inputsSent, sample.steps, sample.viewTick));

@@ -17,6 +17,7 @@ export const Kind = {
   PONG: 18,
   AUDIT: 19,
   ROOMS: 20,
+  ROUTE: 22,
 };
 export const Flag = {
   RESET: 1,

@@ -31,6 +31,9 @@ class Forwarding:
 
     def forward(self, entity: Entity, message: Message) -> None:
         """Keep a message for a lent entity until its effect has come back, or the entity has."""
+        if entity.id in self._engine.store.foreign:
+            self._engine.abroad.send(entity, message)
+            return
         ledger = self._ledger
         lent = ledger.lent[entity.id]
         lent.messages.append(message)

@@ -133,6 +133,7 @@ class Offers:
         is_pinned = members[0]._migration is Migration.PINNED
         return all(
             member.alive
+            and member.id not in self._engine.store.foreign
             and member._migration is not Migration.SERVER
             and member._table.layout.index not in self._unfit_types
             and (is_pinned or self._ledger.may_know(to, member.id))

@@ -1,13 +1,14 @@
 """Starting an engine from a saved world, in place of the game's `on_start`."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from gameplay.engine.engine import Engine
 from gameplay.engine.errors import SaveError
+from gameplay.engine.game import Game
 from gameplay.engine.saving.document import OPTIONS, SavedRecord, SavedWorld
 from gameplay.engine.saving.filling import Filler
 from gameplay.engine.saving.fitting import Fitter, check_written, refuse_missing
@@ -18,12 +19,55 @@ from gameplay.engine.stages import Stage
 from replication.authority.roles import CONTROLLER_LANE
 from replication.netobjects.entity import Entity
 from replication.netobjects.schema import STATE_TYPE
+from replication.netobjects.store import Store
 from replication.synctree.records import Event, Message, Record
 
 
 def restore(engine: Engine, saved: SavedWorld) -> None:
     """Raises SaveError if the save does not fit the game. `saved` is used up."""
-    _Restoring(engine, saved).run()
+    restoring = _Restoring(engine, saved)
+    had_dying = restoring.run(is_whole=True)
+    sessions = _seat_sessions(engine, saved.facts, restoring._entity)
+    awaken(engine)
+    for session in sessions:
+        engine.leave(session)
+    if had_dying:  # their rows go at the end of the next tick, as they would have
+        engine.shadows.publish()
+    else:
+        engine.settle()
+
+
+def fill(engine: Engine, saved: SavedWorld, *, is_whole: bool) -> None:
+    """Put in all but the sessions, and run no hook. A shard's part may lack `world.state`."""
+    _Restoring(engine, saved).run(is_whole)
+
+
+def awaken(engine: Engine) -> None:
+    # First, since the hooks below may need what it rebuilds
+    for hook in engine.game._hooks["load"]:
+        hook(engine.world)
+        engine.dispatch.deliver(engine.world)
+    for lanes in engine.tasks.lanes.values():
+        for entity_id in lanes.table.ids[: lanes.table.count].tolist():
+            if (entity := engine.store.get(entity_id)) is not None:
+                engine.tasks.promote(entity)
+
+
+def handle_for(store: Store, handle: Handle) -> Entity | None:
+    """One that is gone still gets a handle, since `world.restore` may bring it back."""
+    if (entity := store.find(handle.id)) is None and handle.type_name in store.schema.entities:
+        entity = store.handle(store.table_of(handle.type_name), 0)
+        vars(entity).update(id=handle.id, _version=-1)
+    return entity
+
+
+def record_class(game: Game, name: str, *, is_declared: bool) -> type[Record] | None:
+    classes: list[Iterable[type[Record]]] = [
+        game._listeners,
+        game._blueprint().schema.events.values(),
+        *(() if is_declared else map(_subclasses, (Event, Message))),
+    ]
+    return next((cls for group in classes for cls in group if cls.__name__ == name), None)
 
 
 class _Restoring:
@@ -34,13 +78,14 @@ class _Restoring:
         self._ratio = self._game.tick_hz / self._facts["tick_hz"]
         self._old = migrate(self._facts["migrations"], self._game._save_migrations, saved.kinds)
 
-    def run(self) -> None:
+    def run(self, is_whole: bool) -> bool:
+        """Returns whether any entity was dying."""
         engine, world, facts = self._engine, self._engine.world, self._facts
         engine.running_ticks = engine.tasks.now_tick = self._ticks(facts["running_ticks"])
         engine.tick = self._ticks(facts["tick"])
         world.seed, world.rng = facts["seed"], unpack_plain(facts["rng"])
         self._restore_room()
-        self._restore_entities()
+        self._restore_entities(is_whole)
         self._restore_timers_and_messages()
         self._fitter.report(f"in the save of world {world.name!r}")
         had_dying = bool(self._store.dying)
@@ -48,21 +93,7 @@ class _Restoring:
         engine.stage = engine.last_live_stage = (
             Stage.PAUSED if facts["is_paused"] else Stage.RUNNING
         )
-        sessions = self._seat_sessions()
-        # First, since the hooks below may need what it rebuilds
-        for hook in self._game._hooks["load"]:
-            hook(world)
-            engine.dispatch.deliver(world)
-        for lanes in engine.tasks.lanes.values():
-            for entity_id in lanes.table.ids[: lanes.table.count].tolist():
-                if (entity := self._store.get(entity_id)) is not None:
-                    engine.tasks.promote(entity)
-        for session in sessions:
-            engine.leave(session)
-        if had_dying:  # their rows go at the end of the next tick, as they would have
-            engine.shadows.publish()
-        else:
-            engine.settle()
+        return had_dying
 
     def _ticks(self, saved: int) -> int:
         """Game time is kept across a change of `tick_hz`."""
@@ -79,7 +110,7 @@ class _Restoring:
         room.options = rules.options(**self._fitter.fields(rules.options._fields, values, OPTIONS))
         room.plain_options = room.options._to_plain()
 
-    def _restore_entities(self) -> None:
+    def _restore_entities(self, is_whole: bool) -> None:
         engine, store, saved = self._engine, self._store, self._saved
         most, types = engine.around.limits.entities, engine.tasks.types
         keeps_trees = (
@@ -92,7 +123,8 @@ class _Restoring:
         filler = Filler(engine, self._fitter, trees, keeps_trees=keeps_trees)
         for each in saved.types:
             filler.fill(each, self._facts["teams"])
-        if STATE_TYPE in store.schema.entities and not store.table_of(STATE_TYPE).count:
+        has_state = is_whole and STATE_TYPE in store.schema.entities
+        if has_state and not store.table_of(STATE_TYPE).count:
             engine.world.spawn(STATE_TYPE)
         if (count := engine.world.entity_count) > most:
             raise SaveError(f"it has {count:,} entities, and the limit `entities` is {most:,}")
@@ -118,10 +150,7 @@ class _Restoring:
         kind = saved.kind
         if kind.is_dropped:
             return None
-        classes: list[type[Record]] = [*self._game._listeners, *self._store.schema.events.values()]
-        if not saved.was_declared:
-            classes += [*_subclasses(Event), *_subclasses(Message)]
-        if (cls := next((cls for cls in classes if cls.__name__ == kind.name), None)) is None:
+        if (cls := record_class(self._game, kind.name, is_declared=saved.was_declared)) is None:
             refuse_missing("event or message", kind.name)
         check_written(kind, cls._fields)
         values = self._fitter.fields(cls._fields, saved.values, kind.name)
@@ -131,12 +160,7 @@ class _Restoring:
         return cls(**values)
 
     def _entity(self, handle: Handle) -> Entity | None:
-        """One that is gone still gets a handle, since `world.restore` may bring it back."""
-        store, name = self._store, self._old._name_now(handle.type_name)
-        if (entity := store.find(handle.id)) is None and name in store.schema.entities:
-            entity = store.handle(store.table_of(name), 0)
-            vars(entity).update(id=handle.id, _version=-1)
-        return entity
+        return handle_for(self._store, Handle(self._old._name_now(handle.type_name), handle.id))
 
     def _restore_resources(self) -> None:
         for kind in self._saved.resources:
@@ -151,21 +175,25 @@ class _Restoring:
             except Exception as error:
                 raise SaveError(f"{kind.name}.from_save failed: {error!r}") from error
 
-    def _seat_sessions(self) -> list[Any]:
-        """Those who were here come back for long enough to leave as any player does."""
-        engine, store, roster = self._engine, self._store, self._engine.roster
-        for saved in self._facts["sessions"]:
-            roster.last_id = saved["id"] - 1
-            session = engine.seat(saved["name"], is_spectator=saved["is_spectator"])
-            session.account, session.team = saved["account"], saved["team"]
-            session.avatar = saved["avatar"] and store.get(saved["avatar"])
-            session.data.update(unpack_plain(pair, self._entity) for pair in saved["data"])
-        roster.last_id = self._facts["last_session"]
-        for table in store.tables:
-            controllers = table.cells[CONTROLLER_LANE, : table.count]
-            for row in np.flatnonzero(controllers).tolist():
-                roster.control(table, slice(row, row + 1), roster.session(controllers.item(row)))
-        return list(roster.by_id.values())
+
+def _seat_sessions(
+    engine: Engine, facts: dict[str, Any], find: Callable[[Handle], Entity | None]
+) -> list[Any]:
+    """Those who were here come back for long enough to leave as any player does."""
+    store, roster = engine.store, engine.roster
+    for saved in facts["sessions"]:
+        session = engine.seat(
+            saved["name"], is_spectator=saved["is_spectator"], session_id=saved["id"]
+        )
+        session.account, session.team = saved["account"], saved["team"]
+        session.avatar = saved["avatar"] and store.get(saved["avatar"])
+        session.data.update(unpack_plain(pair, find) for pair in saved["data"])
+    roster.last_id = facts["last_session"]
+    for table in store.tables:
+        controllers = table.cells[CONTROLLER_LANE, : table.count]
+        for row in np.flatnonzero(controllers).tolist():
+            roster.control(table, slice(row, row + 1), roster.session(controllers.item(row)))
+    return list(roster.by_id.values())
 
 
 def _subclasses(base: type[Record]) -> Iterator[type[Record]]:

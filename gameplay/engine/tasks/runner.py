@@ -41,6 +41,7 @@ class TaskRunner:
         }
         self.now_tick = 0
         self.on_start_elsewhere: Callable[[Entity, Callable[[], None]], None] | None = None
+        self.on_start_abroad: Callable[[Entity, Task, str, int], None] | None = None
         self.dirty: dict[Forest, None] = {}
         self.lifecycle = Lifecycle(self)
         self._writer = Writer(self.type_numbers)
@@ -83,6 +84,8 @@ class TaskRunner:
 
         if elsewhere is None:
             start()
+        elif entity.id in self.store.foreign and self.on_start_abroad is not None:
+            self.on_start_abroad(entity, task, name, rank)
         else:
             elsewhere(entity, start)
 

@@ -33,6 +33,12 @@ export declare class Core {
     roundTripS: number | null;
     bytesReceived: number;
     resumes: number;
+    crossings: number;
+    /** Called with what a cluster says of its other shards. @type {(route: {to?: unknown, fallbacks?: unknown}) => void} */
+    onRoute: (route: {
+        to?: unknown;
+        fallbacks?: unknown;
+    }) => void;
     /** Called when a link's resync is complete, before that snapshot's callbacks. */
     onSynced: () => void;
     /**
@@ -43,8 +49,12 @@ export declare class Core {
         stepping?: boolean;
         silenceS?: number;
     });
-    /** Says hello on a new link. @param {(bytes: Uint8Array) => void} send @param {string | null} [token] */
-    linkOpened(send: (bytes: Uint8Array) => void, token?: string | null): void;
+    /** Says hello on a new link. @type {(send: (bytes: Uint8Array) => void, token?: string | null, redirects?: number) => void} */
+    linkOpened(send: (bytes: Uint8Array) => void, token: string | null | undefined, redirects?: number | undefined): void;
+    /** @type {(token: string | null | undefined, redirects: number) => Uint8Array} */
+    greeting(token: string | null | undefined, redirects: number): Uint8Array<ArrayBufferLike>;
+    /** The next shard's welcome is about to come, on a link that has said hello. @param {(bytes: Uint8Array) => void} send */
+    linkCrossed(send: (bytes: Uint8Array) => void): void;
     linkEnded(): void;
     /** Ends the session and empties the world, so that the next link joins afresh. @param {Error} error */
     forgetSession(error: Error): void;

@@ -27,8 +27,12 @@ export declare class Predictor {
     corrections: number;
     /** @type {BoundStep | null} */
     step: BoundStep | null;
-    /** Inputs are numbered afresh on each link. @param {number} tickHz */
-    startLink(tickHz: number): void;
+    /**
+     * Inputs are numbered afresh on each link.
+     * @param {number} tickHz
+     * @param {number} [resent] how many of the latest are sent again on this one
+     */
+    startLink(tickHz: number, resent?: number): void;
     /** @param {Input | null} input the one that was sent for this tick, if any */
     advance(input: Input | null): void;
     /**

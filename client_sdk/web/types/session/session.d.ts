@@ -14,6 +14,8 @@ export type Welcome = {
     pace: "realtime" | "lockstep";
     moves: number;
     answers: [moves: number, items: any[][]] | null;
+    fallbacks?: string[];
+    inputs_applied?: number | null;
     looks: Record<string, Record<string, any>>;
     assets?: Record<string, string>;
     schema: import("../mirror/schema.js").Schema;

@@ -34,6 +34,13 @@ export declare class Uplink {
     get dueAtMs(): number;
     /** @type {(sizeBytes: number, flags: number, appliedNumber: number, nowMs: number) => void} */
     noteSnapshot(sizeBytes: number, flags: number, appliedNumber: number, nowMs: number): void;
+    /**
+     * Goes on from the link to the shard before, with the inputs that it had not applied.
+     * @param {Uplink} before
+     * @param {number} applied
+     * @returns {number | null} how many those are, or null if they are no longer at hand
+     */
+    follow(before: Uplink, applied: number): number | null;
     /** @param {number} nowMs */
     noteTimer(nowMs: number): void;
     /**

@@ -11,6 +11,7 @@ export declare const Kind: {
     PONG: number;
     AUDIT: number;
     ROOMS: number;
+    ROUTE: number;
 };
 export declare const Flag: {
     RESET: number;
