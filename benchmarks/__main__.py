@@ -9,6 +9,7 @@ from benchmarks import (
     agents,
     baking,
     in_memory,
+    minds,
     on_sockets,
     replays,
     rooms,
@@ -34,6 +35,8 @@ BENCHMARKS = {
         replays.recording,
         replays.seeking,
         saving.saving,
+        minds.minds,
+        minds.emergence,
         wildlife.wildlife,
         baking.baking,
     )

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -53,13 +54,18 @@ def simulate(
     ] = "none",
     bot: Bots = None,
     sets: Sets = None,
+    report: Annotated[
+        Path | None, Option(metavar="F", help="Write an HTML report, with the metrics over time.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a game in virtual time under network faults, and check what must always hold."""
     from overworld.cli.simulating import Request, run_simulate
 
     request = Request(game, players, seconds, faults, bot or [], sets or [])
-    raise typer.Exit(run_simulate(request, range(seed, seed + seeds), as_json=as_json))
+    raise typer.Exit(
+        run_simulate(request, range(seed, seed + seeds), report=report, as_json=as_json)
+    )
 
 
 def demo(

@@ -1,13 +1,13 @@
 """`overworld bots` and `overworld loadtest`."""
 
 import dataclasses
-import os
 from pathlib import Path
 from typing import Any
 
 from netcore.limits import Limits
 from overworld.cli.printing import Progress, print_result
-from overworld.failure import FAILED, Failure
+from overworld.failure import FAILED
+from overworld.loadtest.page import check_destination, write_report
 from overworld.loadtest.plan import Plan
 from overworld.loadtest.report import html_report
 from overworld.loadtest.running import Run, run_load
@@ -37,10 +37,8 @@ def run_bots(plan: Plan, *, as_json: bool) -> int:
 
 
 def run_loadtest(plan: Plan, *, find_max: bool, report: Path | None, as_json: bool) -> int:
-    if report is not None and (report.is_dir() or not os.access(report.parent, os.W_OK)):
-        raise Failure(f"cannot write the report to {report}: it needs a writable folder and a name")
-    if report is not None and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
-        raise Failure(f"{report} exists and is not an HTML file, so the report will not replace it")
+    if report is not None:
+        check_destination(report)
     with Progress() as progress:
         if find_max:
             run, found = _find_max(plan, progress)
@@ -49,12 +47,7 @@ def run_loadtest(plan: Plan, *, find_max: bool, report: Path | None, as_json: bo
             found = figures(run)
     print_result(found, headline(found), as_json=as_json)
     if report is not None:
-        try:
-            report.write_text(html_report(run, found), encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise Failure(
-                f"cannot write the report to {report}: {error.strerror}", FAILED
-            ) from None
+        write_report(report, html_report(run, found))
         progress.say(f"Report: {report}")
     return 0 if found["held"] else FAILED
 

@@ -7,15 +7,18 @@ import logging
 import shlex
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from gameplay.engine.tunables import make_tunables
 from overworld.admin.logs import start_logging
 from overworld.failure import FAILED, Failure, users_traceback
 from overworld.loading import load_behaviour, load_game
+from overworld.loadtest.page import check_destination, write_report
 from overworld.loadtest.plan import mix_of, weighted
 from overworld.settings import from_flags
-from overworld.trials.trial import Outcome, Trial
+from overworld.trials.report import html_report
+from overworld.trials.trial import Outcome, Timeline, Trial
 
 _PROGRESS_EVERY = 50
 
@@ -38,7 +41,7 @@ class Request:
         return shlex.join(words)
 
 
-def _outcomes(request: Request, seeds: range) -> Iterator[Outcome]:
+def _outcomes(request: Request, seeds: range, timeline: Timeline | None) -> Iterator[Outcome]:
     game, mix = load_game(request.game), [weighted(spec) for spec in request.bots]
     kinds = [load_behaviour(spec) for spec, _ in mix] or [None]
     behaviours = [kinds[n] for n in mix_of([weight for _, weight in mix], request.players)]
@@ -56,19 +59,25 @@ def _outcomes(request: Request, seeds: range) -> Iterator[Outcome]:
             raise Failure(
                 f"{game.name} failed to start:\n{users_traceback(error)}", FAILED
             ) from None
-        yield trial.run(request.seconds)
+        yield trial.run(request.seconds, timeline)
 
 
-def run_simulate(request: Request, seeds: range, *, as_json: bool) -> int:
-    """Stops at the first seed with a violation."""
+def run_simulate(request: Request, seeds: range, *, report: Path | None, as_json: bool) -> int:
+    """Stops at the first seed with a violation. The report is of the last seed that ran."""
+    if report is not None:
+        check_destination(report)
+    timeline: Timeline = {}
     start_logging("warning")
     logging.getLogger("overworld.links").setLevel(logging.ERROR)  # losing them is the point
     totals = dict.fromkeys(("seeds", "ticks", "migrations", "resumes"), 0)
     found: dict[str, Any] = {}
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        for outcome in _outcomes(request, seeds):
+        for outcome in _outcomes(request, seeds, None if report is None else timeline):
             found = dataclasses.asdict(outcome)
             totals = {name: total + found.get(name, 1) for name, total in totals.items()}
+            if report is not None:
+                write_report(report, html_report(outcome, timeline, request.command(outcome.seed)))
+                timeline.clear()
             if outcome.violations:
                 break
             if totals["seeds"] % _PROGRESS_EVERY == 0:
@@ -86,4 +95,6 @@ def run_simulate(request: Request, seeds: range, *, as_json: bool) -> int:
         for name, value in found["metrics"].items():
             print(f"{name:11} {value}")
         print(f"{len(found['violations']) or 'No'} violations")
+    if report is not None:
+        print(f"Report: {report}", file=sys.stderr)
     return FAILED if found["violations"] else 0

@@ -8,12 +8,13 @@ _WIDTH, _HEIGHT = 460, 200
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 14, 10, 26
 
 
-def _marks(top: float) -> list[float]:
-    """Round numbers from 0 up to at least `top`."""
-    rough = max(top, 1e-3) / 4
+def _marks(top: float, bottom: float = 0) -> list[float]:
+    """Round numbers from `bottom` or below up to at least `top`."""
+    rough = max(top - bottom, 1e-3) / 4
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    return [step * n for n in range(max(1, math.ceil(top / step - 1e-9)) + 1)]
+    first = math.floor(bottom / step)
+    return [step * n for n in range(first, max(first + 1, math.ceil(top / step - 1e-9)) + 1)]
 
 
 def line_plot(
@@ -21,7 +22,7 @@ def line_plot(
     times_s: Sequence[float],
     series: Mapping[str, Sequence[float | None]],
     *,
-    shaded_until_s: float,
+    shaded_until_s: float = 0,
     limit: float | None = None,
 ) -> str:
     """A figure with a line for each series, or nothing if none has a value."""
@@ -32,14 +33,15 @@ def line_plot(
     }
     if not lines:
         return ""
-    highest = max(value for points in lines.values() for _, value in points)
-    y_marks, end_s = _marks(1.05 * max(highest, limit or 0)), max(times_s)
+    plotted = [0, limit or 0, *(value for points in lines.values() for _, value in points)]
+    y_marks, end_s = _marks(1.05 * max(plotted), min(plotted)), max(times_s)
 
     def x(seconds: float) -> float:
         return round(_LEFT + (_WIDTH - _LEFT - _RIGHT) * seconds / end_s, 1)
 
     def y(value: float) -> float:
-        return round(_HEIGHT - _BOTTOM - (_HEIGHT - _TOP - _BOTTOM) * value / y_marks[-1], 1)
+        share = (value - y_marks[0]) / (y_marks[-1] - y_marks[0])
+        return round(_HEIGHT - _BOTTOM - (_HEIGHT - _TOP - _BOTTOM) * share, 1)
 
     def rule(kind: str, value: float) -> str:
         return f'<path class="{kind}" d="M{x(0)} {y(value)}H{x(end_s)}"/>'

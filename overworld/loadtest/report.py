@@ -1,23 +1,10 @@
-"""The HTML report: one file that loads nothing else."""
+"""A load test's HTML report."""
 
-import os
-import platform
-import time
-from html import escape
-from importlib import resources
-
+from overworld.loadtest.page import page
 from overworld.loadtest.plots import line_plot
 from overworld.loadtest.running import Run
 from overworld.loadtest.verdict import LEAST_SNAPSHOT_SHARE
-from overworld.loadtest.wording import Figures, Table, headline, tables
-
-
-def _table(table: Table) -> str:
-    head = "".join(f"<th>{escape(column)}</th>" for column in table.columns)
-    rows = [head, *("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in table.rows)]
-    body = "".join(f"<tr>{row}</tr>" for row in rows if row)
-    kind = "numbers" if table.has_numbers else "words"
-    return f'<section><h2>{escape(table.title)}</h2><table class="{kind}">{body}</table></section>'
+from overworld.loadtest.wording import Figures, headline, tables
 
 
 def _plots(run: Run) -> str:
@@ -51,27 +38,13 @@ def _plots(run: Run) -> str:
 
 
 def html_report(run: Run, figures: Figures) -> str:
-    title = escape(headline(figures))
-    faults = "".join(f"<li>{escape(fault)}</li>" for fault in figures["faults"])
-    notes = "".join(f"<p>{escape(note)}</p>" for note in figures["notes"])
-    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    context = (
-        f"{time.strftime('%Y-%m-%d %H:%M %Z')} · Python {platform.python_version()} · {machine}"
+    return page(
+        headline(figures),
+        "load test",
+        is_good=figures["held"],
+        faults=figures["faults"],
+        notes=figures["notes"],
+        tables=tables(figures),
+        plots=_plots(run),
+        footnote="The shaded part of a plot is joining and warm-up, which is not measured.",
     )
-    style = resources.files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<style>{style}</style>
-<header class="{"held" if figures["held"] else "failed"}">
-<h1>{title}</h1>
-{f"<ul>{faults}</ul>" if faults else ""}{notes}
-<p class="dim">Overworld load test · {escape(context)}</p>
-</header>
-<div class="cards">{"".join(map(_table, tables(figures)))}</div>
-<div class="cards">{_plots(run)}</div>
-<p class="dim">The shaded part of a plot is joining and warm-up, which is not measured.</p>
-</html>
-"""

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,9 @@ from replication.authority.migration import Migration
 
 _HEALING_S = 2.0  # of ticks, so that the server gives up on the holders that have gone
 _WATCHER_EVERY = 4  # of so many players, one takes no authority
+_SAMPLES = 200
+
+Timeline = dict[float, dict[str, Any]]  # the metrics, by virtual seconds
 
 
 @dataclass(frozen=True)
@@ -71,24 +74,23 @@ class Trial:
         self._bots = VirtualBots(self._report_error)
         self._can_lend = any(c._migration is not Migration.SERVER for c in game._entities)
 
-    def run(self, seconds: float) -> Outcome:
+    def run(self, seconds: float, timeline: Timeline | None = None) -> Outcome:
+        """A `timeline` gets the metrics as they were at even times along the way."""
         simulation, world = self._simulation, self._simulation.world
+        ticks = math.ceil(seconds * self._game.tick_hz - 1e-9)
         try:
-            for _ in range(math.ceil(seconds * self._game.tick_hz - 1e-9)):
+            for tick in range(1, ticks + 1):
                 self._step()
+                if timeline is not None and tick % math.ceil(ticks / _SAMPLES) == 0:
+                    # One that has no value yet, such as a mean of nothing, leaves a gap.
+                    timeline[tick / self._game.tick_hz] = self._metrics(lambda error: None)
             self._bots.close()
             self._heal_and_check()
         except Exception as error:
             self._report_error(error)
         finally:
             self._bots.close()
-        counters, metrics = simulation.counters, {}
-        for metric in self._game._hooks["metric"]:
-            try:
-                value = metric(world)
-                metrics[name_of(metric)] = value.item() if hasattr(value, "item") else value
-            except Exception as error:
-                self._report_error(error)
+        counters, metrics = simulation.counters, self._metrics(self._report_error)
         return Outcome(
             self._seed,
             state_hash(world),
@@ -98,6 +100,16 @@ class Trial:
             self.checker.violations,
             metrics,
         )
+
+    def _metrics(self, on_error: Callable[[Exception], None]) -> dict[str, Any]:
+        metrics = {}
+        for metric in self._game._hooks["metric"]:
+            try:
+                value = metric(self._simulation.world)
+                metrics[name_of(metric)] = value.item() if hasattr(value, "item") else value
+            except Exception as error:
+                on_error(error)
+        return metrics
 
     def _clients(self) -> list[SimulatedClient]:
         """Those that the checker knows about, which follows the default world alone."""

@@ -1,5 +1,7 @@
 """Those who are in one place fall into talk: they warm to each other, gossip, and imitate."""
 
+import itertools
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
 
 _EVERY_S = 900  # in each place
 _MOST_PAIRS = 16  # at once
-_WARMING = 0.08
+_CIRCLE = 5
+_WARMING = 0.12
 _OUTSIDER = 0.01  # how readily someone of another district is imitated
 _WHIM = 0.004  # how far a custom wanders by itself in an hour
 
@@ -27,7 +30,7 @@ def mingle(society: "Society") -> None:
         places.meeting_s[place] = society.now_s + _EVERY_S
         there = ((columns.at == place) & ~columns.is_asleep).nonzero()[0].tolist()
         rng.shuffle(there)
-        for first, second in zip(there[: 2 * _MOST_PAIRS : 2], there[1::2], strict=False):
+        for first, second in itertools.islice(_paired(society, there), _MOST_PAIRS):
             keen = sum(columns.values.item(words.EXTRAVERSION, each) for each in (first, second))
             if rng.random() < 0.2 + 0.3 * keen:
                 _hear_out(society, first, second)
@@ -35,6 +38,15 @@ def mingle(society: "Society") -> None:
                 pairs += 1
         if pairs >= _MOST_PAIRS:
             break
+
+
+def _paired(society: "Society", there: list[int]) -> Iterator[tuple[int, int]]:
+    """Each turns to whomever it likes best of the few who stand nearest."""
+    ids = society.columns.ids
+    while len(there) >= 2:
+        first = there.pop()
+        likings = [society.bonds.liking(first, ids.item(n)) for n in there[-_CIRCLE:]]
+        yield first, there.pop(likings.index(max(likings)) - len(likings))
 
 
 def _hear_out(society: "Society", listener: int, teller: int) -> None:
