@@ -1,8 +1,9 @@
 """The road graph: lanes, the turns that join them, lights and routes."""
 
 import functools
+import math
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgpack
@@ -20,6 +21,7 @@ FORMAT_VERSION = 1
 MAX_BYTES = 64 << 20  # some 4,000 km of lane
 _ROUTES_KEPT = 256
 _ACROSS_THE_ROAD_M = 8.0
+_USUAL_M_S = 12.0
 
 
 class RoadGraph:
@@ -28,7 +30,7 @@ class RoadGraph:
     def __init__(self, links: Links | None = None) -> None:
         self.links = links or Links(*(np.zeros(0, dtype) for dtype in DTYPES))
         self.lanes = int((self.links.table["source"] == NONE).sum())
-        self.toward = functools.lru_cache(_ROUTES_KEPT)(self._toward)
+        self._toward = functools.lru_cache(_ROUTES_KEPT)(self._search)
 
     @classmethod
     def from_roads(cls, roads: Iterable[Road], *, lights: bool = True) -> "RoadGraph":
@@ -89,32 +91,48 @@ class RoadGraph:
             away_m, point = (np.take_along_axis(it, best, -1)[..., 0] for it in (away_m, point))
         return lane[point], along_m[point], away_m
 
-    def way(self, lane: int, along_m: float, end_xy: Sequence[float]) -> list[int]:
-        """The quickest links from a place on a lane to a point's road. Empty if there are none."""
-        best_s, best = np.inf, []
-        for goal, goal_m in self._lanes_by(end_xy):
-            if goal == lane and goal_m >= along_m - 2:
-                return [lane]
-            time_s, onward = self.toward(goal)
-            turn = min(self.after(lane), key=time_s.__getitem__, default=None)
-            if turn is not None and (total_s := time_s[turn] + goal_m / 10) < best_s:
-                best_s, best = total_s, [lane, turn]
-                while best[-1] != goal:
-                    best.append(int(onward[best[-1]]))
-        return best
+    def lanes_by(self, at: Sequence[float]) -> dict[int, float]:
+        """The lanes of the road that is nearest to a point, and how far along each it lies."""
+        if not self.lanes:
+            return {}
+        tree, lane, along_m, _ = self._index
+        away_m, points = tree.query(at[:2], 32)
+        found: dict[int, float] = {}
+        for point in points[away_m < away_m[0] + _ACROSS_THE_ROAD_M].tolist():
+            found.setdefault(lane.item(point), along_m.item(point))
+        return found
+
+    def time_s(self, lane: int, along_m: float, goals: Mapping[int, float]) -> tuple[float, int]:
+        """The time from a place on a lane to any of the places that `lanes_by` gave, and the turn
+        to take next. That is -1 if none is needed, or if there is no way and the time is infinite.
+        """
+        if goals.get(lane, -math.inf) >= along_m:
+            return (goals[lane] - along_m) / _USUAL_M_S, NONE
+        times_s, _, reached = self._toward(tuple(sorted(goals)))
+        turn = min(self.after(lane), key=times_s.item, default=NONE)
+        if turn == NONE or times_s[turn] == math.inf:
+            return math.inf, NONE
+        ends_m = self.links.table["length_m"].item(lane) - along_m + goals[reached.item(turn)]
+        return times_s.item(turn) + ends_m / _USUAL_M_S, turn
 
     def route(self, start_xy: Sequence[float], end_xy: Sequence[float]) -> Array:
         """Points (x, y, z) along the lanes from near one place to near another; none if no way."""
-        best = np.zeros((0, 3))
-        for lane, along_m in self._lanes_by(start_xy):
-            if lines := [self.line(link) for link in self.way(lane, along_m, end_xy)]:
-                last = np.hypot(*(lines[-1][:, :2] - end_xy[:2]).T).argmin()
-                first = np.hypot(*(lines[0][:, :2] - start_xy[:2]).T).argmin()
-                lines[-1] = lines[-1][: last + 1]
-                points = np.vstack([it[n > 0 :] for n, it in enumerate(lines)])
-                points = points[min(first, len(points) - 1) :]
-                best = points if not len(best) or len(points) < len(best) else best
-        return best
+        goals = self.lanes_by(end_xy)
+        starts = self.lanes_by(start_xy).items()
+        ways = [(*self.time_s(*start, goals), *start) for start in starts]
+        time_s, turn, lane, along_m = min(ways, default=(math.inf, NONE, NONE, 0))
+        if time_s == math.inf:
+            return np.zeros((0, 3))
+        links = [lane] if turn == NONE else [lane, turn]
+        while links[-1] not in goals:
+            links.append(self._toward(tuple(sorted(goals)))[1].item(links[-1]))
+        lines, table = [self.line(link) for link in links], self.links.table
+        first, last = (
+            round(at_m / table["length_m"][link] * table["steps"][link])
+            for link, at_m in ((lane, along_m), (links[-1], goals[links[-1]]))
+        )
+        lines[-1] = lines[-1][: last + 1]
+        return np.vstack([it[1 if n else first :] for n, it in enumerate(lines)])
 
     def cut_off(self) -> list[tuple[float, float]]:
         """A point on each road that cannot be driven both to and from the main network."""
@@ -144,22 +162,12 @@ class RoadGraph:
         is_ring = np.isin(roads, roads[part == sizes.argmax()]) & (np.bincount(part)[part] > 1)
         return (part == sizes.argmax()) | is_ring
 
-    def _lanes_by(self, at: Sequence[float]) -> list[tuple[int, float]]:
-        """The lanes of the road that is nearest to a point, and how far along each it is."""
-        if not self.lanes:
-            return []
-        tree, lane, along_m, _ = self._index
-        away_m, points = tree.query(at[:2], 32)
-        points = points[away_m < away_m[0] + _ACROSS_THE_ROAD_M]
-        points = points[np.unique(lane[points], return_index=True)[1]]
-        return list(zip(lane[points].tolist(), along_m[points].tolist(), strict=True))
-
-    def _toward(self, goal: int) -> tuple[Array, Array]:
-        """For each link, the time from its start to the goal's start, and the link to take next."""
+    def _search(self, goals: tuple[int, ...]) -> tuple[Array, Array, Array]:
+        """For each link: the time from its start to a goal's, the next link, and which goal."""
         from scipy.sparse.csgraph import dijkstra
 
-        time_s, onward = dijkstra(self._backwards, indices=goal, return_predecessors=True)
-        return time_s.astype(np.float32), onward
+        found = dijkstra(self._backwards, indices=goals, min_only=True, return_predecessors=True)
+        return found[0].astype(np.float32), found[1], found[2]
 
     @functools.cached_property
     def _backwards(self) -> Any:
@@ -201,6 +209,8 @@ def _check(links: Links) -> None:
     for first, count, most in spans:
         if ((first < 0) | (count < 0) | (first.astype(np.int64) + count > most)).any():
             raise ValueError("an index is out of range")
+    if ((table["source"] != NONE) & (table["nexts"] != 1)).any():
+        raise ValueError("a turn does not lead to one lane")
     is_long = (table["steps"] > 0) & (table["length_m"] > 0) & (table["length_m"] < 1e7)
     if not (is_long.all() and np.isfinite(points).all() and (points[:, 3] > 0).all()):
         raise ValueError("a link has no length, place or speed")

@@ -10,6 +10,7 @@ NONE = -1
 GREEN, AMBER, RED = range(3)
 GREEN_S, AMBER_S, ALL_RED_S = 11.0, 3.0, 1.0
 PHASE_S = GREEN_S + AMBER_S + ALL_RED_S
+STAGGER_S = 7.0  # from one junction's cycle to the next one's
 
 LINK = np.dtype(
     [
@@ -44,4 +45,4 @@ DTYPES = (LINK, np.dtype(("<f4", 4)), np.dtype("<i4"), np.dtype(("<f4", 4)))
 
 def into_green_s(junction: Array, phase: Array, phases: Array, time_s: float) -> Array:
     """How long ago a light turned green. Lights follow the clock, so they need no state."""
-    return (time_s + junction * 7.0 - phase * PHASE_S) % (phases * PHASE_S)
+    return (time_s + junction * STAGGER_S - phase * PHASE_S) % (phases * PHASE_S)

@@ -131,6 +131,8 @@ class Uploads:
         table, row, engine = lent.entity._table, lent.entity._find_row(), self._engine
         if (max_speed_m_s := table.layout.max_speed_m_s) is None:
             return lent.travel_spent_until
+        carrier = lent.loan.members[0]._table.layout  # a passenger goes as fast as the car
+        max_speed_m_s = max(max_speed_m_s, carrier.max_speed_m_s or 0)
         lanes, tick_hz = table.layout.roots["transform"].lanes, engine.game.tick_hz
         axes = lanes["x"], lanes["y"], lanes["z"]
         moved_m = math.hypot(

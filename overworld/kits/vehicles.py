@@ -1,0 +1,19 @@
+"""Cars, boats, helicopters, planes and submarines, for players and tasks to drive."""
+
+from gameplay.vehicles.executors import Executor, Kind
+from gameplay.vehicles.kit import Vehicles
+from gameplay.vehicles.nodes import Alighted, Boarded, Rider, Vehicle
+from gameplay.vehicles.tasks import Drive, GetIn, GetOut
+
+__all__ = [
+    "Alighted",
+    "Boarded",
+    "Drive",
+    "Executor",
+    "GetIn",
+    "GetOut",
+    "Kind",
+    "Rider",
+    "Vehicle",
+    "Vehicles",
+]
