@@ -8,6 +8,7 @@ import sys
 from benchmarks import (
     agents,
     baking,
+    crossing,
     in_memory,
     minds,
     on_sockets,
@@ -35,6 +36,7 @@ BENCHMARKS = {
         replays.recording,
         replays.seeking,
         saving.saving,
+        crossing.crossing,
         minds.minds,
         minds.emergence,
         wildlife.wildlife,

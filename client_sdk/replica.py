@@ -138,9 +138,12 @@ class Replica:
     def run_update_hooks(self) -> None:
         hello = self._uplink.hello
         if self.holder is not None and (hello.predict or hello.takes_authority):
-            for hook in self.holder.game._hooks["client_update"]:
-                avatar = None if self.avatar_id is None else self.store.get(self.avatar_id)
-                self._guard.call(hook, self.holder.world, avatar)
+            avatar = None if self.avatar_id is None else self.store.get(self.avatar_id)
+            hooks, world = self.holder.game._hooks["client_update"], self.holder.world
+            answers = [self._guard.call(hook, world, avatar) for hook in hooks]
+            self.holder.is_held_back = any(answer is False for answer in answers)
+            if self.predictor is not None:
+                self.predictor.is_held_back = self.holder.is_held_back
 
     def held_view(self, but: list[int]) -> View:
         """What the snapshots have said, with no prediction in it."""

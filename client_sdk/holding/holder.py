@@ -52,6 +52,7 @@ class Holder:
         self.game = game
         self.tick = 0
         self.running_ticks = 0
+        self.is_held_back = False  # by an `on_client_update` hook
         self.dispatch = Dispatch(game._listeners, guard, Limits.queued_messages)
         self.world = HeldWorld(store, world_name, terms, game, self.dispatch)
         self.tasks = TaskRunner(store, self.world, guard, blueprint.tasks)
@@ -135,6 +136,8 @@ class Holder:
 
     def step(self) -> None:
         """Simulate one tick of what is held, and send up what changed."""
+        if self.is_held_back:
+            return
         writes = []
         self._release_the_blind()
         if self._held:

@@ -78,6 +78,7 @@ class Predictor:
         self, world: PredictedWorld, systems: Iterable[System], session_id: int, guard: Guard
     ) -> None:
         self.corrections = 0
+        self.is_held_back = False  # by an `on_client_update` hook
         self._world = world
         self._store: Store = world._store
         self._terms: Terms = world._terms
@@ -169,7 +170,7 @@ class Predictor:
     def _run(self, inputs: list[Mapping[str, object]]) -> None:
         world, dt_s = self._world, 1 / self._world.tick_hz
         systems = [system for system in self._systems if self._terms.stage in system.stages]
-        if not (inputs and systems and self._own):
+        if self.is_held_back or not (inputs and systems and self._own):
             return
         with self._owning() as owned:
             for values in inputs:

@@ -102,6 +102,8 @@ class Hooks:
     def on_client_update(self, function: F) -> F:
         """Call `function(world, avatar)` on each client that predicts or takes authority, after
         each snapshot and each asset that arrives. The avatar may be None.
+
+        While it gives False, that client predicts nothing and accepts no entity.
         """
         return self._hook("client_update", function, "world", "avatar")
 

@@ -36,7 +36,8 @@ class Downloader:
         if own is not None and self._is_own:
             self._begin(own)
 
-    def update(self, avatar: Any) -> None:
+    def update(self, avatar: Any) -> bool:
+        """Whether the manifest is as it will stay, so that systems may build on it."""
         if self._residence is None and not self._has_failed:
             try:
                 self._fetch_atlas()
@@ -44,7 +45,7 @@ class Downloader:
                 self._has_failed = True
                 log.warning("This client goes on without land: %s", error)
         if (residence := self._residence) is None:
-            return
+            return self._has_failed
         residence.clock = max(residence.clock, self._world.tick, 1)
         since = residence.clock - self._surveyed_at
         is_placed = avatar is not None and avatar.has_node(ow.Transform)
@@ -53,6 +54,7 @@ class Downloader:
         if since >= _SURVEY_EVERY_S * self._world.tick_hz or (since and is_urgent):
             self._queue, self._surveyed_at = residence.survey(self._circles(at)), residence.clock
         self._take_tiles(residence)
+        return True
 
     def _circles(self, at: tuple[float, float] | None) -> Array:
         circles = [np.reshape((*at, self._view_m + _ROUND_HELD_M) if at else (), (-1, 3))]

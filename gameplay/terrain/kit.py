@@ -132,10 +132,10 @@ class Terrain(ow.Kit):
         if (streamer := world.resource(TerrainTiles).streamer) is not None:
             streamer.step(world)
 
-    def _download_terrain(self, world: ow.World, avatar: Any) -> None:
+    def _download_terrain(self, world: ow.World, avatar: Any) -> bool:
         self.of(world)
-        if (downloader := world.resource(_HeldLand, shared=True).downloader) is not None:
-            downloader.update(avatar)
+        downloader = world.resource(_HeldLand, shared=True).downloader
+        return downloader is None or downloader.update(avatar)
 
     def warm_up(self) -> None:
         """Compile the questions."""

@@ -1,6 +1,8 @@
 """The tiles that are in memory, laid out for kernels."""
 
-from typing import NamedTuple
+import math
+import mmap
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,5 +26,12 @@ class Pool(NamedTuple):
 
 
 def empty_layers(tiles: int) -> dict[str, Array]:
-    """The system gives these their pages only as they are written."""
-    return {name: np.zeros((tiles + 1, *it.shape), it.dtype) for name, it in LAYERS.items()}
+    return {name: _zeros((tiles + 1, *it.shape), np.dtype(it.dtype)) for name, it in LAYERS.items()}
+
+
+def _zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """The system gives it pages only as they are written. numpy would ask for huge ones, and
+    clearing those holds up the tick in which a tile arrives.
+    """
+    pages = mmap.mmap(-1, math.prod(shape) * dtype.itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(pages, dtype).reshape(shape)

@@ -94,3 +94,22 @@ async def test_a_real_client_with_a_token_and_no_bake_gets_ground_over_tls(tmp_p
                     if grounds and grounds[0].is_ready(64, 64):
                         break
     assert grounds[0].height(64, 64) == pytest.approx(height_at(64, 64))
+
+
+def test_no_system_runs_on_a_client_before_it_knows_the_land():
+    game, seen = hiking(), []
+
+    def look(world, dt_s):
+        if not world.is_server:
+            seen.append((type(world), list(Terrain.of(world).manifest.places)))
+
+    game.system(ow.Phase.LATE, predicted=True)(look)
+    game.system(ow.Phase.INPUT, portable=True)(lambda world, dt_s: look(world, dt_s))
+    sim = ow.Simulation(game, limits=ow.Limits(asset_bytes_per_s=4000, burst_s=1))
+    goat = sim.world.spawn(Goat, at=(70, 64))
+    sim.join(predict=True, takes_authority=True)
+    sim.run(seconds=1)
+    assert (seen, goat.is_authority) == ([], True)
+    sim.run(seconds=8)
+    assert len({kind for kind, _ in seen}) == 2
+    assert all(places == ["inn"] for _, places in seen)
