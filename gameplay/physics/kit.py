@@ -1,6 +1,6 @@
 """The kit that makes bodies move and meet."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from gameplay.damage.health import Died, Hurt, Revived
@@ -19,7 +19,6 @@ from gameplay.physics.ragdoll import (
     is_down,
     thrown,
 )
-from gameplay.physics.solids import SolidSource
 from gameplay.physics.space import Space
 from gameplay.physics.stepping import Stepper
 from gameplay.physics.warming import compile_kernels
@@ -62,7 +61,7 @@ class Physics(ow.Kit):
         if held.space is None:
             if (kit := world.kit(cls)) is None:
                 raise ow.DeclarationError("this game has no physics; add game.use(Physics())")
-            held.space = Space(world, Stepper(world, kit._judge, _solids_of(world)))
+            held.space = Space(world, Stepper(world, kit._judge))
         return held.space
 
     def install(self, game: ow.Game) -> None:
@@ -118,10 +117,6 @@ def _is_character(entity: Any) -> bool:
 def _stand(world: ow.World, event: Revived) -> None:
     if _is_character(event.entity):
         get_up(event.entity)
-
-
-def _solids_of(world: ow.World) -> Callable[[ow.World], SolidSource] | None:
-    return None
 
 
 def _check_types(world: ow.World) -> None:

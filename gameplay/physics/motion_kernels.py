@@ -20,7 +20,7 @@ from gameplay.physics.records import (
 )
 from gameplay.physics.shape_kernels import held, inertia_per_kg, is_on_feet, length
 from gameplay.physics.travel_kernels import press_on_floor, travel
-from gameplay.physics.wall_kernels import footing_at, is_steep
+from gameplay.physics.wall_kernels import first_past, footing_at, is_steep
 from gameplay.terrain.ground_kernels import is_ready_at, water_at
 from gameplay.terrain.pool import Pool
 from replication.jit import Array, inner, kernel
@@ -42,7 +42,7 @@ def _steer(body: Any, floor: float, water_m: float, is_firm: bool, dt_s: float) 
     """Set a character's velocity from its wish. Returns how far down it follows the ground."""
     float_m = water_m - _SWIM_DEPTH * body.height_m
     is_swimming = float_m > floor and body.z <= float_m + 0.05
-    body.stance = SWIMMING if is_swimming else UPRIGHT
+    body.stance, body.spin = SWIMMING if is_swimming else UPRIGHT, 0.0
     wish_x, wish_y = body.wish_x, body.wish_y
     wished = length(wish_x, wish_y)
     if wished > 0:
@@ -122,18 +122,13 @@ def _recover(body: Any, moved_m_s: float, dt_s: float) -> None:
 @inner
 def _find_fixed(around: Surroundings, body: Any, still: Array, by_x: Array) -> None:
     """Bodies that a player's character cannot move are walls to it, so that it can predict them."""
-    state, low, high = around.state[0], 0, len(by_x)
+    state = around.state[0]
     reach_m = length(body.vx, body.vy) * state.dt_s + body.half_m + 2 * body.radius_m
-    while low < high:
-        middle = (low + high) // 2
-        if still[by_x[middle]].x < body.x - reach_m - MOST_SIZE_M / 2:
-            low = middle + 1
-        else:
-            high = middle
-    for n in range(low, len(by_x)):
-        other = still[by_x[n]]
-        if other.x > body.x + reach_m + MOST_SIZE_M / 2 or state.near == MOST_NEAR:
+    far_m = reach_m + MOST_SIZE_M / 2
+    for n in range(first_past(by_x, 0, len(by_x), body.x - far_m), len(by_x)):
+        if by_x[n, 0] > body.x + far_m or state.near == MOST_NEAR:
             break
+        other = still[int(by_x[n, 1])]
         is_fixed = other.mode == KINEMATIC or other.mass_kg >= HEAVY * body.mass_kg
         away_m = length(other.x - body.x, other.y - body.y) - other.half_m - other.radius_m
         if is_fixed and away_m < reach_m:
@@ -162,7 +157,10 @@ def _is_idle(body: Any) -> bool:
 def move_bodies(
     pool: Pool, around: Surroundings, bodies: Array, notes: Array, still: Array, by_x: Array
 ) -> None:
-    """Step each body that `is_changed` marks, and unmark those that sleep on."""
+    """Step each body that `is_changed` marks, and unmark those that sleep on.
+
+    `by_x` has a sorted row of (x, index) for each of the `still` bodies.
+    """
     state = around.state[0]
     dt_s = state.dt_s
     for n in range(len(bodies)):

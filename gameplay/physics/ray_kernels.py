@@ -66,7 +66,7 @@ def cast_at_bodies(
         line = lines[n, 0], lines[n, 1], lines[n, 2], lines[n, 3], lines[n, 4], lines[n, 5]
         way_m = length(line[3], line[4])
         pieces = int(way_m / _PIECE_M) + 1
-        for piece in range(pieces if len(around.solids) else 0):
+        for piece in range(pieces if len(around.solids.rows) else 0):
             if piece / pieces > shares[n]:
                 break
             x, y = (

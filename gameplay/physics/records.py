@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gameplay.props.solid_kernels import SolidIndex
 from replication.jit import Array
 
 GRAVITY_M_S2 = 9.81
@@ -99,5 +100,4 @@ class Surroundings(NamedTuple):
     state: Array  # one STATE
     contacts: Array
     near: Array  # the obstacles around the body that is moving
-    solid_starts: Array  # by a tile's slot and a patch of it, an index into `solids`
-    solids: Array  # rows of x, y, z, radius and height
+    solids: SolidIndex

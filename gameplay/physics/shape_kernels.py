@@ -52,7 +52,8 @@ def kick(body: Any, along_m: float, normal_x: float, normal_y: float, change_m_s
     body.vx += normal_x * change_m_s
     body.vy += normal_y * change_m_s
     arm_m = along_m * (body.along_x * normal_y - body.along_y * normal_x)
-    body.spin += 0.5 * change_m_s * arm_m / (inertia_per_kg(body) + arm_m * arm_m)
+    if not is_on_feet(body):
+        body.spin += 0.5 * change_m_s * arm_m / (inertia_per_kg(body) + arm_m * arm_m)
 
 
 @shared

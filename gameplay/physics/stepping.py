@@ -1,7 +1,5 @@
 """The step: gather the bodies, move each, part those that met, and write them back."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from gameplay.engine import api as ow
@@ -17,11 +15,12 @@ from gameplay.physics.records import (
     STATE,
     Surroundings,
 )
-from gameplay.physics.solids import Solids, SolidSource
 from gameplay.physics.table_kernels import AS_OBSTACLES, FOR_INPUT, FOR_TICK
 from gameplay.physics.tables import Batch, Notes, input_fields, kinds_of, rows_of
 from gameplay.population.kit import Population
 from gameplay.population.presence import Presence
+from gameplay.props.kit import Props
+from gameplay.terrain.ground import Ground
 from gameplay.terrain.kit import Terrain
 from replication.jit import Array
 
@@ -29,15 +28,12 @@ _INPUTS = {"x": "wish_x", "y": "wish_y", "sprint": "is_sprinting", "jump": "is_j
 _MOST_ROUNDS = 3
 _FAR_SHOVE_M = 0.3  # one that is shoved further may have met another
 _PAIRS_PER_BODY = 4
-_NO_ORDER = np.zeros(0, np.int64)
+_NO_ORDER = np.zeros((0, 2))
 
 
 class Stepper:
-    def __init__(
-        self, world: ow.World, judge: Judge, solids_of: Callable[[ow.World], SolidSource] | None
-    ) -> None:
-        self._world, self._solids_of = world, solids_of
-        self.ground = Terrain.of(world)
+    def __init__(self, world: ow.World, judge: Judge) -> None:
+        self._world = world
         self.kinds = kinds_of(world)
         self.state, self.notes = np.zeros(1, STATE), Notes(world)
         state = self.state[0]
@@ -47,18 +43,18 @@ class Stepper:
         self.contacts = np.zeros(MOST_CONTACTS + 1, CONTACT)
         self.tick = -1  # that the contacts are of
         self._near = np.zeros(MOST_NEAR, OBSTACLE)
-        self._solids = Solids(self.ground)
         self._all, self._steered, self._still = (
             Batch(self.notes, self.state, purpose)
             for purpose in (FOR_TICK, FOR_INPUT, AS_OBSTACLES)
         )
         self._inputs = input_fields(world)
 
+    @property
+    def ground(self) -> Ground:
+        return Terrain.of(self._world)
+
     def surroundings(self) -> Surroundings:
-        if self._solids_of is not None:
-            self._solids.follow(self._solids_of(self._world))
-        solids = self._solids
-        return Surroundings(self.state, self.contacts, self._near, solids.starts, solids.rows)
+        return Surroundings(self.state, self.contacts, self._near, Props.of(self._world).index)
 
     def _begin(self) -> Surroundings:
         if self.tick != self._world.tick or not self._world.is_server:
@@ -87,7 +83,8 @@ class Stepper:
         for kind in self.kinds if has_characters else ():
             if not (kind.is_character or kind.is_empty):
                 still.add(kind, rows_of(world.all(kind.name)))
-        by_x = np.argsort(still.bodies["x"], kind="stable")
+        order = np.argsort(x := still.bodies["x"], kind="stable")
+        by_x = np.column_stack([x[order], order])
         move_bodies(self.ground.pool, around, batch.bodies, self.notes.records, still.bodies, by_x)
         batch.write_back()
 

@@ -13,33 +13,45 @@ from gameplay.terrain.ground_kernels import (
     top_in,
     walk_cost_in,
 )
-from gameplay.terrain.layers import BLOCKED, HEIGHT_STEP_M, TILE_M
+from gameplay.terrain.layers import BLOCKED, HEIGHT_STEP_M, TILE_M, TILE_SHIFT
 from gameplay.terrain.pool import MISSING, Pool
 from gameplay.terrain.walkable import MAX_SLOPE
-from replication.jit import inner, shared
+from replication.jit import Array, inner, shared
 
-PATCH_SHIFT = 3
-PATCHES = TILE_M >> PATCH_SHIFT  # along a tile's side
-MOST_SOLID_M = 4.0  # the largest radius of a solid prop
 _INSIDE_M = 0.01
+
+
+@inner
+def first_past(rows: Array, low: int, high: int, x: float) -> int:
+    """Of rows that are sorted by their first column, the first that has x or more there."""
+    while low < high:
+        middle = (low + high) >> 1
+        if rows[middle, 0] < x:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @shared
 def find_solids(pool: Pool, around: Surroundings, x: float, y: float, reach_m: float) -> None:
     """Add the solid props that come within reach of a point to `around.near`."""
-    state, far_m = around.state[0], reach_m + MOST_SOLID_M
-    if not len(around.solids):
-        return
-    for j in range(cell_of(y - far_m) >> PATCH_SHIFT, (cell_of(y + far_m) >> PATCH_SHIFT) + 1):
-        for i in range(cell_of(x - far_m) >> PATCH_SHIFT, (cell_of(x + far_m) >> PATCH_SHIFT) + 1):
-            slot = slot_at(pool, i << PATCH_SHIFT, j << PATCH_SHIFT)
-            patch = (j & PATCHES - 1) * PATCHES + (i & PATCHES - 1)
-            for n in range(around.solid_starts[slot, patch], around.solid_starts[slot, patch + 1]):
-                at_x, at_y, radius_m = around.solids[n, 0], around.solids[n, 1], around.solids[n, 3]
-                if length(at_x - x, at_y - y) < reach_m + radius_m and state.near < MOST_NEAR:
+    state, rows, spans = around.state[0], around.solids.rows, around.solids.spans
+    far_m = reach_m + around.solids.widest_m
+    right = min(cell_of(x + far_m) >> TILE_SHIFT, spans.shape[1] - 1)
+    top = min(cell_of(y + far_m) >> TILE_SHIFT, spans.shape[0] - 1)
+    for j in range(cell_of(y - far_m) >> TILE_SHIFT, top + 1):
+        for i in range(cell_of(x - far_m) >> TILE_SHIFT, right + 1):
+            for n in range(
+                first_past(rows, spans[j, i, 0], spans[j, i, 1], x - far_m), spans[j, i, 1]
+            ):
+                at_x, at_y, radius_m = rows[n, 0], rows[n, 1], rows[n, 2]
+                if at_x > x + far_m or state.near == MOST_NEAR:
+                    break
+                if abs(at_y - y) < far_m and length(at_x - x, at_y - y) < reach_m + radius_m:
                     it = around.near[state.near]
-                    it.id, it.x, it.y, it.z = 0, at_x, at_y, around.solids[n, 2]
-                    it.radius_m, it.height_m = radius_m, around.solids[n, 4]
+                    it.id, it.x, it.y, it.z = 0, at_x, at_y, height_at(pool, at_x, at_y)
+                    it.radius_m, it.height_m = radius_m, rows[n, 3]
                     it.along_x, it.along_y, it.half_m = 1.0, 0.0, 0.0
                     state.near += 1
 
