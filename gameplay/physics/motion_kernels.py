@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from gameplay.physics.records import (
     DOWN,
     DYNAMIC,
@@ -125,7 +127,7 @@ def _find_fixed(around: Surroundings, body: Any, still: Array, by_x: Array) -> N
     state = around.state[0]
     reach_m = length(body.vx, body.vy) * state.dt_s + body.half_m + 2 * body.radius_m
     far_m = reach_m + MOST_SIZE_M / 2
-    for n in range(first_past(by_x, 0, len(by_x), body.x - far_m), len(by_x)):
+    for n in range(first_past(by_x, np.int64(0), len(by_x), body.x - far_m), len(by_x)):
         if by_x[n, 0] > body.x + far_m or state.near == MOST_NEAR:
             break
         other = still[int(by_x[n, 1])]
@@ -175,12 +177,12 @@ def move_bodies(
                 continue
         if body.mode == DYNAMIC and is_ready_at(pool, body.x, body.y):
             knee_m = body.z + body.step_m
-            floor, _, rise_x, rise_y, is_buried = footing_at(pool, body.x, body.y, knee_m)
+            floor, _, rise_x, rise_y, body.is_buried = footing_at(pool, body.x, body.y, knee_m)
             if body.z < floor:
                 body.z = body.from_z = floor
             body.is_grounded = body.z <= floor + _ON_FLOOR_M
             water_m = water_at(pool, body.x, body.y)
-            water_m = water_m if water_m > floor and not is_buried else -math.inf
+            water_m = water_m if water_m > floor and not body.is_buried else -math.inf
             body.wet = held((water_m - body.z) / body.height_m, 0.0, 1.0)
             if is_on_feet(body):
                 body.is_grounded &= body.vz <= 0
@@ -197,7 +199,7 @@ def move_bodies(
             body.vz = held(body.vz, -MOST_M_S, MOST_M_S)
             x, y, z = body.x, body.y, body.z
             dx, dy, dz = body.vx * dt_s, body.vy * dt_s, body.vz * dt_s
-            travel(pool, around, body, dx, dy, dz, snap_m, is_buried)
+            travel(pool, around, body, dx, dy, dz, snap_m)
             moved_m = length(body.x - x, body.y - y) + abs(body.z - z)
             if body.is_character and body.stance >= DOWN:
                 _recover(body, moved_m / dt_s, dt_s)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from gameplay.physics.motion_kernels import ROLLING_SNAP_M
-from gameplay.physics.records import DOWN, DYNAMIC, HEAVY, OFF, Surroundings
+from gameplay.physics.records import DOWN, DYNAMIC, HEAVY, NO, OFF, Surroundings
 from gameplay.physics.shape_kernels import (
     between_spines,
     is_on_feet,
@@ -124,19 +124,13 @@ def _give(pool: Pool, a: Any, b: Any) -> float:
     return float(1 / a.mass_kg)
 
 
-@shared
-def _shove(
-    pool: Pool, around: Surroundings, a: Any, b: Any, out_x: float, out_y: float, way_m: float
-) -> float:
-    """Move a out of b, and return how much of the way the land did not allow."""
-    x, y, dx, dy = a.x, a.y, out_x * way_m, out_y * way_m
+@inner
+def _way_out(a: Any, b: Any, out_x: float, out_y: float) -> tuple[float, float]:
+    """One that is walking goes round, on the side where it is already, or else on its right."""
     if is_on_feet(a) and a.wish_x * out_x + a.wish_y * out_y < -0.5 * length(a.wish_x, a.wish_y):
-        # It walks round, on the side where it is already, or else on its right.
-        side = way_m if a.wish_x * (y - b.y) - a.wish_y * (x - b.x) > 1e-6 else -way_m
-        dx, dy = dx + out_y * side, dy - out_x * side
-    a.is_changed, a.is_asleep = 1, 0
-    travel(pool, around, a, dx, dy, 0.0, a.step_m if is_on_feet(a) else ROLLING_SNAP_M, True)
-    return float(way_m - (a.x - x) * out_x - (a.y - y) * out_y)
+        side = 1.0 if a.wish_x * (a.y - b.y) - a.wish_y * (a.x - b.x) > 1e-6 else -1.0
+        return out_x + out_y * side, out_y - out_x * side
+    return out_x, out_y
 
 
 @shared
@@ -151,7 +145,7 @@ def _strike(
         change_m_s = 0.0 if is_on_feet(b) else min(change_m_s, coming_m_s * (1 + a.bounce))
     if change_m_s > limit_m_s:
         a.vz += _TOSS * change_m_s if a.is_character else 0.0
-        note_impact(a, change_m_s, out_x, out_y, b.id * (coming_m_s > change_m_s / 4), 0)
+        note_impact(a, change_m_s, out_x, out_y, b.id * (coming_m_s > change_m_s / 4), NO)
 
 
 @kernel
@@ -185,9 +179,14 @@ def part_pairs(pool: Pool, around: Surroundings, bodies: Array, pairs: Array) ->
         if way_m <= 0:
             continue
         furthest_m = max(furthest_m, way_m)
-        left_m = _shove(pool, around, a, b, out_x, out_y, way_m * part_a) if give_a > 0 else 0.0
-        if give_b > 0:  # what one cannot give, pinned to a wall, the other must
-            left_m = _shove(pool, around, b, a, -out_x, -out_y, way_m * (1 - part_a) + left_m)
-            if give_a > 0 and left_m > _SLOP_M:
-                _shove(pool, around, a, b, out_x, out_y, left_m)
+        # What one cannot give, pinned to a wall, the other must.
+        for turn in range(3):
+            shove_m = way_m * part_a if turn == 0 else way_m
+            if give_a > 0 and shove_m > (_SLOP_M if turn == 2 else 0.0):
+                x, y, (dx, dy) = a.x, a.y, _way_out(a, b, out_x, out_y)
+                a.is_changed, a.is_asleep, a.is_buried = 1, 0, 1
+                snap_m = a.step_m if is_on_feet(a) else ROLLING_SNAP_M
+                travel(pool, around, a, dx * shove_m, dy * shove_m, 0.0, snap_m)
+                way_m -= (a.x - x) * out_x + (a.y - y) * out_y
+            a, b, give_a, give_b, out_x, out_y = b, a, give_b, give_a, -out_x, -out_y
     return furthest_m

@@ -18,6 +18,8 @@ LEAST_SIZE_M, MOST_WIDTH_M, MOST_SIZE_M = 0.1, 20.0, 60.0
 LEAST_KG, MOST_KG = 0.1, 1e7
 MOST_CONTACTS = 8192  # in a tick
 MOST_NEAR = 64  # solid things around one body
+# A plain 0 would have numba compile its callee once more, for that very value.
+LAND, NO, YES = np.int64(0), np.int64(0), np.int64(1)
 HEAVY = 4  # a character cannot move what has this many times its mass
 LYING_M = 0.4  # the height of a character that is down
 
@@ -50,7 +52,7 @@ _WORKED_OUT = (
     "from_vx", "from_vy",  # its velocity just before a collision
     "along_x", "along_y", "half_m", "radius_m",  # its spine, and how far its skin is from that
     "wish_x", "wish_y", "is_sprinting", "is_jumping",
-    "most_m_s", "row", "is_owned", "is_character", "is_steered", "is_changed",
+    "most_m_s", "row", "is_owned", "is_character", "is_steered", "is_buried", "is_changed",
 )  # fmt: skip
 _WHOLE = {"by", "stance", "reaction", "mode", "controller", "id", "slot", "row"}
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from gameplay.physics.records import Surroundings
+from gameplay.physics.records import LAND, NO, YES, Surroundings
 from gameplay.physics.shape_kernels import (
     held,
     is_on_feet,
@@ -39,7 +39,7 @@ def _meet_wall(
     bounce = 0.0 if is_on_feet(body) or closing_m_s < _LEAST_BOUNCE_M_S else body.bounce
     kick(body, along_m, normal_x, normal_y, closing_m_s * (1 + bounce))
     if closing_m_s > around.state[0].crash_m_s and not is_on_feet(body):
-        note_impact(body, closing_m_s, normal_x, normal_y, 0, 0)
+        note_impact(body, closing_m_s, normal_x, normal_y, LAND, NO)
 
 
 @inner
@@ -61,7 +61,7 @@ def _land(around: Surroundings, body: Any, rise_x: float, rise_y: float) -> None
         closing_m_s = press_on_floor(body, rise_x, rise_y)
     if body.is_grounded or closing_m_s <= 0:
         return
-    contact = next_contact(around, body.id, 0, closing_m_s)
+    contact = next_contact(around, body.id, LAND, closing_m_s)
     normal_z = 1 / math.sqrt(1 + rise_x * rise_x + rise_y * rise_y)
     contact.x, contact.y, contact.z = body.x, body.y, body.z
     contact.normal_x, contact.normal_y = -rise_x * normal_z, -rise_y * normal_z
@@ -69,19 +69,12 @@ def _land(around: Surroundings, body: Any, rise_x: float, rise_y: float) -> None
     if not body.is_character and closing_m_s * body.bounce > _LEAST_BOUNCE_M_S:
         body.vz += closing_m_s * body.bounce
     if closing_m_s > around.state[0].fall_m_s:
-        note_impact(body, closing_m_s, body.along_x, body.along_y, 0, 1)
+        note_impact(body, closing_m_s, body.along_x, body.along_y, LAND, YES)
 
 
 @shared
 def travel(
-    pool: Pool,
-    around: Surroundings,
-    body: Any,
-    dx: float,
-    dy: float,
-    dz: float,
-    snap_m: float,
-    is_buried: bool,
+    pool: Pool, around: Surroundings, body: Any, dx: float, dy: float, dz: float, snap_m: float
 ) -> None:
     """Move it as far as it gets, sliding along what it meets. While it is on the ground, it
     follows that down by as much as `snap_m` a step. It clears `around.near` afterwards.
@@ -95,7 +88,7 @@ def travel(
         from_x, from_y = body.x, body.y
         body.x, body.y = from_x + dx, from_y + dy
         for _ in range(3):
-            depth_m, normal_x, normal_y, along_m, n = deepest_wall(pool, around, body, is_buried)
+            depth_m, normal_x, normal_y, along_m, n = deepest_wall(pool, around, body)
             if depth_m <= _TOUCH_M:
                 break
             body.x += normal_x * min(depth_m, stride_m)
@@ -115,7 +108,7 @@ def travel(
 
         knee_m, floor, roof, rise_x, rise_y = body.z + body.step_m, 0.0, 0.0, 0.0, 0.0
         for attempt in range(3):  # straight on, then across a steep slope, then where it was
-            floor, roof, rise_x, rise_y, is_buried = footing_at(pool, body.x, body.y, knee_m)
+            floor, roof, rise_x, rise_y, body.is_buried = footing_at(pool, body.x, body.y, knee_m)
             moved_x, moved_y = body.x - from_x, body.y - from_y
             climb_m = moved_x * rise_x + moved_y * rise_y
             if attempt == 0 and floor > body.z + dz and climb_m > 0 and is_steep(rise_x, rise_y):
@@ -123,7 +116,7 @@ def travel(
                 normal_x, normal_y = -rise_x / slope, -rise_y / slope
                 body.x += normal_x * climb_m / slope
                 body.y += normal_y * climb_m / slope
-                _meet_wall(around, body, normal_x, normal_y, 0.0, 0)
+                _meet_wall(around, body, normal_x, normal_y, 0.0, LAND)
             elif attempt < 2 and floor > knee_m + length(moved_x, moved_y) * MAX_SLOPE:
                 body.x, body.y, body.vx, body.vy = from_x, from_y, 0.0, 0.0
             else:

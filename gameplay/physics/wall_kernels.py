@@ -71,7 +71,7 @@ def _is_wall(pool: Pool, body: Any, x: float, y: float, land_m: float) -> bool:
 
 @inner
 def deepest_wall(
-    pool: Pool, around: Surroundings, body: Any, is_buried: bool
+    pool: Pool, around: Surroundings, body: Any
 ) -> tuple[float, float, float, float, int]:
     """How deep it is in what it is deepest in, the way out, where on its spine that touches, and
     an index into `around.near`, or -1 for the land.
@@ -82,7 +82,7 @@ def deepest_wall(
     for j in range(cell_of(y - tall_m), cell_of(y + tall_m) + 1):
         for i in range(cell_of(x - wide_m), cell_of(x + wide_m) + 1):
             is_open = walk_cost_in(pool, i, j) != BLOCKED and top_in(pool, i, j) == 0
-            if (is_open and not is_buried) or (i == cell_of(x) and j == cell_of(y)):
+            if (is_open and not body.is_buried) or (i == cell_of(x) and j == cell_of(y)):
                 continue
             near_x, near_y, s = i + 0.5, j + 0.5, 0.0
             for _ in range(3):

@@ -142,7 +142,7 @@ def test_prediction_is_never_corrected_by_land_walls_trees_or_a_parked_car():
 def test_the_body_of_a_player_who_falls_silent_still_falls():
     sim, _ = start()
     ann, player = play(sim, (20, 20, 2))
-    ann.link = ow.Link(latency_ms=10_000)
+    ann.link.cut()
     sim.run(seconds=0.5)
     assert player.transform.z > 1.9
     sim.run(seconds=2)
