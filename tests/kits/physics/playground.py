@@ -53,9 +53,9 @@ class Heard:
         self.hurts, self.crashes = [], []
 
 
-def make_game(*kits, size_m=128, physics=None, **land):
+def make_game(*kits, size_m=128, physics=None, preload_mb=9, **land):
     game = ow.Game("playground", entities=[Car, Crate, Person, Player], input=Pad, size_m=size_m)
-    game.use(Terrain(sketch(size_m, **land)))
+    game.use(Terrain(sketch(size_m, **land), preload_mb=preload_mb))
     game.use(Damage(respawn_s=None))
     for kit in (*kits, physics or Physics()):
         game.use(kit)

@@ -161,8 +161,8 @@ def test_a_tree_stops_a_car_and_a_ray_and_a_bush_does_not():
 
 
 def test_a_body_waits_for_its_tile_and_does_not_enter_one_that_is_missing():
-    sim, world = start(size_m=256, height=3)
-    Terrain.of(world).drop((1, 0))
+    sim, world = start(size_m=256, height=3, preload_mb=0)
+    Terrain.of(world).keep(20, 20, now=True)
     over = world.spawn(Crate, at=(200, 20, 10))
     car = world.spawn(Car, at=(120, 20), body={"vx": 3, "bounce": 0})
     sim.run(seconds=3)
