@@ -12,6 +12,7 @@ from benchmarks import (
     in_memory,
     minds,
     on_sockets,
+    physics,
     replays,
     rooms,
     saving,
@@ -39,6 +40,7 @@ BENCHMARKS = {
         crossing.crossing,
         minds.minds,
         minds.emergence,
+        physics.physics,
         wildlife.wildlife,
         baking.baking,
     )

@@ -90,4 +90,3 @@ def physics(seconds: float) -> Iterator[Result]:
         f"at most {_BUDGET_MS} ms",
         bool(ticks_ms.mean() <= _BUDGET_MS),
     )
-    print({name: round(1000*np.mean(stopwatch.spent_s[name]),3) for name in _SYSTEMS})

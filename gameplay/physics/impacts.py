@@ -16,7 +16,7 @@ from gameplay.physics.ragdoll import Knock, fall_over
 from gameplay.physics.records import MOST_M_S
 from gameplay.senses.disturbances import disturb
 
-IMPACTS_PER_TICK = 32  # the rest wait
+IMPACTS_PER_TICK = 8  # the rest wait
 _LOUD_KG = 200
 _LOUD_RATIO = 1.5  # of `crash_m_s`
 

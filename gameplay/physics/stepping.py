@@ -3,7 +3,7 @@
 import numpy as np
 
 from gameplay.engine import api as ow
-from gameplay.physics.impacts import IMPACTS_PER_TICK, Judge, StrikeBody
+from gameplay.physics.impacts import Judge, StrikeBody
 from gameplay.physics.motion_kernels import move_bodies
 from gameplay.physics.nodes import Body
 from gameplay.physics.pair_kernels import MOST_TOUCHED, find_pairs, part_pairs
@@ -124,7 +124,7 @@ class Stepper:
     def _strike_lent(self, bodies: Array) -> None:
         """The server cannot write them, and their holders would see the blow late or never."""
         world, struck = self._world, bodies[np.flatnonzero(bodies["impact_speed_m_s"])]
-        for body in struck[struck["is_owned"] == 0][:IMPACTS_PER_TICK]:
+        for body in struck[struck["is_owned"] == 0]:
             entity = world.get(int(body["id"]))
             if entity is not None and not entity.node(Body).impact.speed_m_s:
                 strike = StrikeBody(

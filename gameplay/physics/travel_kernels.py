@@ -72,7 +72,7 @@ def _land(around: Surroundings, body: Any, rise_x: float, rise_y: float) -> None
         note_impact(body, closing_m_s, body.along_x, body.along_y, LAND, YES)
 
 
-@shared
+@inner
 def travel(
     pool: Pool, around: Surroundings, body: Any, dx: float, dy: float, dz: float, snap_m: float
 ) -> None:

@@ -13,10 +13,10 @@ from gameplay.terrain.ground_kernels import (
     top_in,
     walk_cost_in,
 )
-from gameplay.terrain.layers import BLOCKED, HEIGHT_STEP_M, TILE_M, TILE_SHIFT
+from gameplay.terrain.layers import BLOCKED, CAVE_LEVELS, HEIGHT_STEP_M, TILE_M, TILE_SHIFT
 from gameplay.terrain.pool import MISSING, Pool
 from gameplay.terrain.walkable import MAX_SLOPE
-from replication.jit import Array, inner, shared
+from replication.jit import Array, inner
 
 _INSIDE_M = 0.01
 
@@ -33,7 +33,7 @@ def first_past(rows: Array, low: int, high: int, x: float) -> int:
     return low
 
 
-@shared
+@inner
 def find_solids(pool: Pool, around: Surroundings, x: float, y: float, reach_m: float) -> None:
     """Add the solid props that come within reach of a point to `around.near`."""
     state, rows, spans = around.state[0], around.solids.rows, around.solids.spans
@@ -81,8 +81,9 @@ def deepest_wall(
     wide_m, tall_m = abs(body.along_x) * half_m + radius_m, abs(body.along_y) * half_m + radius_m
     for j in range(cell_of(y - tall_m), cell_of(y + tall_m) + 1):
         for i in range(cell_of(x - wide_m), cell_of(x + wide_m) + 1):
-            is_open = walk_cost_in(pool, i, j) != BLOCKED and top_in(pool, i, j) == 0
-            if (is_open and not body.is_buried) or (i == cell_of(x) and j == cell_of(y)):
+            if i == cell_of(x) and j == cell_of(y):
+                continue
+            if not (body.is_buried or top_in(pool, i, j) or walk_cost_in(pool, i, j) == BLOCKED):
                 continue
             near_x, near_y, s = i + 0.5, j + 0.5, 0.0
             for _ in range(3):
@@ -116,20 +117,25 @@ def deepest_wall(
     return depth_m, normal_x, normal_y, along_m, which
 
 
-@shared
+@inner
 def footing_at(pool: Pool, x: float, y: float, z: float) -> tuple[float, float, float, float, bool]:
     """The floor and the roof, how much the floor rises along x and along y, and whether it lies
     below the land. The floors of caves and the tops of obstacles count as level.
     """
-    floor, roof = span_at(pool, x, y, z)
-    land_m = height_at(pool, x, y)
-    if floor != land_m:
-        return floor, roof, 0.0, 0.0, floor < land_m
     column, row = cell_of(x), cell_of(y)
     slot, i, j = slot_at(pool, column, row), column & TILE_M - 1, row & TILE_M - 1
     a, b = float(pool.height[slot, j, i]), float(pool.height[slot, j, i + 1])
     c, d = float(pool.height[slot, j + 1, i]), float(pool.height[slot, j + 1, i + 1])
-    across, up = x - math.floor(x), y - math.floor(y)
+    across, up = held(x - column, 0.0, 1.0), held(y - row, 0.0, 1.0)
+    # This is `height_at`, from the corners that the slope needs anyway.
+    low, high = a * (1 - across) + b * across, c * (1 - across) + d * across
+    land_m = (low * (1 - up) + high * up) * HEIGHT_STEP_M
+    floor, roof = land_m + top_in(pool, column, row), math.inf
+    for level in range(CAVE_LEVELS):
+        if pool.cave_roof[slot, level, j >> 1, i >> 1]:
+            floor, roof = span_at(pool, x, y, z)
+    if floor != land_m:
+        return floor, roof, 0.0, 0.0, floor < land_m
     rise_x = ((b - a) * (1 - up) + (d - c) * up) * HEIGHT_STEP_M
     rise_y = ((c - a) * (1 - across) + (d - b) * across) * HEIGHT_STEP_M
     return floor, roof, rise_x, rise_y, False

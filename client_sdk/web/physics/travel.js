@@ -74,7 +74,8 @@ export function travel({ land, near, sizeM }, body, dtS) {
     const { floor, roof, riseX, riseY, isBuried } = findFooting(land, body, fromX, fromY, dz);
     body.isBuried = isBuried;
     body.z += dz;
-    if (body.z + body.heightM > roof) [body.z, body.vz] = [roof - body.heightM, Math.min(body.vz, 0)];
+    if (body.z + body.heightM > roof)
+      [body.z, body.vz] = [roof - body.heightM, Math.min(body.vz, 0)];
     if (body.z <= floor) {
       [body.z, body.isGrounded] = [floor, true];
       if (isSteep(riseX, riseY)) pressOnFloor(body, riseX, riseY);

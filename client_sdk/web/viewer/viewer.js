@@ -11,7 +11,7 @@ import { Meter } from "./meter.js";
 import { isOutdoors } from "./outdoors/loading.js";
 import { planFor } from "./playing/bindings.js";
 import { Controls } from "./playing/controls.js";
-import { Learner } from "./playing/learner.js";
+import { Prediction } from "./playing/prediction.js";
 import { playerName, query, showRoomInAddress, takeToken } from "./rooms/address.js";
 import { Timeline } from "./timeline.js";
 
@@ -85,8 +85,8 @@ class Viewer {
   camera = new Camera();
   /** @type {Controls | null} */
   #controls = null;
-  /** @type {Learner | null} */
-  #learner = null;
+  /** @type {Prediction | null} */
+  #prediction = null;
   /** What the camera was last fitted to. @type {"" | "world" | "avatar"} */
   #framed = "";
   #frameAtMs = performance.now();
@@ -110,7 +110,7 @@ class Viewer {
     const { camera } = this;
     const scene = (this.scene = new Scene(client, camera));
     const meter = (this.meter = new Meter(client));
-    const prediction = () => this.#learner?.state ?? (client.step ? "the game's step" : "off");
+    const prediction = () => this.#prediction?.state ?? (client.step ? "the game's step" : "off");
     this.surface = new Surface({ client, scene, camera, onDraw });
     this.#hud = new Hud({ client, scene, camera, meter, prediction, isInRoom });
     this.timeline = new Timeline({ client, scene, camera });
@@ -129,7 +129,7 @@ class Viewer {
     if (isInRoom) client.on("welcome", () => showRoomInAddress(client));
     addEventListener("hashchange", () => takeToken() !== pageToken && location.reload());
     client.on("status", () => this.#hud.update());
-    client.on("applied", (...report) => this.#learner?.observe(...report));
+    client.on("applied", (...report) => this.#prediction?.observe(...report));
     // A hidden page gets no frames, and would otherwise walk on with the keys as they last were.
     document.addEventListener("visibilitychange", () => this.#sendInput(camera));
     requestAnimationFrame(this.#onFrame);
@@ -146,7 +146,7 @@ class Viewer {
     this.surface.suitGame();
     this.#controls?.close();
     this.#controls = new Controls(plan, this.surface.canvas);
-    this.#learner = learns ? new Learner(client, plan) : null;
+    this.#prediction = learns ? new Prediction(client, plan) : null;
     this.#hud.element.append(this.#controls.element);
     this.#hud.suitGame();
     if (isOutdoors(client)) this.#outdoors ??= this.#loadOutdoors();

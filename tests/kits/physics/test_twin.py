@@ -1,6 +1,6 @@
 """The character controller in Python and in JavaScript, held to the same vectors.
 
-A run starts `at` a point. Each of its legs is (ticks, x, y, sprint, jump), and has its end in `ends`.
+A run starts `at` a point. Each of its legs is (ticks, x, y, sprint, jump), and has one of `ends`.
 After a deliberate change to the controller, run this file to write those again.
 """
 
@@ -31,7 +31,9 @@ def _height(x, y):
     hills = np.sin(x / 2) * np.cos(y / 3) * 1.5
     cone = np.maximum(6 - 1.4 * np.hypot(x - 20, y - 80), 0)
     lake = np.minimum(0.6 * np.hypot(x - 50, y - 80) - 5, 0)
-    return 6 + np.select([y < 40, y < 65, y < 95], [0, hills, cone + lake], np.clip(x - 25, 0, 5) * 3)
+    return 6 + np.select(
+        [y < 40, y < 65, y < 95], [0, hills, cone + lake], np.clip(x - 25, 0, 5) * 3
+    )
 
 
 def _tunnel(x, y, value):
@@ -65,7 +67,9 @@ def in_python(runs):
             client.set_input(x=x, y=y, sprint=bool(sprint), jump=bool(jump))
             sim.run(seconds=ticks / 20)
             body, stance = player.body, player.character.stance
-            ends.append([*place(player), player.transform.heading, body.vx, body.vy, body.vz, stance])
+            ends.append(
+                [*place(player), player.transform.heading, body.vx, body.vy, body.vz, stance]
+            )
         paths.append(ends)
     return paths
 
@@ -83,7 +87,9 @@ def in_javascript(runs):
         "runs": runs,
     }
     command = programs.node(), VECTORS.with_name("walk.mjs")
-    done = subprocess.run(command, input=json.dumps(given), capture_output=True, text=True, timeout=60)
+    done = subprocess.run(
+        command, input=json.dumps(given), capture_output=True, text=True, timeout=60
+    )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 

@@ -11,7 +11,11 @@ await land.keep(0, 0, manifest.size_m[0]);
 const near = obstacles.map((it) => capsuleOf({ ...it, z: land.height(it.x, it.y) }, it));
 
 const paths = runs.map(({ at: [x, y, z], legs }) => {
-  const nodes = { transform: { x, y, z, heading: 0 }, body: { ...body }, character: { ...character } };
+  const nodes = {
+    transform: { x, y, z, heading: 0 },
+    body: { ...body },
+    character: { ...character },
+  };
   return legs.map(([ticks, x, y, sprint, jump]) => {
     for (let tick = 0; tick < ticks; tick++)
       stepCharacter({ land, near, sizeM: manifest.size_m }, nodes, { x, y, sprint, jump }, 1 / 20);

@@ -53,7 +53,9 @@ export class CharacterStep {
     if (this.#found?.tick !== tick) {
       const { x, y } = entity.transform;
       const all = [...this.#fixedBodies(nodes.body.mass_kg), ...this.#solidProps(x, y)];
-      const near = all.filter((it) => Math.hypot(it.x - x, it.y - y) < REACH_M + it.halfM + it.radiusM);
+      const near = all.filter(
+        (it) => Math.hypot(it.x - x, it.y - y) < REACH_M + it.halfM + it.radiusM,
+      );
       this.#found = { tick, near };
     }
     const land = this.#ground ?? LEVEL_LAND;
