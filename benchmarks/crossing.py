@@ -95,7 +95,8 @@ def _measure(sim: ow.Simulation, side_m: int) -> Result:
     ground, bot = Terrain.of(sim.world), sim.join("bot", predict=True)
     sim.run(seconds=2)
     bot.set_input(x=0.71, y=0.71)
-    at, sizes_mb, loaded, most_ready, waits = bot.session.avatar.transform, [], set(), 0, 0
+    at, sizes_mb, most_ready, waits = bot.session.avatar.transform, [], 0, 0
+    loaded: set[tuple[int, int]] = set()
     for goal_m in np.linspace(_EDGE_M, side_m - _EDGE_M, PARTS + 1)[1:]:
         while (before_m := at.x) < goal_m:
             sim.step()

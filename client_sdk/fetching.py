@@ -2,19 +2,19 @@
 
 import logging
 import math
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from client_sdk.upstream import Upstream
-from gameplay.engine.assets import HASH, MAX_ASSET_BYTES, hash_of
+from gameplay.engine.assets import HASH, MAX_ASSET_BYTES, AssetCache, hash_of
 from netcore.closing import PeerFault
 from netcore.messages import Kind
 from netcore.pieces import FETCH, NO_SUCH_ASSET, PIECE_BYTES, PIECE_HEAD
 
 log = logging.getLogger("overworld.client")
 
-CACHE_BYTES = 2 * MAX_ASSET_BYTES
+_IDLE_S = 60
 MOST_WANTED = 16
 _MOST_FAILURES = 4096
 _MOST_IN_FLIGHT = 16
@@ -34,17 +34,15 @@ class Fetcher:
     def __init__(self, uplink: Upstream, now_s: Callable[[], float]) -> None:
         self.indexes: Mapping[str, str] = {}
         self._uplink, self._now_s = uplink, now_s
-        self._cache: OrderedDict[str, bytes] = OrderedDict()
-        self._cached_bytes = 0
+        self._cache = AssetCache(_IDLE_S)
         self._failures: dict[str, str] = {}
         self._wanted: dict[str, _Download] = {}
         self._asked_at_s: dict[tuple[str, int], float] = {}
         self._window, self._quickest_s = 2.0, math.inf
 
     def get(self, name: str) -> bytes | None:
-        if name in self._cache:
-            self._cache.move_to_end(name)
-            return self._cache[name]
+        if (blob := self._cache.get(name, self._now_s())) is not None:
+            return blob
         if name in self._failures or not HASH.fullmatch(name):
             raise LookupError(self._failures.get(name, f"{name!r} is not an asset's hash"))
         if name not in self._wanted and len(self._wanted) < MOST_WANTED:
@@ -97,10 +95,7 @@ class Fetcher:
         if hash_of(blob) != name:
             log.warning("The asset %s does not match its hash", name)
             return self._fail(name, f"the asset {name} does not match its hash")
-        self._cache[name] = blob
-        self._cached_bytes += size
-        while self._cached_bytes > CACHE_BYTES:
-            self._cached_bytes -= len(self._cache.popitem(last=False)[1])
+        self._cache.add(name, blob, self._now_s())
         return True
 
     def _fail(self, name: str, cause: str) -> bool:

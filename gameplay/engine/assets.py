@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
@@ -9,6 +10,7 @@ from replication.naming import unknown
 
 HASH_BYTES = 16
 MAX_ASSET_BYTES = 16 * 1024 * 1024
+CACHE_BYTES = 2 * MAX_ASSET_BYTES
 HASH = re.compile(f"[0-9a-f]{{{2 * HASH_BYTES}}}")
 
 
@@ -44,6 +46,30 @@ def _checked(blob: bytes) -> bytes:
     if len(blob) > MAX_ASSET_BYTES:
         raise ValueError(f"an asset has {len(blob):,} bytes; the most is {MAX_ASSET_BYTES:,}")
     return blob
+
+
+class AssetCache:
+    """A new asset pushes out those that have been idle too long, and any that leave it no room."""
+
+    def __init__(self, idle_s: float) -> None:
+        self._idle_s = idle_s
+        self._used: OrderedDict[str, tuple[bytes, float]] = OrderedDict()  # and when
+        self._bytes = 0
+
+    def get(self, name: str, now_s: float) -> bytes | None:
+        if name not in self._used:
+            return None
+        blob, _ = self._used.pop(name)
+        self._used[name] = blob, now_s
+        return blob
+
+    def add(self, name: str, blob: bytes, now_s: float) -> None:
+        self._used[name] = blob, now_s
+        self._bytes += len(blob)
+        while (
+            self._bytes > CACHE_BYTES or next(iter(self._used.values()))[1] < now_s - self._idle_s
+        ):
+            self._bytes -= len(self._used.popitem(last=False)[1][0])
 
 
 class AssetSource(Protocol):

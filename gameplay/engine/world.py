@@ -95,7 +95,8 @@ class World(WorldRoom):
     def viewpoints(self) -> Array:
         """A row (x, y, view_m) for each player and spectator, as of the last snapshot."""
         seats = self._engine.seats.records
-        return np.array([seats["x"], seats["y"], seats["view_m"]]).T[seats["has_viewpoint"]]
+        rows: Array = np.array([seats["x"], seats["y"], seats["view_m"]]).T[seats["has_viewpoint"]]
+        return rows
 
     def kit(self, cls: type[K]) -> K | None:
         """The game's kit of this class, or None if it uses none."""

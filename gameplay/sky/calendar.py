@@ -1,10 +1,13 @@
 """The one entity that holds a world's time and weather."""
 
+from typing import Literal, get_args
+
 from gameplay.engine import api as ow
 
 HOUR_S = 3600
 DAY_S = 24 * HOUR_S
-SEASONS = ("spring", "summer", "autumn", "winter")
+Season = Literal["spring", "summer", "autumn", "winter"]
+SEASONS: tuple[Season, ...] = get_args(Season)
 MAX_SPEED = DAY_S
 MAX_WIND_M_S = 60
 MAX_NAME_CHARS = 32

@@ -49,7 +49,7 @@ class Conditions:
     def _calendar(self) -> Any:
         if self._entity is None or not self._entity.alive:
             has_type = Calendar.__name__ in self._world._store.schema.entities
-            found = self._world.all(Calendar.__name__) if has_type else ()
+            found: Any = self._world.all(Calendar.__name__) if has_type else ()
             if not len(found):
                 return _NOON
             self._entity = found[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gameplay.sky.calendar import DAY_S, HOUR_S, SEASONS
+from gameplay.sky.calendar import DAY_S, HOUR_S, SEASONS, Season
 from gameplay.sky.rules import WeatherRules
 from gameplay.sky.sun import intensity_of, sun_at
 
@@ -21,7 +21,7 @@ class Forecast:
     season_days: int
     latitude: float
 
-    def season_at(self, time_s: float) -> str:
+    def season_at(self, time_s: float) -> Season:
         return SEASONS[int(time_s // DAY_S) // self.season_days % len(SEASONS)]
 
     def next_day_in(self, season: str, day: int) -> int:

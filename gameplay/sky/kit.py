@@ -61,7 +61,7 @@ class Sky(ow.Kit):
         held = world.resource(_HeldSky)
         if held.conditions is None:
             kit = world.kit(cls) if world.is_server else None
-            held.conditions = Conditions(world, kit and kit._forecast)
+            held.conditions = Conditions(world, kit._forecast if kit else None)
             if kit is not None:
                 kit._begin(world)
         return held.conditions

@@ -2,17 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from gameplay.datafiles import DataModel, read_document
-from gameplay.sky.calendar import MAX_NAME_CHARS, MAX_WIND_M_S, SEASONS
+from gameplay.sky.calendar import MAX_NAME_CHARS, MAX_WIND_M_S, SEASONS, Season
 
 DEFAULT_RULES = Path(__file__).parent / "data" / "weather.toml"
 
-Season = Literal["spring", "summer", "autumn", "winter"]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
@@ -43,8 +42,8 @@ class WeatherRule(DataModel):
             raise ValueError("it is the least and then the most")
         return hours
 
-    def weight_in(self, season: str) -> float:
-        return self.seasons.get(season, 1)  # type: ignore[call-overload, no-any-return]
+    def weight_in(self, season: Season) -> float:
+        return self.seasons.get(season, 1)
 
 
 class WeatherRules(DataModel):
@@ -52,7 +51,7 @@ class WeatherRules(DataModel):
     seasons: dict[Season, SeasonRule]
     weather: dict[Name, WeatherRule] = Field(min_length=1, max_length=256)
 
-    def draw(self, after: str, season: str, rng: np.random.Generator) -> str:
+    def draw(self, after: str, season: Season, rng: np.random.Generator) -> str:
         """The next weather. If the season allows none of the usual ones, any that it allows."""
         weights = np.array([rule.weight_in(season) for rule in self.weather.values()], float)
         follows = self.weather[after].next if after in self.weather else {}

@@ -1,12 +1,12 @@
 """Handing out a game's assets: in pieces over links, and whole over HTTP."""
 
 import logging
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Hashable
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
-from gameplay.engine.assets import HASH, MAX_ASSET_BYTES
+from gameplay.engine.assets import HASH, AssetCache
 from netcore.closing import CloseCode, PeerFault
 from netcore.messages import Kind, unpack_fixed
 from netcore.pieces import FETCH, MOST_UNANSWERED, NO_SUCH_ASSET, PIECE_BYTES, PIECE_HEAD
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("overworld")
 
 ASSET_PATH = "/overworld/assets/"
-_CACHE_BYTES = 2 * MAX_ASSET_BYTES
+_IDLE_S = 10
 _MOST_FAULTS = 4096
 _MOST_UNSENT_BYTES = 8 * PIECE_BYTES  # they stand in front of the next snapshot
 _SERVERS_BURST_S = 0.25  # which bounds what one turn of the event loop spends on assets
@@ -45,8 +45,7 @@ class AssetDesk:
         self._waiting: dict[PlayerLink, deque[tuple[bytes, int]]] = {}
         self._paid_at_s: dict[Hashable, float] = {}  # by link or address
         self._all_paid_at_s = 0.0
-        self._cache: OrderedDict[str, bytes] = OrderedDict()
-        self._cached_bytes = 0
+        self._cache = AssetCache(_IDLE_S)
         self._faulty: set[str] = set()
 
     def receive(self, link: "PlayerLink", message: bytes) -> None:
@@ -115,9 +114,8 @@ class AssetDesk:
             self._paid_at_s[who] = paid_at_s + size / limits.asset_bytes_per_s
 
     def _read(self, name: str, who: Hashable) -> bytes | None:
-        if name in self._cache:
-            self._cache.move_to_end(name)
-            return self._cache[name]
+        if (blob := self._cache.get(name, self._host.now_s())) is not None:
+            return blob
         if name in self._faulty:
             return None
         try:
@@ -131,8 +129,5 @@ class AssetDesk:
             return None
         # Or else one piece of each of many large assets would cost far more than it is charged.
         self._charge(who, len(blob) // 16)
-        self._cache[name] = blob
-        self._cached_bytes += len(blob)
-        while self._cached_bytes > _CACHE_BYTES:
-            self._cached_bytes -= len(self._cache.popitem(last=False)[1])
+        self._cache.add(name, blob, self._host.now_s())
         return blob

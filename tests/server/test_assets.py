@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import overworld as ow
-from client_sdk import fetching
+from gameplay.engine import assets
 from netcore.messages import Kind
 from netcore.pieces import FETCH, PIECE_BYTES
 
@@ -17,8 +17,8 @@ NAMES = [ow.Assets.hash_of(blob) for blob in BLOBS]
 INDEX = json.dumps(NAMES).encode()
 
 
-def library(blobs=BLOBS):
-    game = ow.Game("library")
+def library(blobs=BLOBS, tick_hz=20):
+    game = ow.Game("library", tick_hz=tick_hz)
     game.assets("books")(lambda: ow.Assets(INDEX, blobs))
     return game
 
@@ -104,12 +104,21 @@ def test_clients_share_the_servers_rate_evenly():
 
 
 def test_a_client_keeps_only_the_latest_assets(monkeypatch):
-    monkeypatch.setattr(fetching, "CACHE_BYTES", 210_000)
+    monkeypatch.setattr(assets, "CACHE_BYTES", 210_000)
     sim = ow.Simulation(library())
     ann = sim.join()
     for name in (NAMES[2], NAMES[3], NAMES[2], NAMES[4]):
         fetch(sim, ann, name)
     assert (ann.asset(NAMES[2]), ann.asset(NAMES[3])) == (BLOBS[2], None)
+
+
+def test_a_new_asset_pushes_out_one_that_was_not_used_for_a_minute():
+    sim = ow.Simulation(library(tick_hz=2))
+    ann = sim.join()
+    for name in (NAMES[1], NAMES[2], NAMES[3]):
+        fetch(sim, ann, name)
+        sim.run(seconds=35)
+    assert (ann.asset(NAMES[1]), ann.asset(NAMES[2])) == (None, BLOBS[2])
 
 
 async def test_http_gives_the_same_assets_for_good_within_the_same_rate():

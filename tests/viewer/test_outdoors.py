@@ -116,6 +116,20 @@ async def test_night_is_dark_but_for_lamps_and_fog_is_pale(visit):
     await shows(page, 155, 112, "b < 80")
 
 
+async def test_snow_and_rain_fall(visit):
+    page, world = visit
+    specks = """(() => {
+      const { data } = viewer.surface.canvas.getContext("2d").getImageData(320, 320, 100, 200);
+      return data.filter((blue, n) => n % 4 === 2 && blue > data[n - 16] + 40).length;
+    })()"""
+    for weather in ("blizzard", "storm"):
+        await holds(page, f"!{specks}")
+        Sky.of(world).set_weather(weather)
+        await holds(page, f"{specks} > 5")
+        Sky.of(world).set_weather("clear")
+    await shows(page, 155, 112, "b < 76 && g > 135")
+
+
 async def test_an_entity_fades_at_the_edge_of_scope_and_is_faint_in_a_cave(visit):
     page, world = visit
     await page.evaluate("""window.reds = new Set();

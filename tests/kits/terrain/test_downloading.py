@@ -6,6 +6,7 @@ from hiking import Goat, height_at, hiking, spoiled, strip
 
 import overworld as ow
 from overworld.kits.terrain import Terrain
+from overworld.trials.trial import Trial
 
 
 def no_land():
@@ -113,3 +114,23 @@ def test_no_system_runs_on_a_client_before_it_knows_the_land():
     sim.run(seconds=8)
     assert len({kind for kind, _ in seen}) == 2
     assert all(places == ["inn"] for _, places in seen)
+
+
+def test_holders_get_their_land_under_chaos_and_the_run_repeats():
+    def run():
+        game, errors_m = hiking(), []
+        game.on_start(lambda world: world.spawn_many(Goat, 5, at=(60, 70)))
+
+        @game.system(ow.Phase.LATE, portable=True)
+        def check(world, dt_s):
+            ground, at = Terrain.of(world), world.owned(Goat).transform
+            if not world.is_server and len(at.x) and ground.is_ready(at.x, at.y).all():
+                errors_m.append(abs(ground.height(at.x, at.y) - height_at(at.x, at.y)).max())
+
+        outcome = Trial(game, seed=2, faults="chaos", behaviours=[None] * 3, tunables={}).run(8)
+        assert outcome.violations == []
+        assert len(errors_m) > 10
+        assert max(errors_m) < 0.02
+        return outcome.state_hash
+
+    assert run() == run()
