@@ -101,7 +101,6 @@ def test_every_rule_of_the_shipped_species_has_somewhere_to_match(town):
     layers |= {"height": height_m, "surface": town.read("ground", x, y)}
     layers["cave"] = town.read("cave_ground", x, y)[:, 0]
     tests = {"min": np.greater_equal, "max": np.less_equal, "above": np.greater, "below": np.less}
-    pytest.importorskip("gameplay.wildlife")
     path = ROOT / "gameplay/wildlife/data/species.csv"
     rows = list(csv.DictReader(path.read_text().splitlines()))
     unmatched = []
