@@ -3,11 +3,10 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from gameplay.physics.records import (
     DOWN,
     DYNAMIC,
+    FIRST,
     GRAVITY_M_S2,
     HEAVY,
     KINEMATIC,
@@ -127,7 +126,7 @@ def _find_fixed(around: Surroundings, body: Any, still: Array, by_x: Array) -> N
     state = around.state[0]
     reach_m = length(body.vx, body.vy) * state.dt_s + body.half_m + 2 * body.radius_m
     far_m = reach_m + MOST_SIZE_M / 2
-    for n in range(first_past(by_x, np.int64(0), len(by_x), body.x - far_m), len(by_x)):
+    for n in range(first_past(by_x, FIRST, len(by_x), body.x - far_m), len(by_x)):
         if by_x[n, 0] > body.x + far_m or state.near == MOST_NEAR:
             break
         other = still[int(by_x[n, 1])]

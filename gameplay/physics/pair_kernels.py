@@ -30,7 +30,7 @@ _TOSS = 0.2  # of the speed that a character is struck with, what goes upwards
 def _is_lying(body: Any) -> bool:
     """Others pass over a character that has settled."""
     is_down = body.is_character != 0 and body.stance == DOWN
-    return is_down and abs(body.vx) + abs(body.vy) + abs(body.vz) < 1
+    return bool(is_down and abs(body.vx) + abs(body.vy) + abs(body.vz) < 1)
 
 
 @inner

@@ -3,7 +3,7 @@
 client_sdk/web/physics has the same numbers for the character controller.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -19,7 +19,7 @@ LEAST_KG, MOST_KG = 0.1, 1e7
 MOST_CONTACTS = 8192  # in a tick
 MOST_NEAR = 64  # solid things around one body
 # A plain 0 would have numba compile its callee once more, for that very value.
-LAND, NO, YES = np.int64(0), np.int64(0), np.int64(1)
+LAND, NO, YES, FIRST = (cast(int, np.int64(n)) for n in (0, 0, 1, 0))
 HEAVY = 4  # a character cannot move what has this many times its mass
 LYING_M = 0.4  # the height of a character that is down
 

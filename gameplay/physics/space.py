@@ -41,7 +41,7 @@ class Space:
         self, start: Any, end: Any, *, ignore: Iterable[Any] | ow.Entity = (), radius_m: float = 0
     ) -> Hit | None:
         """The first thing between two points (x, y, z). With a radius, what a ball would meet."""
-        entities = [ignore] if isinstance(ignore, ow.Entity) else ignore
+        entities: Any = [ignore] if isinstance(ignore, ow.Entity) else ignore
         ids = [entity.id for entity in entities if entity is not None]
         hits = self.rays(start, end, ignore=[ids], radius_m=radius_m)
         if len(hits.ids) != 1:

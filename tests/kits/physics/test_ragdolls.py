@@ -2,11 +2,23 @@
 
 import numpy as np
 import pytest
-from kits.physics.playground import Car, Crate, Heard, Person, place, play, start, track
+from kits.physics.playground import (
+    Car,
+    Crate,
+    Heard,
+    Person,
+    Player,
+    make_game,
+    place,
+    play,
+    start,
+    track,
+)
 
 import overworld as ow
 from overworld.kits.damage import hurt, revive
 from overworld.kits.physics import Knock, Physics, Ragdoll
+from overworld.trials.trial import Trial
 
 
 @pytest.mark.parametrize(
@@ -144,3 +156,23 @@ def test_a_push_moves_a_crate_and_topples_a_character_only_if_it_is_hard():
         physics.push(crate, (np.nan, 0, 0))
     with pytest.raises(TypeError, match="no Character"):
         physics.knock_down(crate)
+
+
+def test_under_chaos_each_fall_hurts_once_and_everyone_gets_up():
+    game = make_game()
+    game.on_join(lambda world, who: world.spawn(Player, at=(60, 60), controller=who))
+
+    @game.system(ow.Phase.DECIDE, every_s=0.5)
+    def drop(world, dt_s):
+        if (count := len(world.all(Person))) < 12:
+            world.spawn(Person, at=(40 + 3 * count, 90, 40), body={"gravity": 0.15})
+
+    @game.invariant
+    def adds_up(world):
+        people, hurts = world.all(Person), world.resource(Heard).hurts
+        is_once = sorted(victim.id for victim, *_ in hurts) == sorted(people.ids)
+        return is_once and (people.character.stance == "upright").all()
+
+    outcome = Trial(game, seed=3, faults="chaos", behaviours=[None] * 2, tunables={}).run(22)
+    assert outcome.violations == []
+    assert outcome.migrations > 24
