@@ -1,0 +1,1 @@
+"""Crimes, wanted levels, the police and gangs. It imports `dispatch` and what that imports."""
