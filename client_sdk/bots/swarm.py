@@ -165,7 +165,7 @@ class Swarm:
             return
         assert uplink.welcome is not None
         schema = uplink.welcome.schema
-        wander = Wander(role.index) if role.behaviour is None else None
+        wander = Wander(role.index, role.index) if role.behaviour is None else None
         bot = self._bots[role.index] = _Bot(role.index, uplink, dialer, client, wander)
         bot.read = bot.reading(time.perf_counter())
         uplink.input_latencies_s, uplink.losses = self._input_latencies_s, self._losses

@@ -146,7 +146,7 @@ class Trial:
             if player.behaviour is not None:
                 self._bots.start(player.behaviour, player.client)
             else:
-                player.wander = Wander(self._random.getrandbits(32))
+                player.wander = Wander(self._random.getrandbits(32), player.index)
         if player.wander and player.client._replica and now_s >= player.wander.turn_at_s:
             player.client.set_input(**player.wander.turn(self._game._input, now_s))
 

@@ -118,12 +118,12 @@ class Schema:
 
         `kinds` has the base classes for nodes whose traits name a kind.
         """
-        moves = description["input"]["movement"]
+        hints = {hint: description["input"].get(hint) for hint in ("movement", "habits")}
         return cls(
             entities=[_entity_class(each, kinds or {}) for each in description["types"]],
             events=map(Event._subclass_from, description["events"]),
             commands=map(Command._subclass_from, description["commands"]),
-            input=Input._subclass_from(description["input"], movement=moves),
+            input=Input._subclass_from(description["input"], **hints),
             size_m=tuple(description["size_m"]),
             tick_hz=description["tick_hz"],
             tasks=description.get("tasks", ()),

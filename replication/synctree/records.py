@@ -1,6 +1,6 @@
 """Records: typed values that travel whole, as opposed to state that is kept in step."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from replication.naming import unknown
@@ -104,11 +104,19 @@ class Input(Record):
     """What a player's controls say, once a tick.
 
     `movement` names the two fields that bots steer with; by default they are `x` and `y`.
+    `habits` tells them what else to do: `[(0.1, {"fire": 0.7})]` has a tenth of them set `fire` at
+    seven turns in ten.
     """
 
     _movement: ClassVar[tuple[str, str] | None] = None
+    _habits: ClassVar[list[tuple[float, dict[str, float]]]] = []
 
-    def __init_subclass__(cls, *, movement: tuple[str, str] | None = None) -> None:
+    def __init_subclass__(
+        cls,
+        *,
+        movement: tuple[str, str] | None = None,
+        habits: Iterable[tuple[float, Mapping[str, float]]] | None = None,
+    ) -> None:
         super().__init_subclass__()
         if len(cls._fields) > MAX_INPUT_FIELDS:
             raise DeclarationError(f"{cls.__name__} has more than {MAX_INPUT_FIELDS} fields")
@@ -128,7 +136,25 @@ class Input(Record):
             cls._movement = (movement[0], movement[1])
         elif cls._movement is None and {"x", "y"} <= set(axes):
             cls._movement = ("x", "y")
+        if habits is not None:
+            cls._habits = _checked_habits(cls, habits)
 
     @classmethod
     def _describe(cls) -> dict[str, Any]:
-        return super()._describe() | {"movement": cls._movement and list(cls._movement)}
+        hints = {"movement": cls._movement and list(cls._movement)}
+        return super()._describe() | hints | ({"habits": cls._habits} if cls._habits else {})
+
+
+def _checked_habits(cls: type[Input], given: Any) -> list[tuple[float, dict[str, float]]]:
+    try:
+        habits = [(float(share), {k: float(v) for k, v in it.items()}) for share, it in given]
+    except (TypeError, ValueError, AttributeError):
+        example = '[(0.1, {"fire": 0.7})]'
+        raise DeclarationError(f"{cls.__name__}: habits is like {example}, not {given!r}") from None
+    for name in (name for _, chances in habits for name in chances if name not in cls._fields):
+        raise DeclarationError(unknown(cls.__name__, "field", name, cls._fields))
+    shares = [share for share, _ in habits]
+    numbers = [sum(shares) - 1e-9, *shares, *(n for _, it in habits for n in it.values())]
+    if not all(-1e-9 <= number <= 1 for number in numbers):
+        raise DeclarationError(f"{cls.__name__}: chances, and all shares together, are 0 to 1")
+    return habits

@@ -7,6 +7,7 @@ import pytest
 import overworld as ow
 from client_sdk.bots.histogram import Histogram
 from client_sdk.bots.swarm import Role, Swarm
+from overworld.trials.trial import Trial
 
 
 class Move(ow.Input):
@@ -66,3 +67,30 @@ def test_percentiles_of_added_histograms_are_within_half_a_percent():
         exact_ms = 1000 * np.percentile(durations_s, percent, method="inverted_cdf")
         assert exact_ms <= histogram.percentile_ms(percent) <= 1.0051 * exact_ms
     assert Histogram().percentile_ms(50) is None
+
+
+class Habitual(ow.Input, habits=[(0.2, {"fire": 1, "aim": 1}), (0.3, {"use": 0.5})]):
+    x = ow.Float(-1, 1)
+    y = ow.Float(-1, 1)
+    aim = ow.Angle()
+    fire = ow.Bool()
+    use = ow.Bool()
+
+
+def test_default_bots_have_the_inputs_habits_in_their_shares():
+    game, did = ow.Game("habits", input=Habitual), {"aim": set(), "fire": set(), "use": set()}
+
+    @game.system(ow.Phase.LATE, every_s=1)
+    def note(world, dt_s):
+        for name, sessions in did.items():
+            sessions.update(it.id for it in world.sessions if getattr(it.input, name))
+
+    Trial(game, seed=1, faults="none", behaviours=[None] * 10, tunables={}).run(30)
+    assert (len(did["fire"]), len(did["use"]), did["fire"] & did["use"]) == (2, 3, set())
+    assert did["aim"] == did["fire"]
+
+
+@pytest.mark.parametrize("habits", [[(0.5, {"jump": 1})], [(0.7, {}), (0.7, {})], {"x": 1}])
+def test_wrong_habits_are_refused(habits):
+    with pytest.raises(ow.DeclarationError, match="Wrong"):
+        type("Wrong", (Habitual,), {}, habits=habits)
