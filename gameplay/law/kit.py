@@ -71,7 +71,7 @@ class Law(ow.Kit):
         game.on_load(self._check_land)
 
     def set_level(self, world: ow.World, player: ow.Entity, level: int) -> None:
-        """Make a player wanted at a level, with the police told where they are; 0 calls them off."""
+        """Make a player wanted at a level, with the police told where; 0 calls them off."""
         levels = self._statutes.levels
         if not isinstance(level, int) or not 0 <= level <= len(levels):
             raise ValueError(f"a wanted level is from 0 to {len(levels)}, not {level!r}")

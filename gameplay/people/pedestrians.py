@@ -13,7 +13,6 @@ from gameplay.navigation.kit import Navigation
 from gameplay.navigation.walker import Walker
 from gameplay.people.crowding import CELL_HECTARES, CELL_M, Cells, cell_keys
 from gameplay.people.headcount import Headcount
-from gameplay.people.points import points_near
 from gameplay.people.scenarios import Scenarios
 from gameplay.people.strolling import GoIndoors, Stroll, appeal
 from gameplay.people.visits import Visitor
@@ -194,7 +193,7 @@ def _is_unseen(world: ow.World, streets: Streets, x: Array, y: Array) -> Array:
 
 
 def _door_near(world: ow.World, x: float, y: float) -> tuple[float, float] | None:
-    if doors := points_near(Terrain.of(world), x, y, CELL_M / 2, ("door",)):
+    if doors := Terrain.of(world).points(x, y, CELL_M / 2, "door"):
         door = doors[0].x, doors[0].y
         return door if Watchers.of(world).nearest(*door)[1][0] > _DOOR_BEYOND_M else None
     return None

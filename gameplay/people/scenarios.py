@@ -11,11 +11,11 @@ from pydantic import Field, RootModel
 from gameplay.datafiles import DataModel, read_document
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
-from gameplay.people.points import Point, cluster_of, points_near
 from gameplay.people.visits import MAX_DOING_CHARS, Reservations, UseScenario, Visitor
 from gameplay.population.kit import Population
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
+from gameplay.terrain.points import Point, cluster_of
 
 TABLE = Path(__file__).with_name("data") / "scenarios.toml"
 OFFERS_PER_TICK = 8
@@ -86,7 +86,7 @@ class Scenarios(ow.Kit):
         if not suit or not _is_idle(entity):
             return False
         x, y, reach_m = transform.x, transform.y, max(it.reach_m for it in suit.values())
-        for point in points_near(Terrain.of(world), x, y, reach_m, suit)[:_POINTS_TRIED]:
+        for point in Terrain.of(world).points(x, y, reach_m, *suit)[:_POINTS_TRIED]:
             scenario = suit[point.kind]
             is_near = math.hypot(point.x - x, point.y - y) <= scenario.reach_m
             if is_near and self._take(world, entity, point, scenario):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gameplay.engine import api as ow
-from gameplay.people.points import Point
+from gameplay.terrain.points import Point
 
 MAX_DOING_CHARS = 32
 _ARRIVES_IN_TICKS = 2  # a task that is started on a lent entity waits for it to come home

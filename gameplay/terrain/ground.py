@@ -10,6 +10,7 @@ import numpy as np
 from gameplay.terrain.atlas import Atlas
 from gameplay.terrain.ground_kernels import FLOOR, HEIGHT, cast_rays, sample_heights
 from gameplay.terrain.layers import GROUNDS, LAYERS, THINGS, TILE_M, TILE_SHIFT
+from gameplay.terrain.points import Point, points_near
 from gameplay.terrain.pool import MISSING, Pool, empty_layers
 from gameplay.terrain.sketch import sketch
 from gameplay.terrain.tiles import Tile, TileKey
@@ -76,6 +77,10 @@ class Ground:
         if name not in self.manifest.places:
             raise LookupError(unknown("the land", "place", name, self.manifest.places))
         return self.manifest.places[name]
+
+    def points(self, x: float, y: float, within_m: float, *kinds: str) -> list[Point]:
+        """The points of these kinds in the tiles that are ready, the nearest first."""
+        return points_near(self, x, y, within_m, kinds)
 
     def district(self, x: Any, y: Any) -> Any:
         """The district's name."""

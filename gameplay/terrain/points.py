@@ -1,13 +1,15 @@
 """The land's points, as far as their tiles are in memory."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gameplay.terrain.ground import Ground
 from gameplay.terrain.layers import TILE_M
 from gameplay.terrain.tiles import TileKey
+
+if TYPE_CHECKING:
+    from gameplay.terrain.ground import Ground
 
 
 class Point(NamedTuple):
@@ -21,7 +23,7 @@ class Point(NamedTuple):
     cluster: int
 
 
-def _points(ground: Ground, tile: TileKey, numbers: list[int]) -> Iterator[Point]:
+def _points(ground: "Ground", tile: TileKey, numbers: list[int]) -> Iterator[Point]:
     kinds = ground.manifest.point_kinds
     rows = ground.things[tile]["points"][numbers].tolist()
     for number, (x, y, heading, kind, cluster) in zip(numbers, rows, strict=True):
@@ -29,7 +31,7 @@ def _points(ground: Ground, tile: TileKey, numbers: list[int]) -> Iterator[Point
 
 
 def points_near(
-    ground: Ground, x: float, y: float, within_m: float, kinds: Collection[str]
+    ground: "Ground", x: float, y: float, within_m: float, kinds: Collection[str]
 ) -> list[Point]:
     """The nearest first."""
     is_wanted = np.array([kind in kinds for kind in ground.manifest.point_kinds], np.bool_)
@@ -44,7 +46,7 @@ def points_near(
     return sorted(found, key=lambda point: (point.x - x) ** 2 + (point.y - y) ** 2)
 
 
-def cluster_of(ground: Ground, point: Point) -> list[Point]:
+def cluster_of(ground: "Ground", point: Point) -> list[Point]:
     if not point.cluster:
         return [point]
     tile = point.key[:2]
