@@ -1,0 +1,105 @@
+"""Which ambient cars come, which go, and which are dummies."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gameplay.engine import api as ow
+from gameplay.senses.watchers import Watchers
+from gameplay.terrain.kit import Terrain
+from gameplay.traffic.ledger import TrafficLedger, pick
+from gameplay.traffic.parking import PARKED_WITHIN_M
+from gameplay.vehicles.fleet import UNSEEN_RATIO
+from gameplay.vehicles.kit import Vehicles
+from gameplay.vehicles.records import CAR, CRUISE
+from gameplay.vehicles.roadside import free_lane_points
+from replication.jit import Array
+
+CARS_PER_REVIEW = 6
+JAMMED_S = 75
+_TRIES = 32
+_SLACK_M = 15  # so that a car does not keep changing its mind
+_NEIGHBOURHOOD_M = 100
+_SETS_OFF_M_S, _PACE_M_S = 7.0, 30.0
+
+
+class Flow:
+    """One review of a world's traffic."""
+
+    def __init__(self, world: ow.World, margin_m: float, busyness: float) -> None:
+        self._world, self._margin_m = world, margin_m
+        self._fleet, self._watchers = Vehicles.of(world), Watchers.of(world)
+        self._vehicles = vehicles = world.all(self._fleet.entity)
+        self._x, self._y = vehicles.transform.x.copy(), vehicles.transform.y.copy()
+        self._is_ambient = vehicles.presence.origin == "ambient"
+        self._is_traffic = is_traffic(vehicles)
+        self._whose, self._far_m = self._watchers.nearest(self._x, self._y)
+        self._per_player = world.tunables.traffic_per_player * busyness
+        most = min(world.tunables.traffic_cars * busyness, self._per_player * len(self._watchers))
+        self._lacking = math.ceil(most) - int(self._is_traffic.sum())
+
+    def choose_dummies(self) -> None:
+        owned = self._world.owned(self._fleet.entity)
+        mine, helm = slice(len(owned)), owned.helm
+        near_m = self._world.tunables.traffic_physics_m + _SLACK_M * ~helm.may_slide
+        helm.may_slide[:] = self._is_traffic[mine] & (self._far_m[mine] > near_m)
+
+    def take_away(self) -> None:
+        vehicles, world, is_moving = self._vehicles, self._world, self._is_traffic
+        beyond_m = self._watchers.beyond_view_m(self._x, self._y, UNSEEN_RATIO)
+        is_unseen, helm = self._is_ambient & (beyond_m > 0), vehicles.helm
+        is_jammed = is_moving & ((helm.waited_s > JAMMED_S) | (helm.tries > 3))
+        is_spare = is_moving & (np.cumsum(is_moving & is_unseen) <= -self._lacking)
+        # One that the population paces is for that kit to clean up, if it is not traffic.
+        is_mine = is_moving | ~vehicles.presence.clean_up
+        is_far = beyond_m > np.where(is_moving, self._margin_m, PARKED_WITHIN_M) + _SLACK_M
+        goes = is_unseen & is_mine & (is_far | is_jammed | is_spare | vehicles.health.is_dead)
+        leaving = [(n, vehicles[n]) for n in np.flatnonzero(goes)[: 4 * CARS_PER_REVIEW].tolist()]
+        for n, vehicle in leaving:
+            if not self._fleet.riders_of(vehicle):
+                world.resource(TrafficLedger).jams_cleared += int(is_jammed[n])
+                world.despawn(vehicle)
+
+    def bring(self, models: dict[str, float]) -> None:
+        world, watchers, roads = self._world, self._watchers, Terrain.of(self._world).atlas.roads
+        if self._lacking <= 0:
+            return
+        has = np.bincount(self._whose[self._is_traffic], minlength=len(watchers))
+        whose = world.rng.choice(np.flatnonzero(has <= max(self._per_player, has.min())), _TRIES)
+        beyond_m = min(self._margin_m, max(world.size_m)) * world.rng.random(_TRIES)
+        far_m, angle = watchers.view_m[whose] * UNSEEN_RATIO + beyond_m, world.rng.random(_TRIES)
+        x = watchers.x[whose] + far_m * np.cos(math.tau * angle)
+        y = watchers.y[whose] + far_m * np.sin(math.tau * angle)
+        lanes, along_m, points = free_lane_points(world, self._fleet.entity, x, y)
+        beyond_m = watchers.beyond_view_m(*points.T[:2], UNSEEN_RATIO)
+        cars = (self._x + 1j * self._y)[self._is_traffic]
+        near = (abs(points[:, :1] + 1j * points[:, 1:2] - cars) < _NEIGHBOURHOOD_M).sum(1)
+        fits = (beyond_m > 0) & (beyond_m < self._margin_m) & (near < self._per_player)
+        for n in np.flatnonzero(fits)[: min(self._lacking, CARS_PER_REVIEW)].tolist():
+            to_line_m = roads.links.table["length_m"][lanes[n]] - along_m[n]
+            self._fleet.spawn(
+                pick(world, models),
+                points[n, :3],
+                points[n, 3],
+                speed_m_s=min(_SETS_OFF_M_S, to_line_m / 4),
+                origin="ambient",
+                presence={"clean_up": False},
+                chassis={"is_private": True},
+                course={"is_on_road": True, "link": int(lanes[n])},
+                helm={
+                    "intent": CRUISE,
+                    "drives_itself": True,
+                    "pace_m_s": _PACE_M_S,
+                    "along_m": along_m[n],
+                    "plan_in_s": 1,
+                    "may_slide": True,
+                },
+            )
+
+
+def is_traffic(vehicles: ow.Selection[Any]) -> Array:
+    """Any ambient car that cruises by itself is, whoever made it."""
+    cruises = vehicles.helm.drives_itself & (vehicles.helm.intent == CRUISE)
+    is_ambient = vehicles.presence.origin == "ambient"
+    return np.asarray(cruises & is_ambient & (vehicles.chassis.motion == CAR))

@@ -1,0 +1,113 @@
+"""The kit that fills the roads round the players."""
+
+import math
+import numbers
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from gameplay.engine import api as ow
+from gameplay.engine.declaring import positive
+from gameplay.sky.kit import Sky
+from gameplay.traffic.flow import Flow, is_traffic
+from gameplay.traffic.ledger import TrafficLedger, TrafficSettings
+from gameplay.traffic.lights import TrafficLight, put_up_lights, show_traffic_lights
+from gameplay.traffic.parking import park_cars
+from gameplay.vehicles.kit import Vehicles
+from gameplay.vehicles.nodes import Boarded
+from gameplay.vehicles.records import CAR
+from gameplay.vehicles.seating import door_of
+from replication.naming import unknown
+
+_REVIEW_S = 0.25
+_PARKS_UP_TO_M = 5.5
+
+
+class Traffic(ow.Kit):
+    """Keeps cars on the roads, from the edge of each player's sight to `margin_m` beyond.
+
+    `models` has each model's share, and `hours` the share of the full count at some hours of the
+    day. `driver(world, at)`, if given, makes the person who gets out of a car that is taken.
+    """
+
+    def __init__(
+        self,
+        *,
+        models: Mapping[str, float] = MappingProxyType({"sedan": 15, "van": 4, "truck": 1}),
+        hours: Mapping[float, float] = MappingProxyType({3: 0.25, 5: 0.3, 7: 1, 19: 1, 23: 0.5}),
+        margin_m: float = 100,
+        parked_share: float = 0.5,
+        driver: Callable[[ow.World, tuple[float, float]], Any] | None = None,
+    ) -> None:
+        if not (isinstance(models, Mapping) and models and isinstance(hours, Mapping) and hours):
+            raise ow.DeclarationError("models takes shares by name, and hours shares by hour")
+        self._models = {
+            name: positive(share, f"the share of {name}") for name, share in models.items()
+        }
+        self._hours = [_up_to(hour, 24, "an hour") for hour in hours]
+        self._busyness = [_up_to(share, 1, "an hour's share") for share in hours.values()]
+        self._margin_m = positive(margin_m, "margin_m", 100_000)
+        self._parked_share = _up_to(parked_share, 1, "parked_share")
+        self._parked_models: dict[str, float] = {}
+        if not (driver is None or callable(driver)):
+            raise ow.DeclarationError(f"driver takes a function of (world, at), not {driver!r}")
+        self._driver = driver
+
+    def install(self, game: ow.Game) -> None:
+        """Declare its tunables, its lights and its systems."""
+        vehicles = game.need(Vehicles)
+        table = vehicles.table
+        cars = {
+            name: model
+            for name, model in vehicles.models.items()
+            if table.likes[table.kinds.index(model.kind)] == CAR
+        }
+        for name, share in self._models.items():
+            if name not in cars:
+                raise ow.DeclarationError(unknown("the game", "model of car", name, cars))
+            if cars[name].length_m <= _PARKS_UP_TO_M:
+                self._parked_models[name] = share
+        game.declare(entities=[TrafficLight], tunables=TrafficSettings, resources=[TrafficLedger])
+        game.on_start(put_up_lights)
+        game.on_load(put_up_lights)
+        game.on_join(_note_newcomer)
+        game.on_event(Boarded)(self._put_the_driver_out)
+        game.system(ow.Phase.SENSE)(self.review_traffic)
+        game.system(ow.Phase.LATE, every_s=_REVIEW_S)(show_traffic_lights)
+
+        @game.metric
+        def traffic(world: ow.World) -> int:
+            return int(is_traffic(world.all(vehicles.entity)).sum())
+
+        @game.metric
+        def traffic_jams_cleared(world: ow.World) -> int:
+            return world.resource(TrafficLedger).jams_cleared
+
+    def review_traffic(self, world: ow.World, dt_s: float) -> None:
+        """The system that brings and takes cars. Moving and parked ones have different ticks."""
+        period = math.ceil(_REVIEW_S * world.tick_hz)
+        if world.tick % period == 0:
+            busyness = np.interp(Sky.of(world).hour, self._hours, self._busyness, period=24)
+            flow = Flow(world, self._margin_m, float(busyness))
+            flow.choose_dummies()
+            flow.take_away()
+            flow.bring(self._models)
+        if world.tick % (2 * period) == period // 2 and self._parked_models:
+            park_cars(world, self._parked_models, self._parked_share)
+
+    def _put_the_driver_out(self, world: ow.World, event: Boarded) -> None:
+        vehicle: Any = event.vehicle
+        if self._driver and event.took_over and vehicle and vehicle.presence.origin == "ambient":
+            self._driver(world, door_of(world, vehicle)[:2])
+
+
+def _note_newcomer(world: ow.World, session: ow.Session) -> None:
+    world.resource(TrafficLedger)._joined_s[session.id] = world.time_s
+
+
+def _up_to(value: Any, most: float, name: str) -> float:
+    if not (isinstance(value, numbers.Real) and 0 <= float(value) <= most):
+        raise ow.DeclarationError(f"{name} is from 0 to {most}, not {value!r}")
+    return float(value)

@@ -1,0 +1,29 @@
+"""What the traffic kit keeps for each world."""
+
+from typing import Any
+
+import numpy as np
+
+from gameplay.engine import api as ow
+from gameplay.terrain.tiles import TileKey
+from replication.jit import Array
+
+
+class TrafficSettings(ow.Tunables):
+    traffic_cars = ow.Int(0, 10_000, default=500)
+    traffic_per_player = ow.Int(0, 10_000, default=24)
+    traffic_physics_m = ow.Float(0, 100_000, default=50)
+    parked_cars = ow.Int(0, 10_000, default=400)
+
+
+class TrafficLedger(ow.SavedResource):
+    def __init__(self) -> None:
+        self.parked: dict[int, int] = {}  # by a parking place's number, the car that was put there
+        self.jams_cleared = 0
+        self._joined_s: dict[int, float] = {}  # by session, for those who are new
+        self._places: dict[TileKey, Array] = {}
+
+
+def pick(world: ow.World, shares: dict[str, float]) -> str:
+    ends: Any = np.cumsum(list(shares.values()))
+    return list(shares)[ends.searchsorted(world.rng.random() * ends[-1], "right")]
