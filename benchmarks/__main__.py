@@ -16,6 +16,7 @@ from benchmarks import (
     replays,
     rooms,
     saving,
+    traffic,
     viewer,
     wildlife,
 )
@@ -37,6 +38,7 @@ BENCHMARKS = {
         replays.recording,
         replays.seeking,
         saving.saving,
+        traffic.traffic,
         crossing.crossing,
         minds.minds,
         minds.emergence,

@@ -20,6 +20,7 @@ from replication.jit import Array, inner, shared
 
 _FAR_M = 80.0
 _ORBIT_M_S = 8.0
+_IN_TOUCH_M = 12.0  # from its place in a formation
 
 
 @inner
@@ -28,10 +29,11 @@ def _in_formation(it: Any, brake_m_s2: float) -> tuple[float, float, float]:
     x = it.goal_x + cos * it.ahead_m - sin * it.left_m
     y = it.goal_y + sin * it.ahead_m + cos * it.left_m
     lead_m_s, far_m = length_of(it.goal_vx, it.goal_vy), length_of(x - it.x, y - it.y)
-    if lead_m_s < 1:
-        return x, y, stopping_speed(far_m - it.within_m / 2, brake_m_s2) * (far_m > it.within_m)
+    if lead_m_s < 1 or far_m > _IN_TOUCH_M + 2 * it.turn_m:
+        closing_m_s = stopping_speed(far_m - it.within_m / 2, brake_m_s2) * (far_m > it.within_m)
+        return x, y, lead_m_s + closing_m_s
     behind_m = (x - it.x) * cos + (y - it.y) * sin
-    lead_m = it.turn_m + lead_m_s + max(-behind_m, 0.0)
+    lead_m = 0.6 * (it.turn_m + lead_m_s) + max(-behind_m, 0.0)
     closing_m_s = stopping_speed(behind_m / 2, brake_m_s2) + min(behind_m, 0.0) / 2
     return x + cos * lead_m, y + sin * lead_m, max(lead_m_s + closing_m_s, 0.0)
 

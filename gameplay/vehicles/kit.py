@@ -14,6 +14,7 @@ from gameplay.senses.disturbances import Disturbance, disturb
 from gameplay.senses.watchers import Watchers
 from gameplay.terrain.ground import open_ground
 from gameplay.terrain.kit import Terrain
+from gameplay.vehicles.boarding import GetIn, GetOut, TakeSeat
 from gameplay.vehicles.doors import answer_use, check_seats
 from gameplay.vehicles.driving import Driving, street_of
 from gameplay.vehicles.executors import Executor, ExecutorTable, Kind
@@ -31,7 +32,7 @@ from gameplay.vehicles.seating import (
     carry_riders,
     follow_the_book,
 )
-from gameplay.vehicles.tasks import Drive, GetIn, GetOut, TakeSeat
+from gameplay.vehicles.tasks import Drive
 from gameplay.vehicles.wrecks import Wrecks, blame_the_driver, see_to_the_dead, sparing_vehicles
 
 _SEAT_CHECK_TICKS = 5

@@ -1,11 +1,11 @@
-"""The tasks of drivers and passengers."""
+"""The task that gives a vehicle an intent."""
 
 import math
 from typing import Any
 
 from gameplay.engine import api as ow
 from gameplay.vehicles.driving import sight_of
-from gameplay.vehicles.nodes import MAX_SEATS, MAX_SPEED_M_S, NAME_CHARS, Rider, Vehicle, coordinate
+from gameplay.vehicles.nodes import MAX_SPEED_M_S, NAME_CHARS, Vehicle, coordinate
 from gameplay.vehicles.records import (
     BOAT,
     CAR,
@@ -30,11 +30,10 @@ _STANDS_OFF_M = {CAR: 8, BOAT: 14, HELICOPTER: 25}
 _ALTITUDE_M = {HELICOPTER: 35, PLANE: 50, SUBMARINE: -10}
 _FLEES_M = 200
 _EASY_PACE = 0.6  # of its top speed
-_ANY_SEAT = -1
-_REACH_M = 1.2
+_NO_NEARER_S = 30  # off the road
 
 
-def _fleet(world: ow.World) -> Any:
+def fleet_of(world: ow.World) -> Any:
     from gameplay.vehicles.kit import Vehicles  # which declares these tasks
 
     return Vehicles.of(world)
@@ -54,6 +53,8 @@ class Drive(ow.Task, portable=True, priority=10):
     options = ow.Data(max_bytes=256)
     vehicle = ow.Ref()
     order = ow.Int(0, 0xFFFF)
+    nearest_m = coordinate()
+    nearer_s = ow.Float(0, 1e10)
 
     def __init__(
         self,
@@ -93,7 +94,7 @@ class Drive(ow.Task, portable=True, priority=10):
 
     def update_authority(self, entity: Any, world: Any) -> ow.Sleep | None:
         """Give the order, and see how it goes."""
-        fleet = _fleet(world)
+        fleet = fleet_of(world)
         vehicle = entity if isinstance(entity, Vehicle) else fleet.vehicle_of(entity)
         if vehicle is None or (vehicle != entity and fleet.driver_of(vehicle) != entity):
             self.fail("not the driver")
@@ -110,7 +111,7 @@ class Drive(ow.Task, portable=True, priority=10):
             self.fail("overruled")
         elif vehicle.helm is not None and vehicle.helm.is_done:
             self.finish()
-        elif vehicle.helm is not None and vehicle.helm.tries >= _GIVES_UP_AFTER:
+        elif vehicle.helm is not None and self._is_stuck(vehicle, world.time_s):
             self.fail("stuck")
         return ow.Sleep(_CHECK_EVERY_S) if self.status == "running" else None
 
@@ -119,7 +120,7 @@ class Drive(ow.Task, portable=True, priority=10):
         vehicle = self.vehicle
         if vehicle is None or not vehicle.is_authority or vehicle.helm.order != self.order:
             return
-        is_aboard = vehicle == entity or _fleet(world).driver_of(vehicle) == entity
+        is_aboard = vehicle == entity or fleet_of(world).driver_of(vehicle) == entity
         if (
             is_aboard
             and not is_dead(entity)
@@ -127,6 +128,18 @@ class Drive(ow.Task, portable=True, priority=10):
         ):
             vehicle.helm.intent, vehicle.helm.has_target = STOP, False
             vehicle.course.has_siren = False
+
+    def _is_stuck(self, vehicle: Any, time_s: float) -> bool:
+        helm, chassis, at = vehicle.helm, vehicle.chassis, vehicle.transform
+        is_bound = self.intent == "go_to" and not self.has_target
+        if is_bound and chassis.motion not in (HELICOPTER, PLANE):
+            far_m = math.hypot(self.x - at.x, self.y - at.y)
+            is_held_up = vehicle.course.is_on_road or not self.nearer_s
+            if is_held_up or far_m < self.nearest_m - 2:
+                self.nearest_m, self.nearer_s = far_m, time_s
+            elif time_s - self.nearer_s > _NO_NEARER_S:
+                return True
+        return bool(helm.tries >= _GIVES_UP_AFTER)
 
     def _give(self, vehicle: Any, table: Any, *, drives_itself: bool) -> None:
         chassis, helm, at = vehicle.chassis, vehicle.helm, vehicle.transform
@@ -164,56 +177,3 @@ class Drive(ow.Task, portable=True, priority=10):
         for name, value in orders.items():
             setattr(helm, name, value)
         self.vehicle, self.order = vehicle, helm.order
-
-
-class GetIn(ow.Task, portable=True, priority=10):
-    """Walks to a vehicle and takes a seat, as `enter` does. It fails if it cannot have that."""
-
-    vehicle = ow.Ref()
-    seat = ow.Int(_ANY_SEAT, MAX_SEATS)
-    speed_m_s = ow.Float(0, 40)
-    force = ow.Bool()
-
-    def __init__(
-        self, vehicle: Any, seat: int | None = 0, *, speed_m_s: float = 3, force: bool = False
-    ) -> None:
-        seat = _ANY_SEAT if seat is None else seat
-        super().__init__(vehicle=vehicle, seat=seat, speed_m_s=speed_m_s, force=force)
-
-    def update_authority(self, entity: Any, world: Any) -> ow.Sleep | ow.Task | None:
-        """Set out, get in, or end."""
-        if isinstance(self.woken_by, TakeSeat) and self.woken_by.status == "done":
-            return None
-        if isinstance(self.woken_by, TakeSeat) or self.woken_by == "lost" or self.vehicle is None:
-            self.fail("lost" if self.woken_by == "lost" or self.vehicle is None else "taken")
-            return None
-        if self.woken_by == "arrival" or entity.node(Rider).vehicle == self.vehicle:
-            return TakeSeat(vehicle=self.vehicle, seat=self.seat, force=self.force)
-        within_m = self.vehicle.body.length_m / 2 + _REACH_M
-        self.move_to(self.vehicle, speed_m_s=self.speed_m_s, within_m=within_m)
-        return ow.Sleep(arrival=True)
-
-
-class TakeSeat(ow.Task):
-    """It is not portable, so it brings a lent person home to where seats are given out."""
-
-    vehicle = ow.Ref()
-    seat = ow.Int(_ANY_SEAT, MAX_SEATS)
-    force = ow.Bool()
-
-    def update_authority(self, entity: Any, world: Any) -> None:
-        seat = None if self.seat == _ANY_SEAT else self.seat
-        if not (self.vehicle and _fleet(world).enter(entity, self.vehicle, seat, force=self.force)):
-            self.fail()
-
-
-class GetOut(ow.Task, priority=10):
-    """Gets out, once the vehicle has all but stopped."""
-
-    def update_authority(self, entity: Any, world: Any) -> ow.Sleep | None:
-        """Wait, or get out."""
-        vehicle = _fleet(world).vehicle_of(entity)
-        if vehicle is not None and math.hypot(vehicle.body.vx, vehicle.body.vy) > 2:
-            return ow.Sleep(_CHECK_EVERY_S / 2)
-        _fleet(world).leave(entity)
-        return None

@@ -1,9 +1,10 @@
 """Cars, boats, helicopters, planes and submarines, for players and tasks to drive."""
 
+from gameplay.vehicles.boarding import GetIn, GetOut
 from gameplay.vehicles.executors import Executor, Kind
 from gameplay.vehicles.kit import Vehicles
 from gameplay.vehicles.nodes import Alighted, Boarded, Rider, Vehicle
-from gameplay.vehicles.tasks import Drive, GetIn, GetOut
+from gameplay.vehicles.tasks import Drive
 
 __all__ = [
     "Alighted",

@@ -11,12 +11,12 @@ import { footingAt, held, isSteep, length } from "./walls.js";
 /** The fields of a node, by the server's names. @typedef {Record<string, any>} Fields */
 /** @typedef {{transform: Fields, body: Fields, character: Fields}} Nodes */
 
-const GRAVITY_M_S2 = 9.81;
+export const GRAVITY_M_S2 = 9.81;
 const MOST_M_S = 150;
 const [GROUND_M_S2, WATER_M_S2, AIR_M_S2] = [40, 10, 4];
 const SWIM_DEPTH = 0.7;
 const SURFACING_M_S = 2;
-const ON_FLOOR_M = 1e-6;
+export const ON_FLOOR_M = 1e-6;
 export const HEAVY = 4;
 
 /** The land of a game that has none. @type {Land} */

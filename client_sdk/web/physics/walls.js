@@ -33,7 +33,7 @@ export const isSteep = (riseX, riseY) => riseX * riseX + riseY * riseY > MAX_SLO
 /** @param {number} metres */
 const cellOf = (metres) => (metres > 0 ? Math.trunc(metres) : 0);
 
-/** The shortest way from b's spine to a's. @type {(a: Capsule, b: Capsule) => [number, number]} */
+/** The shortest way from b's spine to a's, and where on a's. @type {(a: Capsule, b: Capsule) => [number, number, number]} */
 function betweenSpines(a, b) {
   const [dx, dy] = [a.x - b.x, a.y - b.y];
   const cosine = a.alongX * b.alongX + a.alongY * b.alongY;
@@ -42,7 +42,7 @@ function betweenSpines(a, b) {
   let s = held(skew > 1e-6 ? (cosine * onB - onA) / skew : -onA / 2, -a.halfM, a.halfM);
   const t = held(onB + s * cosine, -b.halfM, b.halfM);
   s = held(t * cosine - onA, -a.halfM, a.halfM);
-  return [dx + s * a.alongX - t * b.alongX, dy + s * a.alongY - t * b.alongY];
+  return [dx + s * a.alongX - t * b.alongX, dy + s * a.alongY - t * b.alongY, s];
 }
 
 /** @type {(land: Land, body: Mover, x: number, y: number) => boolean} */
@@ -56,11 +56,11 @@ function isWall(land, body, x, y) {
 }
 
 /**
- * How deep it is in what it is deepest in, and the way out.
- * @type {(land: Land, near: Capsule[], body: Mover) => [depthM: number, x: number, y: number]}
+ * How deep it is in what it is deepest in, the way out, and where on its spine that touches.
+ * @type {(land: Land, near: Capsule[], body: Mover) => [depthM: number, x: number, y: number, alongM: number]}
  */
 export function deepestWall(land, near, body) {
-  let [depthM, normalX, normalY] = [0, 0, 0];
+  let [depthM, normalX, normalY, alongM] = [0, 0, 0, 0];
   const { x, y, radiusM, halfM, alongX, alongY } = body;
   const [wideM, tallM] = [Math.abs(alongX) * halfM + radiusM, Math.abs(alongY) * halfM + radiusM];
   for (let j = cellOf(y - tallM); j <= cellOf(y + tallM); j++) {
@@ -80,18 +80,18 @@ export function deepestWall(land, near, body) {
       if (land.isReady(i, j) && !isWall(land, body, nearX, nearY)) continue;
       if (awayM < 1e-9) [outX, outY] = [x - (i + 0.5), y - (j + 0.5)];
       const outM = length(outX, outY);
-      [depthM, normalX, normalY] = [radiusM - awayM, outX / outM, outY / outM];
+      [depthM, normalX, normalY, alongM] = [radiusM - awayM, outX / outM, outY / outM, s];
     }
   }
   for (const it of near) {
     if (body.z + body.stepM >= it.z + it.heightM || body.z + body.heightM <= it.z) continue;
-    const [outX, outY] = betweenSpines(body, it);
+    const [outX, outY, s] = betweenSpines(body, it);
     const awayM = length(outX, outY);
     if (radiusM + it.radiusM - awayM <= depthM) continue;
-    depthM = radiusM + it.radiusM - awayM;
+    [depthM, alongM] = [radiusM + it.radiusM - awayM, s];
     [normalX, normalY] = awayM > 1e-9 ? [outX / awayM, outY / awayM] : [-it.alongY, it.alongX];
   }
-  return [depthM, normalX, normalY];
+  return [depthM, normalX, normalY, alongM];
 }
 
 /**

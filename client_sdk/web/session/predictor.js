@@ -70,21 +70,27 @@ export class Predictor {
 
     /** @type {ReturnType<Predictor["reconcile"]>} */
     const reports = [];
-    let wasWrong = false;
+    const predictions = [...this.#controlled.values()].map(({ values }) => values);
     for (const [row, controlled] of this.#controlled) {
-      const { fields, values: predicted, written, pose: before } = controlled;
+      const { fields, pose: before } = controlled;
       const after = (controlled.pose = row.layout.pose && serverPose(row));
       if (before && after && applied.length)
         reports.push([row.entity, applied, before, { ...after }]);
 
       row.showAll();
       controlled.values = fields.map((field) => row.value(field));
-      for (const input of this.#pending.slice(0, this.#reach())) this.#run(row, controlled, input);
+    }
+    // Input by input, as on the server, since one entity may carry another.
+    for (const input of this.#pending.slice(0, this.#reach()))
+      for (const [row, controlled] of this.#controlled) this.#run(row, controlled, input);
+
+    let wasWrong = false;
+    for (const [n, [row, { fields, values, written, pose }]] of [...this.#controlled].entries()) {
       wasWrong ||= fields.some(
-        (f, at) => written.has(f) && differ(f, predicted[at], controlled.values[at]),
+        (f, at) => written.has(f) && differ(f, predictions[n][at], values[at]),
       );
 
-      if (!this.step || !after) row.eased = null;
+      if (!this.step || !pose) row.eased = null;
       else if (row.eased) row.eased.correct(shownPose(row), nowMs);
       else row.eased = new EasedPose(shownPose(row), row.layout.teleportMPerTick);
     }

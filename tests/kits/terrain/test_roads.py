@@ -37,12 +37,13 @@ def test_crossing_roads_are_never_let_go_together():
 
 def test_damaged_bytes_and_bad_roads_are_refused():
     graph = RoadGraph.from_roads(CROSS)
-    assert RoadGraph.from_bytes(data := graph.to_bytes()).to_bytes() == data
+    data = graph.to_bytes()
+    assert RoadGraph.from_bytes(data).to_bytes() == data
     graph.links.lists[0] = 1 << 20
     for bad in (data[:100], b"roads", graph.to_bytes()):
         with pytest.raises(TerrainError, match="the roads cannot be read"):
             RoadGraph.from_bytes(bad)
     with pytest.raises(ValueError, match="two different points"):
         Road([(1, 1), (1, 1)])
-    with pytest.raises(ValueError, match="each lane 2.5 m"):
+    with pytest.raises(ValueError, match=r"each lane 2\.5 m"):
         Road([(0, 0), (9, 9)], lanes=2)

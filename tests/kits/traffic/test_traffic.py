@@ -81,7 +81,7 @@ def test_cars_come_and_go_only_out_of_sight_and_keep_the_rules_wherever_they_run
     assert (lent > 0) == takes_authority
     assert checker.lights_passed > 2
     assert (checker.red_lights_run, checker.collisions) == (0, [])
-    assert sim.counters["writes_refused"] == 0
+    assert "writes_refused" not in sim.counters
 
 
 def test_there_are_fewer_cars_at_night():

@@ -13,7 +13,8 @@ const paths = runs.map((nodes) =>
   legs.map(([ticks, input]) => {
     for (let tick = 0; tick < ticks; tick++)
       stepVehicle({ land, near: [], sizeM: manifest.size_m }, nodes, input, 1 / 20);
-    return [...Object.values(driversPose(nodes)), nodes.body.vx, nodes.body.vy];
+    const { x, y, z, heading } = driversPose(nodes); // the client clamps a field to its range
+    return [Math.min(x, manifest.size_m[0]), y, z, heading, nodes.body.vx, nodes.body.vy];
   }),
 );
 console.log(JSON.stringify(paths));

@@ -51,7 +51,7 @@ def start(fleet, model, intent):
         "helicopter": (
             (20, 60 + n * 110), (20, 110 + n * 110), (450, 150 + n * 20), (1000, 110 + n * 110), 11,
         ),
-        "plane": ((100, 450 + n * 70), (160, 480 + n * 70), (500, 560), None, 27),
+        "plane": ((100, 450 + n * 70), (160, 480 + n * 70), (500, 560), None, 35),
     }[model]  # fmt: skip
     vehicle, target, options = fleet.spawn(model, at), goal, {}
     if intent in ("chase", "police", "formation"):
@@ -61,6 +61,8 @@ def start(fleet, model, intent):
         options = {"offset_m": (-14, 0) if model == "sedan" else (-25, 20)}
     elif intent == "flee":
         target, options = (at[0] + 25 * (1 if model == "sedan" else -1), at[1]), {"within_m": 180}
+    elif (model, intent) == ("helicopter", "land"):
+        options = {"altitude_m": 25}  # below the others, whose ways it crosses
     elif (model, intent) == ("plane", "land"):
         target, options = (480, 900), {"heading": math.pi / 2}
     task = fleet.drive(vehicle, intent, None if intent == "cruise" else target, **options)

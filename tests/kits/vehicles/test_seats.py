@@ -142,7 +142,7 @@ def test_riders_migrate_with_a_car_that_drives_on():
     assert trip.status in ("done", "ended")
     assert (car.transform.x, car.transform.y) == pytest.approx((222, 70), abs=4)
     assert [apart_m(it, car) < 2 for it in (*riders, late)] == [True, True, False, True]
-    assert sim.counters["writes_refused"] == 0
+    assert "writes_refused" not in sim.counters
 
 
 @pytest.mark.parametrize("model", ["sedan", "helicopter"])
@@ -150,6 +150,7 @@ def test_a_player_predicts_their_driving_with_no_correction(model):
     sim, _, fleet = start()
     vehicle = fleet.spawn(model, (100, 100))
     ann = sim.join("ann", predict=True, link=ow.Link(latency_ms=80, jitter_ms=20))
+    sim.run(seconds=0.5)
     ann.set_input(use=True)
     sim.run(seconds=1)
     before, own = ann.corrections, ann.world.get(vehicle.id)

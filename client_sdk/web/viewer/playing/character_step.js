@@ -1,6 +1,7 @@
-/** The physics kit's character controller as a client's step, among what that client can see. */
+/** The physics kit's character controller, or the vehicle that it drives, as a client's step, among what that client can see. */
 
 import { capsuleOf, HEAVY, isOnFeet, LEVEL_LAND, stepCharacter } from "../../physics/character.js";
+import { driversPose, stepVehicle } from "../../physics/vehicle.js";
 import { Ground, tilesIn } from "../../terrain/ground.js";
 import { Dummies } from "../outdoors/dummies.js";
 
@@ -18,6 +19,8 @@ const nodeAt = (entity, path = "") => path.split(".").reduce((node, name) => nod
 export class CharacterStep {
   /** @type {{tick: number, near: Capsule[]} | null} */
   #found = null;
+  /** Which of the driver and the vehicle has just been stepped for both. @type {Entity | null} */
+  #steppedFor = null;
   #client;
   #types;
   #ground;
@@ -36,14 +39,37 @@ export class CharacterStep {
     this.#dummies = ground && new Dummies(client, ground);
   }
 
-  /** Null while it is down or seated, or its land has yet to come. @param {Entity} avatar */
+  /** Null while it is down or a passenger, or its land has yet to come. @param {Entity} avatar */
   stepFor(avatar) {
     const { x, y } = avatar.transform;
     this.#ground?.keep(x, y, KEEP_M);
-    return isOnFeet(this.#nodesOf(avatar)) && (this.#ground?.isReady(x, y) ?? true)
-      ? this.#step
-      : null;
+    this.#steppedFor = null;
+    if (!(this.#ground?.isReady(x, y) ?? true)) return null;
+    if (this.#vehicleOf(avatar)) return this.#drive;
+    return isOnFeet(this.#nodesOf(avatar)) ? this.#step : null;
   }
+
+  /** The one that it is steering. @type {(avatar: Entity) => any} */
+  #vehicleOf(avatar) {
+    const rider = nodeAt(avatar, this.#types.get(avatar.typeName)?.rider);
+    const vehicle = rider?.seat === 0 ? rider.vehicle : null;
+    return vehicle?.chassis && vehicle.controllerId === avatar.controllerId ? vehicle : null;
+  }
+
+  /** @type {Step} */
+  #drive = (entity, input, dtS) => {
+    const { me, schema, tick } = this.#client;
+    const vehicle = me && this.#vehicleOf(me);
+    if (!me || !schema || !vehicle || (entity !== me && entity !== vehicle)) return;
+    const isSecond = this.#steppedFor !== null && this.#steppedFor !== entity;
+    this.#steppedFor = isSecond ? null : entity;
+    if (isSecond) return;
+    const { x, y } = vehicle.transform;
+    if (this.#found?.tick !== tick) this.#found = { tick, near: [...this.#solidProps(x, y)] };
+    const land = this.#ground ?? LEVEL_LAND;
+    stepVehicle({ land, near: this.#found.near, sizeM: schema.size_m }, vehicle, input, dtS);
+    Object.assign(me.transform, driversPose(vehicle));
+  };
 
   /** @type {Step} */
   #step = (entity, input, dtS) => {

@@ -4,7 +4,7 @@ import { Learner } from "./learner.js";
 
 /** @import { Client, Entity, Pose, Schema } from "../../index.js" */
 /** @import { Input, Plan } from "./bindings.js" */
-/** @typedef {{body: string, character?: string}} Paths Where a type has the physics kit's nodes. */
+/** @typedef {{body: string, character?: string, rider?: string}} Paths Where a type has the physics kit's nodes. */
 
 /** By type's name. A node is known by its fields, since a game names it as it likes. @param {Schema | null} schema */
 function physicalTypes(schema) {
@@ -15,7 +15,8 @@ function physicalTypes(schema) {
     const pathOf = (...wanted) =>
       nodes.find(({ fields }) => wanted.every((each) => fields.some((f) => f.name === each)))?.path;
     const body = pathOf("mass_kg", "buoyancy", "is_asleep");
-    if (body) found.set(name, { body, character: pathOf("stance", "sprint_m_s", "down_s") });
+    const character = pathOf("stance", "sprint_m_s", "down_s");
+    if (body) found.set(name, { body, character, rider: pathOf("vehicle", "seat") });
   }
   return found;
 }
