@@ -51,7 +51,7 @@ class Flow:
         is_unseen, helm = self._is_ambient & (beyond_m > 0), vehicles.helm
         is_jammed = is_moving & ((helm.waited_s > JAMMED_S) | (helm.tries > 3))
         is_spare = is_moving & (np.cumsum(is_moving & is_unseen) <= -self._lacking)
-        # One that the population paces is for that kit to clean up, if it is not traffic.
+        # Other ambient vehicles are for the population kit to clean up.
         is_mine = is_moving | ~vehicles.presence.clean_up
         is_far = beyond_m > np.where(is_moving, self._margin_m, PARKED_WITHIN_M) + _SLACK_M
         goes = is_unseen & is_mine & (is_far | is_jammed | is_spare | vehicles.health.is_dead)

@@ -74,7 +74,8 @@ class Traffic(ow.Kit):
         game.on_load(put_up_lights)
         game.on_join(_note_newcomer)
         game.on_event(Boarded)(self._put_the_driver_out)
-        game.system(ow.Phase.SENSE)(self.review_traffic)
+        # Late, since columns are slower to reach for the rest of a tick in which one is despawned.
+        game.system(ow.Phase.LATE)(self.review_traffic)
         game.system(ow.Phase.LATE, every_s=_REVIEW_S)(show_traffic_lights)
 
         @game.metric

@@ -21,7 +21,8 @@ class TrafficLedger(ow.SavedResource):
         self.parked: dict[int, int] = {}  # by a parking place's number, the car that was put there
         self.jams_cleared = 0
         self._joined_s: dict[int, float] = {}  # by session, for those who are new
-        self._places: dict[TileKey, Array] = {}
+        self._tiles: set[TileKey] = set()  # those whose parking places are known
+        self._places: Array = np.zeros((0, 4))
 
 
 def pick(world: ow.World, shares: dict[str, float]) -> str:

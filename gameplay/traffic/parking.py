@@ -35,15 +35,16 @@ def park_cars(world: ow.World, models: dict[str, float], share: float) -> None:
     ledger._joined_s = {n: at_s for n, at_s in joined_s.items() if world.time_s - at_s < NEWCOMER_S}
     if POINT_KIND not in ground.manifest.point_kinds:
         return
-    for key in sorted(ground.things.keys() - ledger._places.keys())[:_TILES_PER_REVIEW]:
-        ledger._places[key] = _places_on(ground, key, share)
+    if new := sorted(ground.things.keys() - ledger._tiles)[:_TILES_PER_REVIEW]:
+        ledger._tiles.update(new)
+        found = [_places_on(ground, key, share) for key in new if len(ground.things[key]["points"])]
+        ledger._places = np.concatenate([ledger._places, *found])
     vehicles = world.all(fleet.entity)
     alive = set(vehicles.ids.tolist())
     ledger.parked = {number: car for number, car in ledger.parked.items() if car in alive}
     room = min(world.tunables.parked_cars - len(ledger.parked), PARKED_PER_REVIEW)
-    if room <= 0 or not (listed := [it for it in ledger._places.values() if len(it)]):
+    if room <= 0 or not len(places := ledger._places):
         return
-    places = np.concatenate(listed)
     x, y, _, numbers = places.T
     beyond_m = watchers.beyond_view_m(x, y, UNSEEN_RATIO)
     is_settled = np.array([it.id not in ledger._joined_s for it in watchers.sessions])

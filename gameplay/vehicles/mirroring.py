@@ -13,7 +13,10 @@ from replication.jit import Array
 
 _PERSON_M = 0.6
 _DRIVEN_OVER_M = 0.4
-_READ_ONLY = {"wet", "length_m", "width_m", "is_grounded", "intent", "has_target", "may_slide"}
+_READ_ONLY = {
+    "wet", "length_m", "width_m", "is_grounded",
+    "intent", "has_target", "may_slide", "drives_itself", "hurries", "ahead_m", "left_m",
+}  # fmt: skip
 
 
 def gathered(vehicles: ow.Selection[Any], fields: Mapping[str, Sequence[Any]]) -> Array:
