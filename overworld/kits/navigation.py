@@ -2,5 +2,6 @@
 
 from gameplay.navigation.kit import Navigation
 from gameplay.navigation.walker import Walker
+from gameplay.navigation.wayfinder import Wayfinder
 
-__all__ = ["Navigation", "Walker"]
+__all__ = ["Navigation", "Walker", "Wayfinder"]

@@ -1,0 +1,131 @@
+"""Where a walker can stand, and which straight lines it can walk.
+
+A walker is either in the open or in a cave. `floor` says which: it is `SURFACE`, or the height of
+the cave's floor that it is on.
+"""
+
+import math
+from typing import NamedTuple
+
+from gameplay.terrain.layers import CAVE_LEVELS, HEIGHT_STEP_M, OPEN, TILE_M, TILE_SHIFT
+from replication.jit import Array, inner, kernel, shared
+
+SURFACE = -1.0
+STEP_M = 0.6
+HEADROOM_M = 1.0
+INSET_M = 0.05  # more than a position loses on the wire
+_IN_TILE = TILE_M - 1
+_CORNER = 1e-9
+
+
+class Land(NamedTuple):
+    """The layers of the terrain's pool that walking needs, and the world's size in cells."""
+
+    slots: Array
+    walk: Array
+    height: Array
+    cave_floor: Array
+    cave_roof: Array
+    wide: int
+    high: int
+
+
+@inner
+def footing(land: Land, column: int, row: int, floor: float) -> tuple[int, float]:
+    """What a metre costs in this cell for one who comes from `floor`, or 0; and its own floor."""
+    if not (0 <= column < land.wide and 0 <= row < land.high):
+        return 0, floor
+    slot, i, j = (
+        land.slots[row >> TILE_SHIFT, column >> TILE_SHIFT],
+        column & _IN_TILE,
+        row & _IN_TILE,
+    )
+    for level in range(CAVE_LEVELS):
+        if roof := land.cave_roof[slot, level, j >> 1, i >> 1]:
+            below = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
+            if floor < 0:
+                is_pit = below + STEP_M < land.height[slot, j, i] * HEIGHT_STEP_M
+                if is_pit and roof >= land.height[slot, j, i]:
+                    return 0, floor
+            elif abs(below - floor) <= STEP_M and roof * HEIGHT_STEP_M - below >= HEADROOM_M:
+                return OPEN, below
+    return (land.walk[slot, j, i] if floor < 0 else 0), floor
+
+
+@shared
+def floor_at(land: Land, x: float, y: float, z: float) -> float:
+    """The floor of one who is at this point."""
+    column, row = min(max(int(x), 0), land.wide - 1), min(max(int(y), 0), land.high - 1)
+    slot, i, j = (
+        land.slots[row >> TILE_SHIFT, column >> TILE_SHIFT],
+        column & _IN_TILE,
+        row & _IN_TILE,
+    )
+    surface = land.height[slot, j, i] * HEIGHT_STEP_M
+    for level in range(CAVE_LEVELS):
+        below: float = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
+        roof = land.cave_roof[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
+        if below - STEP_M <= z < min(roof, surface - STEP_M) and below < roof:
+            return below
+    return SURFACE
+
+
+@shared
+def trace(
+    land: Land, x: float, y: float, floor: float, to_x: float, to_y: float
+) -> tuple[float, float]:
+    """What a straight line costs, or inf if it touches a blocked cell; and the floor at its end."""
+    column, row = math.floor(x), math.floor(y)
+    dx, dy = to_x - x, to_y - y
+    across, up = (1 if dx > 0 else -1), (1 if dy > 0 else -1)
+    columns, rows = abs(math.floor(to_x) - column), abs(math.floor(to_y) - row)
+    total = share = 0.0
+    while True:
+        cost, floor = footing(land, column, row, floor)
+        if cost == 0:
+            return math.inf, floor
+        next_x = (column + (dx > 0) - x) / dx if columns else math.inf
+        next_y = (row + (dy > 0) - y) / dy if rows else math.inf
+        leave = min(next_x, next_y, 1.0)
+        total, share = total + cost * (leave - share), leave
+        if columns + rows == 0:
+            return total * math.sqrt(dx * dx + dy * dy), floor
+        if next_x < next_y - _CORNER:
+            column, columns = column + across, columns - 1
+        else:
+            # Through a corner, the cells on both sides of it count.
+            if next_x <= next_y + _CORNER and footing(land, column + across, row, floor)[0] == 0:
+                return math.inf, floor
+            row, rows = row + up, rows - 1
+
+
+@shared
+def nearest_footing(
+    land: Land, x: float, y: float, floor: float, within_m: float
+) -> tuple[float, float]:
+    """The nearest point on which one can stand, or NaN. It looks outwards, ring by ring."""
+    column, row = math.floor(x), math.floor(y)
+    best_x, best_y, best_m = math.nan, math.nan, within_m
+    ring = column - column
+    while ring - 1 <= best_m:
+        for j in range(row - ring, row + ring + 1):
+            stride = 1 if abs(j - row) == ring else 2 * ring
+            for i in range(column - ring, column + ring + 1, stride):
+                if footing(land, i, j, floor)[0]:
+                    if ring == 0:
+                        return x, y
+                    near_x, near_y = min(max(x, i + 0.3), i + 0.7), min(max(y, j + 0.3), j + 0.7)
+                    if (far_m := math.hypot(near_x - x, near_y - y)) <= best_m:
+                        best_x, best_y, best_m = near_x, near_y, far_m
+        ring += 1
+    return best_x, best_y
+
+
+@kernel
+def find_footings(land: Land, points: Array, within_m: float) -> None:
+    """Move each row (x, y, z) to the nearest footing. A z is inf for a point in the open."""
+    for n in range(len(points)):
+        x, y = points[n, 0], points[n, 1]
+        floor = floor_at(land, x, y, points[n, 2])
+        points[n, 0], points[n, 1] = nearest_footing(land, x, y, floor, within_m)
+        points[n, 2] = floor

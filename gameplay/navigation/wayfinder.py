@@ -1,0 +1,72 @@
+"""What other kits ask about walking."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gameplay.engine import api as ow
+from gameplay.navigation.footing_kernels import find_footings
+from gameplay.navigation.planning import CAVE_M, NEAR_M, NEAR_STEPS
+from gameplay.navigation.searching import Searcher
+from gameplay.navigation.trip import MAX_WAYPOINTS
+from gameplay.navigation.way_kernels import FOUND, MOST_STEPS
+from replication.jit import Array
+from replication.netobjects.entity import ground_point
+
+MAX_WITHIN_M = 128
+_MOST_ROUNDS = 8
+
+
+class Wayfinder:
+    """Questions about where one can walk. Without a `z` they are about the open air, and with one,
+    about the cave that is there, if any. Nothing is walkable on a tile that is not ready.
+    """
+
+    def __init__(self, searcher: Searcher | None, size_m: tuple[float, float]) -> None:
+        self._searcher, self._size_m = searcher, size_m
+
+    def is_walkable(self, x: Any, y: Any, z: Any = None) -> Any:
+        """Whether one can stand at a point. It takes numbers or columns."""
+        return ~np.isnan(self.nearest_walkable(x, y, z, within_m=0)[0])
+
+    def nearest_walkable(
+        self, x: Any, y: Any, z: Any = None, *, within_m: float = 16
+    ) -> tuple[Any, Any]:
+        """The x and y of the nearest walkable point, or NaN. It takes numbers or columns."""
+        if not 0 <= within_m <= MAX_WITHIN_M:
+            raise ValueError(f"within_m is from 0 to {MAX_WITHIN_M}, not {within_m!r}")
+        columns = np.broadcast_arrays(x, y, math.inf if z is None else z)
+        points = np.stack(columns, axis=-1).astype(np.float64)
+        rows: Array = points.reshape(-1, 3)
+        if not (abs(rows[:, :2]) < 1e9).all():
+            raise ValueError("x and y must be finite numbers")
+        if self._searcher is None:
+            inside = np.clip(rows[:, :2], 0, self._size_m)
+            is_near = np.hypot(*(inside - rows[:, :2]).T) <= within_m
+            rows[:, :2] = np.where(is_near[:, None], inside, math.nan)
+        else:
+            find_footings(self._searcher.land, rows, float(within_m))
+        return points[..., 0][()], points[..., 1][()]
+
+    def is_reachable(self, start: Any, end: Any) -> bool | None:
+        """Whether there is a way between two entities or points. It is None if that is not known
+        yet, for want of tiles or of time; ask again in a later tick.
+        """
+        first, last = ground_point(start, "is_reachable"), ground_point(end, "is_reachable")
+        if (searcher := self._searcher) is None:
+            return bool(self.is_walkable(*zip(first, last, strict=True)).all())
+        if not searcher.has_tiles(first, last):
+            return None
+        z = start.transform.z if isinstance(start, ow.Entity) else [*start, math.inf][2]
+        x, _, floor = searcher.footing_near(*first, z, 0).tolist()
+        if math.isnan(x) or (floor < 0 and not self.is_walkable(*last)):
+            return False
+        if math.dist(first, last) <= (NEAR_M if floor < 0 else CAVE_M):
+            most, way = NEAR_STEPS if floor < 0 else MOST_STEPS, np.zeros((MAX_WAYPOINTS, 2))
+            if searcher.way(first, floor, last, 0.0, False, most, way)[0] == FOUND:
+                return True
+        for _ in range(_MOST_ROUNDS if floor < 0 else 0):
+            if (route := searcher.route(first, last, may_wait=True)) is not None:
+                return len(route) > 0
+        return None if floor < 0 else False
