@@ -41,7 +41,8 @@ def footing(land: Land, column: int, row: int, floor: float) -> tuple[int, float
         row & _IN_TILE,
     )
     for level in range(CAVE_LEVELS):
-        if roof := land.cave_roof[slot, level, j >> 1, i >> 1]:
+        roof = land.cave_roof[slot, level, j >> 1, i >> 1]
+        if roof > 0:
             below = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
             if floor < 0:
                 is_pit = below + STEP_M < land.height[slot, j, i] * HEIGHT_STEP_M
@@ -115,7 +116,8 @@ def nearest_footing(
                     if ring == 0:
                         return x, y
                     near_x, near_y = min(max(x, i + 0.3), i + 0.7), min(max(y, j + 0.3), j + 0.7)
-                    if (far_m := math.hypot(near_x - x, near_y - y)) <= best_m:
+                    far_m = math.hypot(near_x - x, near_y - y)
+                    if far_m <= best_m:
                         best_x, best_y, best_m = near_x, near_y, far_m
         ring += 1
     return best_x, best_y

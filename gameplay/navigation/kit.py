@@ -25,17 +25,17 @@ MAX_STEPS = 10_000_000
 class _Parts:
     """One world's. A client's are made anew when it gets other land."""
 
-    ground: Ground | None = None
+    atlas: object = None
 
     @classmethod
     def of(cls, world: ow.World) -> "_Parts":
         parts, ground = world.resource(cls), Terrain.of(world)
-        if parts.ground is not ground:
+        if parts.atlas is not ground.atlas:
             parts._make(world, ground)
         return parts
 
     def _make(self, world: ow.World, ground: Ground) -> None:
-        self.ground, is_used = ground, world.kit(Navigation) is not None
+        self.atlas, is_used = ground.atlas, world.kit(Navigation) is not None
         charts = world.resource(WalkingCharts) if is_used else WalkingCharts()
         is_level = world.kit(Terrain) is None
         searcher = None if is_level else Searcher(ground, world.size_m, charts)

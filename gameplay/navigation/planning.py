@@ -65,9 +65,9 @@ class Planner:
         if trip["mode"] == AWAY:
             return self._flee(trip, start, goal, may_wait)
         itinerary, far_m = entity.node(Walker).itinerary, math.dist(start, goal)
-        if floor < 0 and len(gates := _gates_in(itinerary.route, goal, far_m)):
-            if (state := self._take_leg(trip, itinerary, goal, gates, may_wait)) != LOST:
-                return state
+        gates = _gates_in(itinerary.route if floor < 0 else None, goal, far_m)
+        if len(gates) and (state := self._take_leg(trip, itinerary, goal, gates, may_wait)) != LOST:
+            return state
         if itinerary.route is not None:
             itinerary.route = None
 

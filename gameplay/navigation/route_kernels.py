@@ -19,7 +19,8 @@ UNCHARTED = -1
 MOST_REGIONS = 6000  # that one search goes through
 TABLE_SIZE = 1 << 15
 REGION = np.dtype(
-    [("search", "i8"), ("key", "i8"), ("cost", "f8"), ("x", "i4"), ("y", "i4"), ("before", "i4"), ("done", "?")],
+    [("search", "i8"), ("key", "i8"), ("cost", "f8"),
+     ("x", "i4"), ("y", "i4"), ("before", "i4"), ("done", "?")],
     align=True,
 )  # fmt: skip
 _GUESS = 3.2
@@ -135,6 +136,7 @@ def search_regions(
                         pushed += 1
                     least = math.inf
                 run = beyond
-                if run and (price := (theirs & 3) * 20 + abs(n - ideal)) < least:
+                price = (theirs & 3) * 20 + abs(n - ideal)
+                if run and price < least:
                     gate, grade, least = n, theirs & 3, price
     return 0, steps

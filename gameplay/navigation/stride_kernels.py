@@ -1,4 +1,4 @@
-"""One tick of walking. Every step is traced over the cells, so no plan or push leads into a wall."""
+"""One tick of walking. Every step is traced over the cells, so nothing leads into a wall."""
 
 import math
 from typing import Any
@@ -19,9 +19,8 @@ from gameplay.terrain.pool import MISSING
 from replication.jit import Array, inner, kernel, shared
 
 # The lines of the array that `stride` takes, which has a column for each walker
-X, Y, Z, HEADING, RADIUS, MODE, GOAL_X, GOAL_Y, HAS_TARGET, SPEED, RANGE, TIME, IS_DUE, END = range(
-    14
-)
+X, Y, Z, HEADING, RADIUS, IS_ON, IS_DUE = range(7)
+MODE, GOAL_X, GOAL_Y, HAS_TARGET, SPEED, RANGE, TIME, END = range(7, 15)
 STAYED, MOVED, ARRIVED, FAILED = range(4)  # in the line END
 
 ESCAPE_M = 32.0  # how far one that is where it cannot stand goes to get out
@@ -172,7 +171,7 @@ def _review(land: Land, is_level: bool, trip: Any, walkers: Array, n: int, tick:
 @kernel
 def stride(
     land: Land,
-    is_level: bool,
+    has_no_land: bool,
     heads: Array,
     bodies: Array,
     trips: Array,
@@ -184,7 +183,7 @@ def stride(
     """Move the walkers, and say in END how each has fared. Z becomes a floor where one moved."""
     for n in range(len(slots)):
         trip, time_s = trips[slots[n]], walkers[TIME, n]
-        walkers[END, n] = STAYED
+        walkers[END, n], is_level = STAYED, has_no_land or not walkers[IS_ON, n]
         if walkers[MODE, n] == STILL:
             trip["state"] = IDLE
         if walkers[MODE, n] == STILL or time_s <= 0:
@@ -211,7 +210,7 @@ def stride(
                 trip["way"][last, 0], trip["way"][last, 1] = goal_x, goal_y
             trip["swerve_s"] -= time_s
             # One that has stalled squeezes past, or two could block a door for good.
-            if walkers[IS_DUE, n] and not leaps and trip["stalls"] == 0:
+            if walkers[IS_DUE, n] and walkers[IS_ON, n] and not leaps and trip["stalls"] == 0:
                 trip["swerve_x"], trip["swerve_y"], is_beside = swerve(
                     heads, bodies, trip["id"], x, y, walkers[Z, n], walkers[RADIUS, n],
                     trip["way"][at, 0], trip["way"][at, 1],

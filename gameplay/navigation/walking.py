@@ -12,6 +12,7 @@ from gameplay.navigation.stride_kernels import (
     END,
     FAILED,
     HEADING,
+    IS_ON,
     STAYED,
     X,
     Y,
@@ -58,11 +59,13 @@ class Walking:
             self._crowd_tick = world.tick
             self._gather_crowd()
         x, y, z, heading = transform.x, transform.y, transform.z, transform.heading
+        walker = walkers.node(Walker)
         table = np.array(
             [
-                *(x, y, z, heading, walkers.node(Walker).radius_m),
+                *(x, y, z, heading, walker.radius_m, walker.is_on),
+                Population.of(world).due(walkers),
                 *(moves.mode, moves.x, moves.y, moves.has_target, moves.speed_m_s, moves.range_m),
-                *(moves.dt_s, Population.of(world).due(walkers), moves.mode),
+                *(moves.dt_s, moves.mode),
             ]
         )
         slots = self._trips.slots_of(walkers)
@@ -72,10 +75,11 @@ class Walking:
         )  # fmt: skip
         rows = np.flatnonzero(table[END] != STAYED)
         to_x, to_y, floor = table[X, rows], table[Y, rows], table[Z, rows]
-        if self._is_level:
-            to_x, to_y = np.clip(to_x, 0, world.size_m[0]), np.clip(to_y, 0, world.size_m[1])
-        else:
-            z[rows] = np.where(floor < 0, self._ground.height(to_x, to_y), floor)
+        to_x, to_y = np.clip(to_x, 0, world.size_m[0]), np.clip(to_y, 0, world.size_m[1])
+        if not self._is_level:
+            on_land = table[IS_ON, rows] != 0
+            heights = np.where(floor < 0, self._ground.height(to_x, to_y), floor)
+            z[rows[on_land]] = heights[on_land]
             if tick % _KEEP_TICKS == 0:
                 self._keep_tiles(walkers, moves, slots)
         x[rows], y[rows], heading[rows] = to_x, to_y, table[HEADING, rows]

@@ -26,6 +26,7 @@ MAX_WITHIN_M = 256
 class _Held:
     scenery: Scenery | None = None
     converter: Converter | None = None
+    atlas: object = None
     followed_tick = -1
 
 
@@ -62,7 +63,8 @@ class Props(ow.Kit):
     def of(cls, world: ow.World) -> Scenery:
         """A world's dummies, on the server or on a client. Without this kit there are none."""
         held, kit, ground = world.resource(_Held), world.kit(cls), Terrain.of(world)
-        if is_new := held.scenery is None or held.scenery._ground is not ground:
+        if is_new := held.scenery is None or held.atlas is not ground.atlas:
+            held.atlas = ground.atlas  # a client's is a placeholder until it has fetched the land
             held.scenery = Scenery(kit._kinds_of(ground.manifest.prop_kinds) if kit else {}, ground)
         assert held.scenery is not None
         held.scenery._follow_tiles()

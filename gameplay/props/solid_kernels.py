@@ -32,7 +32,8 @@ def nearest_solid(index: SolidIndex, x: float, y: float, within_m: float) -> int
                     end = middle
             while first < stop and rows[first, 0] <= x + reach_m:
                 dx, dy = rows[first, 0] - x, rows[first, 1] - y
-                if (far_m := math.sqrt(dx * dx + dy * dy) - rows[first, 2]) <= best_m:
+                far_m = math.sqrt(dx * dx + dy * dy) - rows[first, 2]
+                if far_m <= best_m:
                     best, best_m = first, far_m
                 first += 1
     return best

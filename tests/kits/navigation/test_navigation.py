@@ -177,7 +177,7 @@ def test_a_follower_keeps_up_round_walls():
 @pytest.mark.parametrize("land", [None, yard])
 def test_walkers_pass_one_another_and_one_who_stands_in_the_way(land):
     sim = start(land and land())
-    people = sim.world.spawn_many(Person, at=[(60, 60), (80, 60), (65, 60)])
+    people = sim.world.spawn_many(Person, at=[(60, 60, 6), (80, 60, 8), (65, 60, 6.5)])
     tasks = [people[0].tasks.start(ow.GoTo((80, 60))), people[1].tasks.start(ow.GoTo((60, 60)))]
     least_m = math.inf
     for _ in range(300):
@@ -260,7 +260,7 @@ def test_a_walk_goes_on_through_a_client_and_back():
         assert dog.is_authority == (holder is None)
         assert dog.transform.x - before[0] > 14
         assert dog.transform.y - before[1] > 7
-    assert (task.status, sim.counters["writes_refused"]) == ("running", 0)
+    assert (task.status, sim.counters.get("writes_refused", 0)) == ("running", 0)
 
 
 def test_a_load_gives_the_same_walks_as_going_on(tmp_path):
