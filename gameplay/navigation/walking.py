@@ -19,6 +19,7 @@ from gameplay.navigation.stride_kernels import (
     Z,
     stride,
 )
+from gameplay.navigation.trip import WAITING, WALKING
 from gameplay.navigation.trips import WalkerTrips
 from gameplay.navigation.walker import Walker
 from gameplay.population.census import game_tick
@@ -80,11 +81,21 @@ class Walking:
             on_land = table[IS_ON, rows] != 0
             heights = np.where(floor < 0, self._ground.height(to_x, to_y), floor)
             z[rows[on_land]] = heights[on_land]
+            self._queue_the_spent(slots[rows], tick)
             if tick % _KEEP_TICKS == 0:
                 self._keep_tiles(walkers, moves, slots)
         x[rows], y[rows], heading[rows] = to_x, to_y, table[HEADING, rows]
         moves.arrived[table[END] == ARRIVED] = True
         moves.lost[table[END] == FAILED] = True
+
+    def _queue_the_spent(self, slots: Array, tick: int) -> None:
+        """Now, or one who is unseen would spend its next turn on asking."""
+        trips = self._trips.records
+        slots = slots[trips["is_partial"][slots]]
+        is_spent = trips["next"][slots] >= trips["count"][slots]
+        slots = slots[is_spent & (trips["state"][slots] == WALKING)]
+        trips["state"][slots] = WAITING
+        trips["asked_tick"][slots] = trips["ticket"][slots] = tick
 
     def _keep_tiles(self, walkers: ow.Selection[Any], moves: Any, slots: Array) -> None:
         """An ambient walker holds land in memory only once it is on a long trip."""

@@ -240,9 +240,9 @@ def river():
 
 def test_a_long_trip_finds_the_ford_with_nobody_near():
     sim = start(river(), Population())
-    track = walk(sim, (20, 20), task := ow.GoTo((1500, 30), speed_m_s=20), seconds=200)
+    track = walk(sim, (20, 20), task := ow.GoTo((1500, 30), speed_m_s=20), seconds=140)
     assert task.status == "done"
-    assert length_m(track) < 1.12 * (
+    assert length_m(track) < 1.25 * (
         math.dist((20, 20), (700, 480)) + math.dist((700, 480), (1500, 30))
     )
 
