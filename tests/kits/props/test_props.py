@@ -87,9 +87,9 @@ def test_changes_are_kept(between, tmp_path):
     if between == "streaming":
         ground = Terrain.of(sim.world)
         for key in [(0, 0), (1, 0)]:
-            ground.drop(key)
+            ground._drop(key)
             assert solids(sim.world, key) == []
-            ground.put(key, ground.atlas.tile(key))
+            ground._put(key, ground.atlas.tile(key))
     for _ in range(2):
         go(sim, FAR)
         assert (solids(sim.world), solids(sim.world, (1, 0))) == ([[22, 22]], [[130, 30]])
