@@ -198,7 +198,7 @@ def _spread(counts: Array) -> tuple[Array, Array]:
 def _check(links: Links) -> None:
     """Kernels follow these indices unchecked."""
     table, points, lists, junctions = links
-    spans = [
+    spans: list[tuple[Array, Any, int]] = [
         (table["first"], table["steps"], len(points) - 1),
         (table["first_next"], table["nexts"], len(lists)),
         (table["first_conflict"], table["conflicts"], len(lists)),

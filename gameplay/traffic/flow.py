@@ -72,7 +72,7 @@ class Flow:
         x = watchers.x[whose] + far_m * np.cos(math.tau * angle)
         y = watchers.y[whose] + far_m * np.sin(math.tau * angle)
         lanes, along_m, points = free_lane_points(world, self._fleet.entity, x, y)
-        beyond_m = watchers.beyond_view_m(*points.T[:2], UNSEEN_RATIO)
+        beyond_m = watchers.beyond_view_m(points[:, 0], points[:, 1], UNSEEN_RATIO)
         cars = (self._x + 1j * self._y)[self._is_traffic]
         near = (abs(points[:, :1] + 1j * points[:, 1:2] - cars) < _NEIGHBOURHOOD_M).sum(1)
         fits = (beyond_m > 0) & (beyond_m < self._margin_m) & (near < self._per_player)

@@ -27,4 +27,4 @@ class TrafficLedger(ow.SavedResource):
 
 def pick(world: ow.World, shares: dict[str, float]) -> str:
     ends: Any = np.cumsum(list(shares.values()))
-    return list(shares)[ends.searchsorted(world.rng.random() * ends[-1], "right")]
+    return list(shares)[int(ends.searchsorted(world.rng.random() * ends[-1], "right"))]

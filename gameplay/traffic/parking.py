@@ -26,7 +26,7 @@ def _places_on(ground: Ground, key: TileKey, share: float) -> Array:
     points = points[points["kind"] == ground.manifest.point_kinds.index(POINT_KIND)]
     numbers = (points["x"].astype(np.int64) << 20) + points["y"].astype(np.int64)
     places = np.column_stack((points["x"], points["y"], points["heading"], numbers))
-    return places[(numbers % 1_000_003) ** 2 % 1009 < 1009 * share]
+    return np.asarray(places[(numbers % 1_000_003) ** 2 % 1009 < 1009 * share])
 
 
 def park_cars(world: ow.World, models: dict[str, float], share: float) -> None:

@@ -153,7 +153,7 @@ class Fleet:
             world, self.entity, x + far_m * np.cos(angle), y + far_m * np.sin(angle)
         )
         far_m = np.hypot(points[:, 0] - x, points[:, 1] - y)
-        is_unseen = Watchers.of(world).beyond_view_m(*points.T[:2], UNSEEN_RATIO) > 0
+        is_unseen = Watchers.of(world).beyond_view_m(points[:, 0], points[:, 1], UNSEEN_RATIO) > 0
         return points[is_unseen & (from_m <= far_m) & (far_m <= to_m)][:count]
 
     @property

@@ -151,7 +151,9 @@ class Vehicles(ow.Kit):
     def sound_sirens(self, world: ow.World, dt_s: float) -> None:
         """The system that lets people hear sirens."""
         vehicles, turn = world.all(self.entity), round(world.time_s / dt_s)
-        for vehicle in vehicles[vehicles.course.has_siren & ((vehicles.ids + turn) % 4 == 0)]:
+        is_driven = vehicles.chassis.has_driver | vehicles.helm.drives_itself
+        is_on = vehicles.course.has_siren & is_driven & (vehicles.controller_id == 0)
+        for vehicle in vehicles[is_on & ((vehicles.ids + turn) % 4 == 0)]:
             disturb(world, "siren", vehicle, heard_m=50, by=vehicle)
 
     def _renumber_kinds(self, world: ow.World) -> None:

@@ -24,7 +24,7 @@ _SINKING = {"buoyancy": 0.7}
 _Rate = Annotated[float, Field(ge=0.5, le=50)]
 
 
-class Model(DataModel, frozen=True):
+class Model(DataModel):
     name: str = Field(min_length=1, max_length=NAME_CHARS)
     kind: str = "car"
     seats: int = Field(4, ge=1, le=MAX_SEATS)

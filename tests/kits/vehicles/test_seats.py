@@ -229,3 +229,13 @@ def test_the_road_ahead_and_hidden_places_are_on_lanes():
     assert len(points) == 5
     assert all(100 < math.hypot(x - 100, y - 102) <= 140 for x, y, _, _ in points)
     assert max(LAND.roads.nearest(*points.T[:2])[2]) < 1.1
+
+
+def test_a_siren_sounds_only_while_the_car_is_driven():
+    sim, world, fleet = start()
+    officer = seated(world, fleet, car := fleet.spawn("police_car", (100, 100)))
+    officer.tasks.start(Drive("police", (200, 200)))
+    sim.run(seconds=2.2)
+    fleet.leave(officer)
+    sim.run(seconds=2.2)
+    assert heard(world, "siren") == [car]
