@@ -70,7 +70,7 @@ class Converter:
 
     def _promote(self, most: int) -> None:
         world, ledger, ground = self._world, self._ledger, Terrain.of(self._world)
-        batch = []
+        batch: list[Dummy] = []
         for number in list(itertools.islice(ledger.queue, most)):
             most -= _CHANGED_COST if number in ledger.kept else 1
             if most < 0 and batch:

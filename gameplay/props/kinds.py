@@ -41,7 +41,7 @@ class PropKind(DataModel):
 
 
 def read_kinds(path: str | os.PathLike[str]) -> dict[str, PropKind]:
-    table = read_table(path, PropKind, key="kind")
+    table = read_table(Path(path), PropKind, key="kind")
     if len(table.rows) > MAX_KINDS:
         raise table.error(MAX_KINDS, f"there can be at most {MAX_KINDS:,} kinds of prop")
     return {row.kind: row for row in table.rows}

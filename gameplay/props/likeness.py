@@ -57,7 +57,8 @@ class Likeness:
         """
         table, rows = selection._table, selection._row_array()
         lanes = [lane for lane in table.layout.game_lanes if self._is_kept(lane.path)]
-        cells: Array = table.cells[np.ix_([lane.index for lane in lanes], rows)].view(np.uint64)
+        lines = np.array([lane.index for lane in lanes], np.int64)
+        cells: Array = table.cells[np.ix_(lines, rows)].view(np.uint64)
         for line, lane in enumerate(lanes):
             if lane.field.is_variable:
                 values = table.objects[lane.index][rows]
@@ -94,7 +95,7 @@ class Likeness:
 
 def _values_of(kind: PropKind, fill: Fill | None) -> dict[tuple[str, str], Any]:
     points = kind.health or MAX_POINTS
-    own = {
+    own: Mapping[str, Mapping[str, Any]] = {
         "fixture": {"kind": kind.kind, "radius_m": kind.radius_m},
         "health": {"points": points, "full": points},
     }
