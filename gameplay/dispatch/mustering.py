@@ -68,6 +68,7 @@ def _ahead(world: ow.World, kind: UnitKind, incident: Incident) -> Spot | None:
         if spot is None:
             return None
         is_free = not world.within(fleet.entity, of=spot[:2], radius_m=12)
+        is_free &= math.dist(spot[:2], (incident.x, incident.y)) < kind.leash_m * 0.9
         if is_free and Watchers.of(world).beyond_view_m(*spot[:2], UNSEEN_RATIO)[0] > 10:
             return spot
     return None

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 from gameplay.dispatch.incidents import Incident, Unit
 from gameplay.engine import api as ow
 from gameplay.population.presence import set_origin
+from gameplay.vehicles.boarding import GetOut
 from gameplay.vehicles.kit import Vehicles
-from gameplay.vehicles.tasks import Drive, GetOut
+from gameplay.vehicles.tasks import Drive
 
 Role: TypeAlias = Callable[[ow.World, Unit, Incident], None]
 

@@ -12,8 +12,9 @@ from gameplay.dispatch.incidents import Incident, Unit
 from gameplay.dispatch.roles import RUN_M_S, Role, far_m, is_stuck, near_enough, vehicle_under_way
 from gameplay.engine import api as ow
 from gameplay.physics.nodes import Body
+from gameplay.vehicles.boarding import GetIn, GetOut
 from gameplay.vehicles.kit import Vehicles
-from gameplay.vehicles.tasks import Drive, GetIn, GetOut
+from gameplay.vehicles.tasks import Drive
 
 _SEEN_FOR_S = 3.0  # they go on after where a suspect is for this long, before they only search
 _GETS_OUT_M = 22
