@@ -67,6 +67,7 @@ def loadtest(
     game: Annotated[str, Argument(metavar="GAME", help=f"{GAME_HELP} Or a running server's URL.")],
     players: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 100,
     seconds: Annotated[float, seconds_option("How long to measure, after a warm-up.")] = 10,
+    warm_up_s: Annotated[float, seconds_option("How long to run once all have joined.")] = 2,
     bot: Bots = None,
     worlds: Worlds = None,
     ramp_s: Ramp = 0,
@@ -109,7 +110,9 @@ def loadtest(
     else:
         settings = remote_settings(worlds, key_file)
     mix, bots_game = tuple(map(weighted, bot or ())), game if takes_authority else None
-    plan = Plan(game, players, seconds, mix, bots_game, settings, ramp_s, ca_file=ca_file)
+    plan = Plan(
+        game, players, seconds, mix, bots_game, settings, ramp_s, warm_up_s, ca_file=ca_file
+    )
     plan = replace(
         plan, latency_ms=latency_ms, jitter_ms=jitter_ms, takes_authority=takes_authority
     )

@@ -14,7 +14,7 @@ from overworld.failure import FAILED, Failure
 from overworld.loadtest.bot_side import drive_bots
 from overworld.loadtest.child import Child, Work
 from overworld.loadtest.plan import Plan
-from overworld.loadtest.server_side import ServerSample, host_game
+from overworld.loadtest.server_side import METRICS, ServerSample, host_game
 from overworld.loadtest.timeline import Moment, moment_of
 
 _MOST_MOMENTS = 86_400
@@ -132,3 +132,6 @@ def _watch(
         at_s = time.perf_counter() - started_s
         run.timeline.append(moment_of(at_s, is_measured, run.playing, bots, sample))
         show(run)
+    if server is not None and run.server is not None:
+        server.ask(METRICS)
+        run.server.metrics = server.answer().metrics

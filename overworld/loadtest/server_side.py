@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import psutil
@@ -14,11 +15,13 @@ from overworld.launching import launched
 from overworld.loading import load_game
 from overworld.loadtest.child import Parent, pin_to
 from overworld.loadtest.plan import Plan
+from overworld.measuring import metrics_of
 from overworld.server.host import Host
 from overworld.server.server import Server
 from replication.jit import Array
 from replication.netobjects.structs import ALIVE, NO_SEAT
 
+METRICS = "metrics"
 _MOST_ON_MAP = 2000
 
 
@@ -36,6 +39,7 @@ class ServerSample:
     counters: dict[str, int] = field(default_factory=dict)
     entities: int = 0
     places: Array | None = None  # rows of (x, y, is a player), with x and y from 0 to 1
+    metrics: dict[str, Any] = field(default_factory=dict)  # only when they are asked for
 
     @property
     def tick_hz(self) -> float:
@@ -123,11 +127,13 @@ async def host_game(parent: Parent, plan: Plan, cores: list[int]) -> None:
         meter, parts_s = Meter(len(settings.worlds)), server._host.stopwatch.seconds
         server._on_tick = meter.note_tick
         parent.answer(server.url)
-        while await parent.request():
+        while request := await parent.request():
             meter.note_worlds(server._host)
             sample = meter.take_sample()
             sample.parts_s, sample.counters = dict(parts_s), server.counters
             sample.entities = sum(world.entity_count for world in server.worlds.values())
             sample.places = _places(server) if plan.with_map else None
+            if request == METRICS:
+                sample.metrics = metrics_of(server.world, lambda error: None)
             parts_s.clear()
             parent.answer(sample)

@@ -139,6 +139,7 @@ def figures(run: Run) -> dict[str, Any]:
         "generator_saturated": run.bots.busiest_share > SATURATED_SHARE,
         "time_per_tick_ms": time_per_tick_ms(server),
         "counters": server and server.counters,
+        "metrics": server and server.metrics,
         "faults": found,
         "notes": list(notes(run)),
     }

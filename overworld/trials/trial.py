@@ -14,6 +14,7 @@ from gameplay.engine.stages import Stage
 from gameplay.engine.systems import name_of
 from netcore.limits import Limits
 from overworld.failure import users_traceback
+from overworld.measuring import metrics_of
 from overworld.simulation import SimulatedClient, Simulation
 from overworld.trials.checker import Checker
 from overworld.trials.faults import Weather
@@ -102,14 +103,7 @@ class Trial:
         )
 
     def _metrics(self, on_error: Callable[[Exception], None]) -> dict[str, Any]:
-        metrics = {}
-        for metric in self._game._hooks["metric"]:
-            try:
-                value = metric(self._simulation.world)
-                metrics[name_of(metric)] = value.item() if hasattr(value, "item") else value
-            except Exception as error:
-                on_error(error)
-        return metrics
+        return metrics_of(self._simulation.world, on_error)
 
     def _clients(self) -> list[SimulatedClient]:
         """Those that the checker knows about, which follows the default world alone."""
