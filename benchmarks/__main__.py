@@ -16,6 +16,7 @@ from benchmarks import (
     replays,
     rooms,
     saving,
+    town,
     traffic,
     viewer,
     wildlife,
@@ -45,6 +46,8 @@ BENCHMARKS = {
         physics.physics,
         wildlife.wildlife,
         baking.baking,
+        town.town,
+        town.detail,
     )
 }
 

@@ -36,7 +36,7 @@ def bare_cpu_ms(plan: Plan, ours: dict[str, Any]) -> float:
     return float(figures(run)["server_cpu_ms_per_tick"])
 
 
-def _held(what: str, found: dict[str, Any], target: str = "held") -> Result:
+def held(what: str, found: dict[str, Any], target: str = "held") -> Result:
     verdict = "held" if found["held"] else f"not held ({'; '.join(found['faults'])})"
     ticks = f"tick {found['tick_ms_p50']:.1f} ms p50, {found['tick_ms_p99']:.1f} ms p99"
     cpu = f"CPU {found['server_cpu_ms_per_tick']:.1f} ms a tick"
@@ -52,7 +52,7 @@ def _traffic(found: dict[str, Any]) -> Result:
 def thousand(seconds: float) -> Iterator[Result]:
     """`roam` with 1,000 players and 10,000 creatures."""
     found = measure(plan_of("roam", 1000, 3 * seconds))
-    yield _held("`roam`, 1,000 players", found)
+    yield held("`roam`, 1,000 players", found)
     yield _traffic(found)
     rss_mb = found["server_rss_mb"]
     yield Result("its memory", f"{rss_mb:.0f} MB", "500 or less", rss_mb <= 500)
@@ -64,7 +64,7 @@ def against_bare(seconds: float) -> Iterator[Result]:
     for _ in range(_ROUNDS):
         found = measure(plan)
         if not found["held"]:
-            yield _held("`roam`, 500 players", found)
+            yield held("`roam`, 500 players", found)
         rounds.append((found["server_cpu_ms_per_tick"], bare_cpu_ms(plan, found)))
     ours_ms, bare_ms = (statistics.median(column) for column in zip(*rounds, strict=True))
     ratios = sorted(ours / bare for ours, bare in rounds)
@@ -91,7 +91,7 @@ def tasks(seconds: float) -> Iterator[Result]:
     key = "server_cpu_ms_per_tick"
     shares = sorted(with_tasks[key] / plain[key] - 1 for plain, with_tasks in rounds)
     share, found = statistics.median(shares), rounds[-1][1]
-    yield _held("`roam`, 1,000 players, with 10,000 tasks", found)
+    yield held("`roam`, 1,000 players, with 10,000 tasks", found)
     yield _traffic(found)
     yield Result(
         "what the tasks add to its CPU",
@@ -105,6 +105,6 @@ def crowd(seconds: float) -> Iterator[Result]:
     """`crowd` with 500 players, with the default budget and with none."""
     for name, budget in ("default budget", None), ("budget lifted", math.inf):
         found = measure(plan_of("crowd", 500, seconds, budget))
-        result = _held(f"`crowd`, 500 players, {name}", found, target="")
+        result = held(f"`crowd`, 500 players, {name}", found, target="")
         traffic = f"; {found['bytes_per_s'] / 1000:.1f} kB/s"
         yield dataclasses.replace(result, measured=result.measured + traffic, is_met=True)

@@ -17,7 +17,7 @@ from overworld.server.pages import check_pages
 from replication.naming import unknown
 from replication.synctree.fields import DeclarationError
 
-BUILT_IN_GAMES = ("crowd", "herd", "roam", "village")
+BUILT_IN_GAMES = ("crowd", "herd", "roam", "town", "village")
 BUILT_IN_BOT = "wander"
 
 

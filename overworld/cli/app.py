@@ -69,16 +69,17 @@ def simulate(
 
 
 def demo(
+    game: Annotated[str, Argument(metavar="GAME", help=GAME_HELP)] = "town",
     seconds: Annotated[
         float | None, seconds_option("By default until Ctrl-C, or 20 with no terminal.")
     ] = None,
-    players: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 300,
+    players: Annotated[int, Option(min=1, max=MAX_PLAYERS, metavar="N", help="How many.")] = 40,
     as_json: AsJson = False,
 ) -> None:
-    """Watch a few hundred bots roam a world."""
+    """Fill a game with bots, watch it, and play it in a browser."""
     from overworld.cli.demo import run_demo
 
-    raise typer.Exit(run_demo(players, seconds, as_json=as_json))
+    raise typer.Exit(run_demo(game, players, seconds, as_json=as_json))
 
 
 for command in (new, serve, bots, loadtest, simulate, demo, bake, access.token, saves):

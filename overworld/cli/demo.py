@@ -1,4 +1,4 @@
-"""`overworld demo`: a load test of `roam` with a live view."""
+"""`overworld demo`: a load test with a live view."""
 
 import math
 import os
@@ -31,11 +31,11 @@ _BRAILLE = 0x2800
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # by row, then column, of a character
 
 
-def run_demo(players: int, seconds: float | None, *, as_json: bool) -> int:
+def run_demo(game: str, players: int, seconds: float | None, *, as_json: bool) -> int:
     out = console()
     is_live = out.is_terminal and not as_json
     seconds = seconds or (math.inf if is_live else _SECONDS_WITH_NO_TERMINAL)
-    plan = Plan("roam", players, seconds, settings=Settings(port=0), ramp_s=2, with_map=is_live)
+    plan = Plan(game, players, seconds, settings=Settings(port=0), ramp_s=2, with_map=is_live)
     if is_live:
         with Live(console=out, screen=True, auto_refresh=False) as live:
             show = _announcing(lambda run: live.update(_view(run, *out.size), refresh=True), _open)
@@ -94,9 +94,9 @@ def _view(run: Run, width: int, height: int) -> RenderableType:
     rows = max(4, min(height - 3, (width - _SIDE_COLUMNS - 4) // 2))
     world = Panel(
         _map(places, 2 * rows, rows),
-        title="roam, 2 × 2 km",
+        title=Text(run.plan.target),
         subtitle=Text.assemble(
-            ("players", "bold bright_yellow"), ", ", ("some creatures", "green")
+            ("players", "bold bright_yellow"), ", ", ("some of the rest", "green")
         ),
         padding=0,
         expand=False,

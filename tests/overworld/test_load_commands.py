@@ -231,7 +231,7 @@ def test_the_demo_draws_a_map_and_opens_a_browser_if_there_is_a_display(display,
     ours, theirs = pty.openpty()
     variables = environment(TERM="xterm", COLUMNS="100", LINES="30", PYTHONUTF8="1")
     variables |= {"BROWSER": str(browser), "DISPLAY": display, "WAYLAND_DISPLAY": ""}
-    command = [*COMMAND, "demo", "--players", "5"]
+    command = [*COMMAND, "demo", "roam", "--players", "5"]
     with subprocess.Popen(
         command,
         stdout=theirs,
