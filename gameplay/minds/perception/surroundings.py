@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 LAMP_LUX = 200
 _SIGHT_M = 25
+_THRESHOLD_M = 10
 _ECHO_S = 60
 _MOST_NOTED = 24  # of each sort at once
 
@@ -23,6 +24,9 @@ _MOST_NOTED = 24  # of each sort at once
 def measure(society: "Society", dt_s: float) -> None:
     sky, layout, places = Sky.of(society.world), society.cast.layout, society.places
     values, at = society.columns.values, society.columns.at
+    # Another kit's task may have taken a resident away.
+    away_m = np.hypot(society.columns.x - places.x[at], society.columns.y - places.y[at])
+    at[away_m > places.radius_m[at] + _THRESHOLD_M] = NOWHERE
     readings = sky.hour, sky.intensity, sky.rain, sky.snow, sky.wind_m_s, sky.temperature_c
     society.weather = dict(zip(words.WEATHER, readings, strict=True))
     values[layout.world_rows].T[:] = (*readings, *society.facts.values())

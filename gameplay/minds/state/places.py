@@ -74,6 +74,7 @@ class Places:
         self.districts = list(dict.fromkeys(it.district for it in places if it.kind == words.HOME))
         kinds = [cast.setting.places[place.kind] for place in places]
         self.x, self.y = np.array([*(place.at for place in places), (0, 0)], np.float64).T
+        self.radius_m = np.array([*(place.radius_m for place in places), 0.0])
         self.is_indoors = np.array([*(kind.indoors for kind in kinds), False])
         self.daylight = np.array([*(kind.daylight if kind.indoors else 1 for kind in kinds), 1.0])
         self.rows = cast.layout.stocks

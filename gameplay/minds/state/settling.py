@@ -87,6 +87,9 @@ def move_in(
 def move_out(society: "Society", mind: int) -> None:
     columns, who = society.columns, society.entities[mind].id
     columns.is_alive[mind], columns.at[mind], columns.pursuit[mind] = False, NOWHERE, NOTHING
+    if society.entities[mind].alive:  # it has died, and its body stays
+        persona = society.entities[mind].node(Persona)
+        persona.doing, persona.label = "", persona.name
     society.people.note(who, society.names[mind])
     society.progress.pop(mind, None)
     society.memories[mind] = Recollection(society.kit.memories)
