@@ -65,8 +65,8 @@ class Minds(ow.Kit):
             if not isinstance(value, type(low) | int) or not low <= value <= high:
                 raise ow.DeclarationError(f"Minds: {name} is from {low} to {high:,}, not {value!r}")
         _check_entity(entity)
-        is_one = isinstance(characters, str | os.PathLike)
-        self.cast = Cast([characters] if is_one else characters, setting)  # type: ignore[list-item, arg-type]
+        sources = [characters] if isinstance(characters, str | os.PathLike) else characters
+        self.cast = Cast(sources, setting)
         self.entity, self.memories = entity, memories
         self.perception, self.cognition = perception or Perception(), cognition or Cognition()
         self.decision, self.execution = decision or Decision(), execution or Execution()

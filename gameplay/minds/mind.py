@@ -65,7 +65,7 @@ class Mind:
     @property
     def district(self) -> str:
         """The district of its home."""
-        return self._society.places.districts[self._society.columns.district.item(self.number)]
+        return self._society.places.districts[int(self._society.columns.district[self.number])]
 
     @property
     def place(self) -> str:

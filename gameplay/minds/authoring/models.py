@@ -73,7 +73,7 @@ Effects = Annotated[tuple[Effect, ...], PlainValidator(_effects)]
 _FEW = Field(max_length=MAX_ENTRIES)
 
 
-class Traits(DataModel, frozen=True):
+class Traits(DataModel):
     openness: Share = 0.5
     conscientiousness: Share = 0.5
     extraversion: Share = 0.5
@@ -81,7 +81,7 @@ class Traits(DataModel, frozen=True):
     neuroticism: Share = 0.5
 
 
-class NeedRule(DataModel, frozen=True):
+class NeedRule(DataModel):
     tier: Tier
     rate: PerSecond
     decay: PerSecond = 0
@@ -89,12 +89,12 @@ class NeedRule(DataModel, frozen=True):
     start: Share = 0.2
 
 
-class SenseRule(DataModel, frozen=True):
+class SenseRule(DataModel):
     when: Parsed
     lasts: Seconds = 0
 
 
-class ActionRule(DataModel, frozen=True):
+class ActionRule(DataModel):
     utility: Parsed
     duration: Seconds
     precondition: Parsed | None = None
@@ -112,7 +112,7 @@ class ActionRule(DataModel, frozen=True):
     weighty: bool = False
 
 
-class CharacterFile(DataModel, frozen=True):
+class CharacterFile(DataModel):
     extends: Name | None = None
     persona: Line = ""
     share: Amount = 1
@@ -120,46 +120,46 @@ class CharacterFile(DataModel, frozen=True):
     traits: Traits = Traits()
     spread: Share = 0.15
     secrets: Annotated[tuple[Line, ...], _FEW] = ()
-    belongings: dict[Name, Amount] = Field({}, max_length=MAX_ENTRIES)
-    needs: dict[Name, NeedRule] = Field({}, max_length=MAX_ENTRIES)
-    senses: dict[Name, SenseRule] = Field({}, max_length=MAX_ENTRIES)
-    actions: dict[Name, ActionRule] = Field({}, max_length=MAX_ENTRIES)
+    belongings: dict[Name, Amount] = Field(default={}, max_length=MAX_ENTRIES)
+    needs: dict[Name, NeedRule] = Field(default={}, max_length=MAX_ENTRIES)
+    senses: dict[Name, SenseRule] = Field(default={}, max_length=MAX_ENTRIES)
+    actions: dict[Name, ActionRule] = Field(default={}, max_length=MAX_ENTRIES)
     without: tuple[Name, ...] = ()
-    timetable: dict[Annotated[int, Field(ge=0, le=23)], Name] = Field({})
+    timetable: dict[Annotated[int, Field(ge=0, le=23)], Name] = Field(default={})
 
 
-class StockRule(DataModel, frozen=True):
+class StockRule(DataModel):
     start: Parsed = parse_formula("0")
     per_hour: Parsed | None = None
     most: Parsed | None = None
 
 
-class KindRule(DataModel, frozen=True):
+class KindRule(DataModel):
     indoors: bool = False
     daylight: Share = 0.001  # of the light outside, if it is indoors
     known: Annotated[int, Field(ge=1, le=12)] = 1
-    stocks: dict[Name, StockRule] = Field({}, max_length=MAX_ENTRIES)
+    stocks: dict[Name, StockRule] = Field(default={}, max_length=MAX_ENTRIES)
     found_at: tuple[str, ...] = ()
 
 
-class DeedRule(DataModel, frozen=True):
+class DeedRule(DataModel):
     liking: Signed
     trust: Signed = 0
     text: Line
 
 
-class AlarmRule(DataModel, frozen=True):
+class AlarmRule(DataModel):
     danger: Share = 0
     feeling: Signed = 0
     hazard_m: Annotated[float, Field(ge=0, le=200)] = 0
     text: Line
 
 
-class SettingFile(DataModel, frozen=True):
-    facts: dict[Name, Amount] = Field({}, max_length=MAX_ENTRIES)
+class SettingFile(DataModel):
+    facts: dict[Name, Amount] = Field(default={}, max_length=MAX_ENTRIES)
     places: Annotated[dict[Name, KindRule], _FEW]
-    deeds: dict[Name, DeedRule] = Field({}, max_length=MAX_ENTRIES)
-    alarms: dict[Name, AlarmRule] = Field({}, max_length=MAX_ENTRIES)
+    deeds: dict[Name, DeedRule] = Field(default={}, max_length=MAX_ENTRIES)
+    alarms: dict[Name, AlarmRule] = Field(default={}, max_length=MAX_ENTRIES)
     knowledge: tuple[tuple[Line, Line, Line], ...] = ()
     first_names: Annotated[tuple[Annotated[str, Field(max_length=15)], ...], Field(min_length=1)]
     last_names: Annotated[tuple[Annotated[str, Field(max_length=16)], ...], Field(min_length=1)]

@@ -23,7 +23,9 @@ class _Node:
     def promise(self, of_visits: int) -> float:
         if not self.visits:
             return math.inf
-        return self.total / self.visits + _EXPLORATION * (math.log(of_visits) / self.visits) ** 0.5
+        return self.total / self.visits + _EXPLORATION * math.sqrt(
+            math.log(of_visits) / self.visits
+        )
 
 
 class Search:

@@ -1,7 +1,7 @@
 """The stage that acts."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from gameplay.engine import api as ow
 from gameplay.minds.decision.routes import is_hazardous, route
@@ -23,6 +23,8 @@ _MOST_APPROACHES = 3
 _NO_WAY_S = 6 * BLOCKED_S
 _IDLE_S = 300
 
+Next: TypeAlias = ow.Sleep | ow.Task | None
+
 
 class Execution:
     """The last stage. It starts an `Errand` for each plan, and sees it through."""
@@ -40,7 +42,7 @@ class Execution:
             columns.resolve[mind], columns.thought_s[mind] = plan.score, society.now_s
             society.counters["plans"] += 1
 
-    def advance(self, society: "Society", mind: int, errand: Errand) -> ow.Sleep | ow.Task | None:
+    def advance(self, society: "Society", mind: int, errand: Errand) -> Next:
         progress = society.progress[mind]
         if not progress.steps:
             if progress.began_s is not None:
@@ -68,7 +70,7 @@ class Execution:
             society.counters["interruptions"] += 1
         society.columns.is_busy[mind] = society.columns.is_asleep[mind] = False
 
-    def _approach(self, scene: Scene, progress: Progress, errand: Errand) -> Any:
+    def _approach(self, scene: Scene, progress: Progress, errand: Errand) -> Next:
         society, mind, step = scene.society, scene.mind, scene.step
         columns, transform = society.columns, society.entities[mind].transform
         here = transform.x, transform.y
@@ -78,27 +80,30 @@ class Execution:
                 columns.pursuit[mind], columns.pursued_since_s[mind] = pursuit, society.now_s
         if not progress.legs:
             if (goal := _destination(scene, progress, here)) is None:
-                return _give_up(scene, BLOCKED_S)
+                _give_up(scene, BLOCKED_S)
+                return None
             if goal == here:
                 return self._begin(scene, progress, here)
             progress.approaches += 1
             legs = route(here, goal, society.places.hazards)
             if legs is None or progress.approaches > _MOST_APPROACHES:
-                return _give_up(scene, BLOCKED_S)
+                _give_up(scene, BLOCKED_S)
+                return None
             progress.legs, columns.at[mind] = legs, NOWHERE
             _show(society, mind, "walking", _way_to(scene))
         leg, speed_m_s = progress.legs.pop(0), society.kit.walk_m_s(society)
         within_m = _BESIDE_M if step.person and not progress.legs else 0
         return ow.GoTo(leg, speed_m_s=speed_m_s, within_m=within_m)
 
-    def _begin(self, scene: Scene, progress: Progress, here: tuple[float, float]) -> Any:
+    def _begin(self, scene: Scene, progress: Progress, here: tuple[float, float]) -> Next:
         society, mind, columns = scene.society, scene.mind, scene.society.columns
         if scene.step.place != NOWHERE:
             columns.at[mind] = scene.step.place
         elif scene.other is not None:
             columns.at[mind] = columns.at[scene.other]
         if not scene.can_begin() or is_hazardous(here, society.places.hazards):
-            return _give_up(scene, BLOCKED_S)
+            _give_up(scene, BLOCKED_S)
+            return None
         progress.began_s, columns.is_asleep[mind] = society.now_s, scene.action.rule.asleep
         _show(society, mind, scene.action.label)
         return ow.Sleep(scene.action.rule.duration / society.speed)

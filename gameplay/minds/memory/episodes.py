@@ -122,8 +122,8 @@ class Episodes:
             return list(hit[1])
         rows = self._matching(key)
         strengths = _strengths(self._rows, now_s, rows)
-        best = np.arange(len(rows)) if len(rows) <= limit else (-strengths).argpartition(limit)
-        best = sorted(best[:limit].tolist(), key=strengths.item, reverse=True)
+        order = np.arange(len(rows)) if len(rows) <= limit else (-strengths).argpartition(limit)
+        best = sorted(order[:limit].tolist(), key=strengths.item, reverse=True)
         found = [
             self._memory(rows[each], strength)
             for each in best

@@ -38,7 +38,7 @@ class Recollection:
             self._short_term.popleft()
 
     def to_save(self) -> bytes:
-        rings = map(list, (self.working, self._short_term, self.news, self.stories))
+        rings = [list(self.working), list(self._short_term), list(self.news), list(self.stories)]
         return msgpack.packb([*rings, self.episodes.to_save()])
 
     def from_save(self, saved: bytes) -> None:

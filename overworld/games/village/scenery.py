@@ -1,9 +1,10 @@
 """What the viewer draws of the places. Residents know nothing of these entities."""
 
 import math
+from typing import Any
 
 import overworld as ow
-from overworld.games.village.plan import GREENS, MIDDLE, PLACES
+from overworld.games.village.plan import GREENS, MIDDLE, PLACES, SIZE_M
 from overworld.kits.minds import Minds, Place
 
 _COLORS = {
@@ -14,11 +15,11 @@ _COLORS = {
     "square": "#3c6b47",
     "fairground": "#57497a",
     "field": "#7d7335",
-    "woods": "#1f4430",
+    "woods": "#142a1e",
     "street": "#77808f",
     "furnace": "#ff5a2a",
 }
-_LAMPLIT = "#c28d35"
+_LAMPLIT, _LANE = "#c28d35", "#57513f"
 _BUILT = ("home", "tavern", "workshop", "market", "field")
 _TREES_IN_A_WOOD = 14
 
@@ -59,7 +60,7 @@ def _put(
     size_m: tuple[float, float],
     color: str,
     name: str = "",
-) -> Building | Clearing:
+) -> Any:
     sign = {"name": name, "color": color, "length_m": size_m[0], "width_m": size_m[1]}
     return world.spawn(kind, at=at, sign=sign)
 
@@ -69,14 +70,19 @@ def _facing(at: tuple[float, float], to: tuple[float, float]) -> float:
 
 
 def build(world: ow.World) -> None:
+    _put(world, Clearing, MIDDLE, (SIZE_M - 16, SIZE_M - 16), "#1c3328")
+    _put(world, Clearing, MIDDLE, (9, 9), _LANE)
     for green in GREENS.values():
-        halfway = (green[0] + MIDDLE[0]) / 2, (green[1] + MIDDLE[1]) / 2
-        lane = _put(world, Building, halfway, (math.dist(green, MIDDLE), 5), "#3d3a38")
-        lane.transform.heading = _facing(green, MIDDLE)
+        heading, length_m = _facing(MIDDLE, green), math.dist(green, MIDDLE) - 10
+        at = (
+            MIDDLE[0] + length_m / 2 * math.cos(heading),
+            MIDDLE[1] + length_m / 2 * math.sin(heading),
+        )
+        _put(world, Building, at, (length_m, 4), _LANE).transform.heading = heading
     for place in PLACES:
         kind = Building if place.kind in _BUILT else Clearing
         name = "" if place.kind in ("home", "street") else place.name
-        across_m = 2 * place.radius_m
+        across_m = (1.75 if kind is Building else 2) * place.radius_m
         made = _put(world, kind, place.at, (across_m, across_m), _COLORS[place.kind], name)
         if kind is Building and place.district in GREENS:
             made.transform.heading = _facing(place.at, GREENS[place.district])

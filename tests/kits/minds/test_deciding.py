@@ -7,7 +7,7 @@ from hamlet import IDLER, Hamlet, written
 
 import overworld as ow
 from gameplay.minds.decision.routes import route
-from overworld.kits.minds import Decision, Errand, Perception, Percept, Plan, Step
+from overworld.kits.minds import Decision, Errand, Percept, Perception, Plan, Step
 from overworld.kits.population import Population
 from overworld.kits.senses import disturb
 
@@ -16,7 +16,11 @@ EARNER = """
     belongings: {coins: 0, bread: 0}
     needs: {hunger: {tier: 1, rate: 0/hr, start: 0.6}}
     actions:
-      eat: {duration: 5min, precondition: bread >= 1, effect: [bread -= 1, hunger = 0], utility: hunger}
+      eat:
+        duration: 5min
+        precondition: bread >= 1
+        effect: [bread -= 1, hunger = 0]
+        utility: hunger
       buy:
         place: market
         duration: 5min
@@ -178,7 +182,7 @@ def test_looking_ahead_turns_down_what_would_leave_it_hungry(tmp_path, steps, ch
         belongings: {coins: 3}
         needs: {hunger: {tier: 1, rate: 0.3/hr, start: 0.2}}
         actions:
-          gamble: {duration: 1hr, precondition: coins >= 1, effect: coins = 0, utility: 0.5, weighty: true}
+          gamble: {duration: 1hr, effect: coins = 0, utility: 0.5, weighty: true}
           rest: {duration: 1hr, utility: 0.4}
           dine:
             duration: 1hr

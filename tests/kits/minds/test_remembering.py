@@ -81,7 +81,9 @@ def test_recall_finds_what_a_search_of_everything_would():
             left = {k: r * math.exp(-f * (now_s - t)) for k, (r, f, t, _) in everything.items()}
             everything = {k: it for k, it in everything.items() if left[k] >= 0.02}
             asked = [part if rng.random() < 0.5 else None for part in key]
-            fits = [k for k in everything if all(a in (None, b) for a, b in zip(asked, k, strict=True))]
+            fits = [
+                k for k in everything if all(a in (None, b) for a, b in zip(asked, k, strict=True))
+            ]
             expected = [everything[k][3] for k in sorted(fits, key=left.get, reverse=True)[:4]]
             assert [each.text for each in episodes.recall(now_s, *asked, 4)] == expected
 

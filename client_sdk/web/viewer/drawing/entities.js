@@ -152,7 +152,7 @@ function drawBars(context, sprites) {
 function drawLabels(context, scene, first) {
   context.font = `500 12px ${FONT}`;
   context.textAlign = "center";
-  /** @type {{x: number, y: number}[]} */
+  /** @type {{x: number, y: number, halfPx: number}[]} */
   const taken = [];
   const labelled = scene.batches.filter((batch) => batch.style.label).map((batch) => batch.sprites);
   for (const sprites of [first, ...labelled.reverse()]) {
@@ -162,15 +162,16 @@ function drawLabels(context, scene, first) {
         continue;
       const { x } = sprite;
       const y = sprite.y - radiusOf(sprite) - 8;
-      if (
-        taken.some(
-          (at) => Math.abs(at.x - x) < LABEL_CELL_PX.x && Math.abs(at.y - y) < LABEL_CELL_PX.y,
-        )
-      )
-        continue;
+      const isFree = (/** @type {number} */ halfPx) =>
+        taken.every(
+          (at) => Math.abs(at.x - x) >= at.halfPx + halfPx || Math.abs(at.y - y) >= LABEL_CELL_PX.y,
+        );
+      if (!isFree(LABEL_CELL_PX.x / 2)) continue; // most of a crowd, before any text is measured
       const text = sprite.style.label?.(sprite.entity);
       if (!text) continue;
-      taken.push({ x, y });
+      const halfPx = Math.max(context.measureText(text).width, LABEL_CELL_PX.x) / 2;
+      if (!isFree(halfPx)) continue;
+      taken.push({ x, y, halfPx });
       drawText(context, text, x, y, sprite === scene.own ? OWN_COLOR : "#b9c8e4");
     }
   }
