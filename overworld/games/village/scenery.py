@@ -27,8 +27,8 @@ _TREES_IN_A_WOOD = 14
 class Sign(ow.Node):
     name = ow.Text(max_chars=48)
     color = ow.Text(max_chars=16)
-    length_m = ow.Float(0, 200, step=0.1)
-    width_m = ow.Float(0, 200, step=0.1)
+    length_m = ow.Float(0, SIZE_M, step=0.1)
+    width_m = ow.Float(0, SIZE_M, step=0.1)
 
 
 def _look(shape: str) -> ow.Look:
@@ -70,7 +70,7 @@ def _facing(at: tuple[float, float], to: tuple[float, float]) -> float:
 
 
 def build(world: ow.World) -> None:
-    _put(world, Clearing, MIDDLE, (SIZE_M - 16, SIZE_M - 16), "#1c3328")
+    _put(world, Building, (SIZE_M / 2, SIZE_M / 2), (SIZE_M, SIZE_M), "#1c3328")
     _put(world, Clearing, MIDDLE, (9, 9), _LANE)
     for green in GREENS.values():
         heading, length_m = _facing(MIDDLE, green), math.dist(green, MIDDLE) - 10
