@@ -5,7 +5,6 @@ import numpy as np
 from gameplay.damage.health import Health
 from gameplay.minds.cognition import needs
 from gameplay.minds.decision.routes import is_hazardous
-from gameplay.minds.execution.errand import Errand
 from gameplay.minds.social import meetings
 from gameplay.minds.society import Society
 from gameplay.minds.state import settling
@@ -45,7 +44,7 @@ def _think(society: Society, dt_s: float) -> None:
         society.places.restock(society.facts | society.weather, slow_s)
         needs.settle_feelings(society, slow_s)
         meetings.drift_customs(society, slow_s)
-        _free_the_forsaken(society)
+        kit.execution.review(society)
     needs.tidy_memories(society, dt_s)
     percepts = [waiting.popleft() for _ in range(min(len(waiting), _MOST_PERCEPTS))]
     percepts = [each for each in percepts if society.columns.is_alive[each.mind]]
@@ -75,13 +74,6 @@ def _locate(society: Society) -> bool:
     if world.kit(Terrain) is not None:
         Terrain.of(world).keep(columns.x[columns.is_alive], columns.y[columns.is_alive])
     return len(society) > 0
-
-
-def _free_the_forsaken(society: Society) -> None:
-    """An errand that is replaced before its first step runs no hook, and so tells nobody."""
-    for mind in [n for n, it in society.progress.items() if not it.set_out_s and not it.began_s]:
-        if society.entities[mind].tasks.find(Errand) is None:
-            society.kit.execution.stop(society, mind)
 
 
 def _heed_hazards(society: Society) -> None:

@@ -70,6 +70,17 @@ class Execution:
             society.counters["interruptions"] += 1
         society.columns.is_busy[mind] = society.columns.is_asleep[mind] = False
 
+    def review(self, society: "Society") -> None:
+        """Have those plan again whose goal no longer needs its earlier steps, or whose errand was
+        replaced before it began, which runs no hook.
+        """
+        for mind, progress in list(society.progress.items()):
+            if not progress.set_out_s and not progress.began_s:
+                if society.entities[mind].tasks.find(Errand) is None:
+                    self.stop(society, mind)
+            elif len(progress.steps) > 1 and Scene(society, mind, progress.steps[-1]).can_begin():
+                society.columns.must_replan[mind] = True
+
     def _approach(self, scene: Scene, progress: Progress, errand: Errand) -> Next:
         society, mind, step = scene.society, scene.mind, scene.step
         columns, transform = society.columns, society.entities[mind].transform

@@ -44,6 +44,13 @@ def test_a_plan_fetches_what_its_goal_needs(tmp_path):
     assert (hamlet.mind["hunger"], hamlet.mind["coins"]) == (0, 0)
 
 
+def test_steps_that_are_no_longer_needed_are_dropped(tmp_path):
+    slow = EARNER.replace("workshop, duration: 5min", "workshop, duration: 3hr")
+    hamlet = Hamlet(written(tmp_path, earner=slow)).minutes(15)
+    hamlet.mind["bread"] = 1
+    assert hamlet.minutes(20).done == ["eat"]
+
+
 def test_a_goal_with_no_plan_gives_way_to_the_next(tmp_path):
     hamlet = Hamlet(written(tmp_path, earner=EARNER))
     hamlet.society.set_stock("the stall", "loaves", 0)
