@@ -144,7 +144,7 @@ class World(WorldRoom):
         seen = self._engine.history.seen if self.is_server else None
         if seen is None or not selection._table.layout.is_placed:
             return selection
-        return selection[np.isin(selection.ids, seen[selection._table.layout.index])]
+        return selection[seen.take(selection._slots(), mode="clip")]
 
     def spawn(
         self,

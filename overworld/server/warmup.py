@@ -15,19 +15,26 @@ class _Probe(Entity, migration=Migration.NEAREST):
     transform = Transform()
 
 
+class _Mark(Entity):
+    transform = Transform()
+
+
 class _Seen(Event):
     pass
 
 
 @functools.cache
 def compile_kernels() -> None:
-    simulation = Simulation(Game("warm-up", entities=[_Probe], events=[_Seen]))
+    simulation = Simulation(Game("warm-up", entities=[_Probe, _Mark], events=[_Seen]))
     world = simulation.world
     client = simulation.join("probe", takes_authority=True, predict=True)
     probe = world.spawn(_Probe, at=(1, 1), controller=client.session)
+    world.spawn(_Mark, at=(2, 2))
     world.nearest(_Probe, to=probe)
     world.pairs(_Probe, _Probe, within_m=1)
     simulation.run(seconds=REVIEW_EVERY_S)
+    with world.rewind(client.session):
+        pass
     world.emit(_Seen(), near=probe)
     world.despawn(probe)
     simulation.step()
