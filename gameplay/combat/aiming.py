@@ -9,6 +9,7 @@ import numpy as np
 from gameplay.combat.weapons import Weapon
 from gameplay.damage.health import Health
 from gameplay.engine import api as ow
+from gameplay.physics.kit import Physics
 from gameplay.physics.nodes import Body, Character
 from gameplay.physics.records import LYING_M
 from gameplay.terrain.kit import Terrain
@@ -17,7 +18,7 @@ from replication.jit import Array
 GRAVITY_M_S2 = 9.81
 _MUZZLE = 0.72  # as shares of a body's height
 _CHEST = 0.65
-_BESIDE_M = 1.0  # how far off the line a body still sets the height
+_BESIDE_M = 0.7  # how far off the line a body still sets the height
 _RUNNING_M_S = 5
 _SETTLE_S = 0.35
 _SWING = 0.04  # of a turn since the last shot, the share that is added to the spread
@@ -45,19 +46,20 @@ def point_along(
     """
     cos, sin = math.cos(aim), math.sin(aim)
     x, y, z = muzzle.tolist()
-    best_m, best_z = math.inf, 0.0
-    for bodies in world.having(Health, Body, clones=True):
-        dx, dy = bodies.transform.x - x, bodies.transform.y - y
-        along_m, body = dx * cos + dy * sin, bodies.node(Body)
-        is_near = np.abs(dy * cos - dx * sin) < body.length_m / 2 + _BESIDE_M
-        for n in np.flatnonzero(is_near & (along_m > 0) & (along_m < min(range_m + 1, best_m))):
-            other = bodies[n]
-            if along_m[n] < best_m and other not in ignore and not other.node(Health).is_dead:
-                best_m, best_z = along_m[n], chest_of(other)[2]
-    if best_m == math.inf:
-        here, there = Terrain.of(world).height([x, x + cos * range_m], [y, y + sin * range_m])
-        best_m, best_z = range_m, z + (there - here if z > here else 0)
-    return np.array([x + cos * best_m, y + sin * best_m, best_z])
+    end_x, end_y = x + cos * range_m, y + sin * range_m
+    bodies = Physics.of(world).bodies_near(muzzle, (end_x, end_y, z))
+    dx, dy = bodies["x"] - x, bodies["y"] - y
+    along_m = dx * cos + dy * sin
+    is_near = np.abs(dy * cos - dx * sin) < bodies["half_m"] + bodies["radius_m"] + _BESIDE_M
+    near = np.flatnonzero(is_near & (along_m > 0) & (along_m < range_m + 1))
+    for best_m, other_id in sorted(
+        zip(along_m[near].tolist(), bodies["id"][near].tolist(), strict=True)
+    ):
+        other = world.get(other_id)
+        if other not in ignore and other.has_node(Health) and not other.node(Health).is_dead:
+            return np.array([x + cos * best_m, y + sin * best_m, chest_of(other)[2]])
+    here, there = Terrain.of(world).height([x, end_x], [y, end_y]).tolist()
+    return np.array([end_x, end_y, z + (there - here if z > here else 0)])
 
 
 def spread_of(shooter: Any, hands: Any, weapon: Weapon, aim: float, now_s: float) -> float:
@@ -81,8 +83,10 @@ def directions(world: ow.World, line: Array, weapon: Weapon, spread: float) -> A
     if weapon.gravity:
         reach = weapon.gravity * GRAVITY_M_S2 * far_m / weapon.speed_m_s**2
         pitch += math.asin(min(reach, 1)) / 2
-    yaws, pitches = world.rng.normal(
-        (math.atan2(line[1], line[0]), pitch), spread, (weapon.pellets, 2)
-    ).T
-    level = np.cos(pitches)
-    return np.column_stack((np.cos(yaws) * level, np.sin(yaws) * level, np.sin(pitches)))
+    yaw = math.atan2(line[1], line[0])
+    strays = world.rng.normal(0, spread, (weapon.pellets, 2)).tolist()
+    return np.array([_way(yaw + aside, pitch + up) for aside, up in strays])
+
+
+def _way(yaw: float, pitch: float) -> tuple[float, float, float]:
+    return math.cos(yaw) * math.cos(pitch), math.sin(yaw) * math.cos(pitch), math.sin(pitch)

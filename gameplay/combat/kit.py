@@ -27,6 +27,7 @@ from replication.netobjects.entity import ground_point
 TABLE = Path(__file__).with_name("data") / "weapons.toml"
 _HEARD_EVERY_S = 1.0
 _DROPPED_S = 45
+_PICKUP_TICKS = 3
 
 
 class ShotsFired(ow.SavedResource):
@@ -126,8 +127,10 @@ class Combat(ow.Kit):
             for player in armed[pad.reload] if hasattr(pad, "reload") else ():
                 if (arms := player.node(Arms)).weapon in self.weapons:
                     begin_reload(arms, self.weapons[arms.weapon], world.time_s)
-            for player in armed[pad.fire & is_ready] if hasattr(pad, "fire") else ():
-                self.fire(world, player, getattr(player.input, "aim", player.transform.heading))
+            if hasattr(pad, "fire") and len(firing := np.flatnonzero(pad.fire & is_ready)):
+                aims = pad.aim if hasattr(pad, "aim") else armed.transform.heading
+                for player, aim in zip(armed[firing], aims[firing].tolist(), strict=True):
+                    self.fire(world, player, aim)
 
     def update_weapons(self, world: ow.World, dt_s: float) -> None:
         """The system that ends reloads, flies projectiles and hands out pickups."""
@@ -138,7 +141,7 @@ class Combat(ow.Kit):
             ):
                 end_reload(armed[n].node(Arms), self.weapons)
         fly(world, self.weapons, dt_s)
-        if world.tick % 2 == 0:
+        if world.tick % _PICKUP_TICKS == 0:
             hand_out(world, self.weapons)
 
     def _choose(self, arms: Any, slot: int, now_s: float) -> None:

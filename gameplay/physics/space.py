@@ -73,6 +73,10 @@ class Space:
             height_m[met] = np.clip(points[met, 2] - struck["z"], 0, struck["height_m"])
         return Hits(shares < 1, ids, points, height_m, np.sqrt((ways * ways).sum(axis=1)))
 
+    def bodies_near(self, start: Any, end: Any) -> Any:
+        """Columns of the bodies that a ray between two points could meet, and of some others."""
+        return self._bodies_near(checked_lines(start, end, 0), 0).copy()
+
     def _bodies_near(self, lines: Array, radius_m: float) -> Array:
         self._targets.clear()
         if len(lines):
