@@ -82,7 +82,8 @@ class Incident:
     subject: Any
     units: list[Unit] = field(default_factory=list)
     notes: dict[str, Any] = field(default_factory=dict)
-    _sent_s: float = -1e9
+    _next_s: float = 0  # when another unit may be sent
+    _failures: int = 0  # to find a place for one, in a row
     _need: int = 0  # the cost of the units that it asks for
 
 

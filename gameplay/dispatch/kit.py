@@ -126,14 +126,16 @@ class Dispatch(ow.Kit):
                 self.close(world, incident)
                 continue
             lacking = self._trim(world, incident)
-            if not has_sent and world.time_s >= incident._sent_s + self._roster.every_s:
-                has_sent = any(self._send(world, incident, name) for name in dict.fromkeys(lacking))
+            if lacking and not has_sent and world.time_s >= incident._next_s:
+                self._send(world, incident, lacking)
+                has_sent = True
             for unit in list(incident.units):
                 if unit in incident.units:  # a role may have closed the incident
                     self._roles[self._roster.units[unit.kind].role](world, unit, incident)
 
     def _wanted(self, world: ow.World, incident: Incident) -> list[str]:
-        district = Terrain.of(world).district(incident.x, incident.y)
+        is_local = self._roster.has_local_units
+        district = Terrain.of(world).district(incident.x, incident.y) if is_local else ""
         return self._roster.wanted_at(incident.level, district)
 
     def _cost(self, names: list[str]) -> int:
@@ -172,17 +174,20 @@ class Dispatch(ow.Kit):
                 _stand_down(world, incident, unit)
         return list(lacking.elements())
 
-    def _send(self, world: ow.World, incident: Incident, name: str) -> bool:
+    def _send(self, world: ow.World, incident: Incident, lacking: list[str]) -> None:
+        """If there is no place for one kind, the next is tried, but not at once."""
+        kinds = list(dict.fromkeys(lacking))
+        name, units = kinds[incident._failures % len(kinds)], self._roster.units
         in_use = [unit.kind for each in self._open(world) for unit in each.units]
-        known = [kind for kind in in_use if kind in self._roster.units]
-        if self._cost([*known, name]) > self._roster.budget:
-            return False
-        unit = muster(world, self._entity, self.service, name, self._roster.units[name], incident)
+        if self._cost([*filter(units.__contains__, in_use), name]) > self._roster.budget:
+            return
+        unit = muster(world, self._entity, self.service, name, units[name], incident)
+        incident._failures = 0 if unit else incident._failures + 1
+        rounds = incident._failures // len(kinds)
+        incident._next_s = world.time_s + (self._roster.every_s if unit else min(rounds, 4) * 0.5)
         if unit is not None:
             incident.units.append(unit)
-            incident._sent_s = world.time_s
             world.resource(Incidents).units_sent += 1
-        return unit is not None
 
 
 def _count_losses(world: ow.World, unit: Unit) -> None:

@@ -54,6 +54,7 @@ class Roster:
         for index, level in enumerate(self.levels):
             for name in sorted(level.keys() - self.units.keys()):
                 raise document.unknown(("levels", index, name), "unit", name, self.units)
+        self.has_local_units = any(unit.districts for unit in self.units.values())
         self.least_cost = min((unit.cost for unit in self.units.values()), default=1)
 
     def _check(self, key: str, kind: str, known: Collection[str]) -> None:

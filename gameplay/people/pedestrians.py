@@ -14,11 +14,13 @@ from gameplay.navigation.walker import Walker
 from gameplay.people.crowding import CELL_HECTARES, CELL_M, Cells, cell_keys
 from gameplay.people.headcount import Headcount
 from gameplay.people.scenarios import Scenarios
-from gameplay.people.strolling import GoIndoors, Stroll, appeal
+from gameplay.people.streets import UNSEEN_RATIO, Streets, is_out_of_the_way
+from gameplay.people.strolling import GoIndoors, Stroll
 from gameplay.people.visits import Visitor
 from gameplay.population.presence import Presence
 from gameplay.reactions.kit import Reactions
 from gameplay.reactions.percepts import Senses
+from gameplay.reactions.table import drawn_from
 from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
@@ -28,14 +30,8 @@ TABLE = Path(__file__).with_name("data") / "pedestrians.toml"
 COUNT_EVERY_S = 1.0
 BIRTHS_PER_TICK = 8
 _MOST_PLANNED = 160
-_TRIES = 8
-_NEWCOMER_S = 4.0  # for so long after joining or a jump, a player may see people appear
-_JUMP_M = 80
-_UNSEEN_RATIO = 1.02
-_DOOR_BEYOND_M = 35  # nobody comes out of a door, or goes in, nearer than this to a player
-_DOORS_TRIED = 8
+_SENT_HOME = 8
 _TOO_FULL = 1.25
-_OFFER_CHANCE = 0.3
 
 
 class Pedestrian(
@@ -56,12 +52,6 @@ class Pedestrian(
 class PedestrianSettings(ow.Tunables):
     pedestrians = ow.Int(0, 100_000, default=4000)
     pedestrian_density = ow.Float(0, 100, default=1)
-
-
-class Streets(ow.SavedResource):
-    def __init__(self) -> None:
-        self.planned: list[tuple[float, float, bool]] = []  # where, and whether that is a door
-        self.arrivals: dict[int, tuple[float, float, float]] = {}  # by session: x, y and since when
 
 
 class Pedestrians(ow.Kit):
@@ -104,22 +94,27 @@ class Pedestrians(ow.Kit):
 
     def spawn(self, world: ow.World, at: Any, *, origin: str = "ambient") -> Any:
         """A pedestrian who suits the district at this point (x, y), and who strolls from there."""
-        ground, rng, (x, y, *_) = Terrain.of(world), world.rng, at
-        index = int(ground.read("district", x, y))
-        mix = self._headcount.district(ground.manifest.districts, index).characters
-        senses = {}
-        if mix:
-            ends = np.cumsum(list(mix.values()))
-            senses["character"] = list(mix)[ends.searchsorted(rng.random() * ends[-1])]
-        person = world.spawn(
-            self._entity,
-            at=(x, y, ground.height(x, y)),
-            transform={"heading": rng.uniform(-math.pi, math.pi)},
-            presence={"origin": origin},
-            senses=senses,
+        return self._spawn_many(world, *np.array([at], float).T[:2], origin=origin)[0]
+
+    def _spawn_many(
+        self, world: ow.World, x: Array, y: Array, origin: str = "ambient"
+    ) -> list[Any]:
+        ground, (lots, paces, turns) = Terrain.of(world), world.rng.random((3, len(x)))
+        names, districts = ground.manifest.districts, ground.read("district", x, y).tolist()
+        mixes = [self._headcount.district(names, index).characters for index in districts]
+        people = list(
+            world.spawn_many(
+                self._entity,
+                at=np.array([x, y, ground.height(x, y)]).T,
+                transform={"heading": (turns - 0.5) * math.tau},
+                presence={"origin": origin},
+            )
         )
-        person.tasks.start(Stroll(speed_m_s=rng.uniform(1.1, 1.7)))
-        return person
+        for person, mix, lot, pace in zip(people, mixes, lots, paces.tolist(), strict=True):
+            if mix:
+                person.senses.character = drawn_from(mix, lot)
+            person.tasks.start(Stroll(speed_m_s=1.1 + 0.6 * pace))
+        return people
 
     def bring_pedestrians(self, world: ow.World, dt_s: float) -> None:
         """The system that spawns those who are planned, a few in each tick."""
@@ -128,18 +123,19 @@ class Pedestrians(ow.Kit):
             return
         due = np.array(streets.planned[:BIRTHS_PER_TICK])
         del streets.planned[:BIRTHS_PER_TICK]
-        is_fine = (due[:, 2] != 0) | _is_unseen(world, streets, due[:, 0], due[:, 1])
+        x, y, is_door = due.T
+        is_fine = np.where(is_door, is_out_of_the_way(world, x, y), streets.is_unseen(world, x, y))
         room = max(world.tunables.pedestrians - len(world.all(self._entity)), 0)
-        scenarios = world.kit(Scenarios)
-        for x, y, _ in due[is_fine][:room].tolist():
-            person = self.spawn(world, (x, y))
-            if scenarios is not None and world.rng.random() < _OFFER_CHANCE:
-                scenarios.offer(world, person)
+        if not len(born := due[is_fine][:room]):
+            return
+        people = self._spawn_many(world, born[:, 0], born[:, 1])
+        if (scenarios := world.kit(Scenarios)) is not None:
+            scenarios.offer(world, people[0])
 
     def count_pedestrians(self, world: ow.World, dt_s: float) -> None:
         """The system that plans who comes, and sends home those who are too many."""
         streets, watchers, ground = world.resource(Streets), Watchers.of(world), Terrain.of(world)
-        _note_arrivals(world, streets, watchers)
+        streets.note_arrivals(world)
         streets.planned = []
         if not watchers:
             return
@@ -154,56 +150,20 @@ class Pedestrians(ow.Kit):
         lacking = wanted * np.maximum(1 - fullness, 0)
         births = (lacking + world.rng.random(len(lacking))).astype(np.int64)
         chosen = world.rng.permutation(np.repeat(np.arange(len(births)), births))[:_MOST_PLANNED]
-        self._plan(world, streets, cells.x[chosen], cells.y[chosen])
+        streets.plan(world, cells.x[chosen], cells.y[chosen])
         is_spare = np.append(fullness, 0)[cells.index_of(cell_keys(x, y))] > _TOO_FULL
         spare = np.flatnonzero(is_spare & (people.presence.origin == "ambient"))
-        for person in people[np.sort(world.rng.permutation(spare)[:_DOORS_TRIED])]:
+        for person in people[np.sort(world.rng.permutation(spare)[:_SENT_HOME])]:
             _send_home(world, person)
-
-    def _plan(self, world: ow.World, streets: Streets, cell_x: Array, cell_y: Array) -> None:
-        offsets = world.rng.uniform(-CELL_M / 2, CELL_M / 2, (2, len(cell_x), _TRIES))
-        x, y = cell_x[:, None] + offsets[0], cell_y[:, None] + offsets[1]
-        scores = appeal(Terrain.of(world).read("walk", x, y))
-        scores *= (x < world.size_m[0]) & (y < world.size_m[1])
-        scores *= _is_unseen(world, streets, x.ravel(), y.ravel()).reshape(x.shape)
-        is_placed = scores.any(1)
-        best = np.flatnonzero(is_placed), scores.argmax(1)[is_placed]
-        streets.planned = [(*at, False) for at in zip(x[best], y[best], strict=True)]
-        for n in np.flatnonzero(~is_placed)[:_DOORS_TRIED]:
-            if (door := _door_near(world, x.item(n, 0), y.item(n, 0))) is not None:
-                streets.planned.append((*door, True))
-
-
-def _note_arrivals(world: ow.World, streets: Streets, watchers: Watchers) -> None:
-    before, streets.arrivals = streets.arrivals, {}
-    for session, x, y in zip(watchers.sessions, watchers.x, watchers.y, strict=True):
-        old_x, old_y, since_s = before.get(session.id, (math.inf, math.inf, 0))
-        has_jumped = math.hypot(x - old_x, y - old_y) > _JUMP_M
-        streets.arrivals[session.id] = x, y, world.time_s if has_jumped else since_s
-
-
-def _is_unseen(world: ow.World, streets: Streets, x: Array, y: Array) -> Array:
-    """Whether these points are out of the view of all who have been where they are for a while."""
-    watchers, settled_by_s = Watchers.of(world), world.time_s - _NEWCOMER_S
-    since_s = [streets.arrivals.get(it.id, (0, 0, math.inf))[2] for it in watchers.sessions]
-    is_unseen: Array = (
-        watchers.beyond_view_m(x, y, np.less(since_s, settled_by_s) * _UNSEEN_RATIO) >= 0
-    )
-    return is_unseen
-
-
-def _door_near(world: ow.World, x: float, y: float) -> tuple[float, float] | None:
-    if doors := Terrain.of(world).points(x, y, CELL_M / 2, "door"):
-        door = doors[0].x, doors[0].y
-        return door if Watchers.of(world).nearest(*door)[1][0] > _DOOR_BEYOND_M else None
-    return None
 
 
 def _send_home(world: ow.World, person: Pedestrian) -> None:
     x, y = person.transform.x, person.transform.y
     if not isinstance(person.tasks.current("movement"), Stroll):
         return
-    if Watchers.of(world).beyond_view_m(x, y, _UNSEEN_RATIO)[0] > 0:
+    if Watchers.of(world).beyond_view_m(x, y, UNSEEN_RATIO)[0] > 0:
         world.despawn(person)
-    elif (door := _door_near(world, x, y)) is not None:
-        person.tasks.start(GoIndoors(x=door[0], y=door[1]))
+        return
+    doors = Terrain.of(world).points(x, y, CELL_M / 2, "door")
+    if doors and is_out_of_the_way(world, doors[0].x, doors[0].y)[0]:
+        person.tasks.start(GoIndoors(x=doors[0].x, y=doors[0].y))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, RootModel
 
 from gameplay.datafiles import DataModel, read_document
@@ -18,7 +19,8 @@ from gameplay.terrain.kit import Terrain
 from gameplay.terrain.points import Point, cluster_of
 
 TABLE = Path(__file__).with_name("data") / "scenarios.toml"
-OFFERS_PER_TICK = 8
+OFFERS_AT_ONCE = 8
+_OFFER_EVERY_S = 0.15
 _POINTS_TRIED = 8
 _WALK_M_S = 1.0  # what the time to get there is reckoned with
 
@@ -34,10 +36,10 @@ class _Scenario(DataModel):
     group: Annotated[int, Field(ge=1, le=64)] = 1
     reach_m: Annotated[float, Field(gt=0, le=256)] = 35
 
-    def suits(self, sky: Any) -> bool:
+    def suits(self, hour: float, wet: float) -> bool:
         first, last = self.hours
-        is_open = first <= sky.hour < last if first <= last else not last <= sky.hour < first
-        return is_open and max(sky.rain, sky.snow) <= self.max_rain
+        is_open = first <= hour < last if first <= last else not last <= hour < first
+        return is_open and wet <= self.max_rain
 
 
 class Scenarios(ow.Kit):
@@ -60,16 +62,16 @@ class Scenarios(ow.Kit):
         """Declare its task, and the system `offer_scenarios`."""
         game.need(Population)
         game.declare(tasks=[UseScenario], resources=[Reservations])
-        game.system(ow.Phase.SENSE)(self.offer_scenarios)
+        game.system(ow.Phase.SENSE, every_s=_OFFER_EVERY_S)(self.offer_scenarios)
         game.metric(scenario_visits)
 
     def offer_scenarios(self, world: ow.World, dt_s: float) -> None:
         """The system that picks who is offered a point."""
         world.resource(Reservations).tidy(world)
         for visitors in world.having(Visitor, ow.Tasks, clones=True):
-            count = min(world.rng.poisson(len(visitors) * dt_s / self._every_s), OFFERS_PER_TICK)
+            count = min(world.rng.poisson(len(visitors) * dt_s / self._every_s), OFFERS_AT_ONCE)
             if count:
-                drawn = visitors[sorted(set(world.rng.integers(len(visitors), size=count)))]
+                drawn = visitors[np.unique(world.rng.integers(len(visitors), size=count))]
                 for entity in drawn[Population.of(world).is_alert(drawn)]:
                     self.offer(world, entity)
 
@@ -78,10 +80,11 @@ class Scenarios(ow.Kit):
         others if that takes a group. It says whether there was one.
         """
         sky, transform = Sky.of(world), entity.transform
+        hour, wet = sky.hour, max(sky.rain, sky.snow)
         suit = {
             name: scenario
             for name, scenario in self._scenarios.items()
-            if kind in (None, name) and scenario.suits(sky)
+            if kind in (None, name) and scenario.suits(hour, wet)
         }
         if not suit or not _is_idle(entity):
             return False

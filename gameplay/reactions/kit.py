@@ -15,8 +15,9 @@ from gameplay.population.kit import Population
 from gameplay.reactions.attention import Attention, Attentions
 from gameplay.reactions.percepts import Percept, Senses
 from gameplay.reactions.responses import RESPONSES, Cower, Factory, LookAt
-from gameplay.reactions.scanners import SCANNERS, Scan, Scanner, in_earshot, onlookers
-from gameplay.reactions.table import NOTHING, ReactionTable
+from gameplay.reactions.scan import Scan
+from gameplay.reactions.scanners import SCANNERS, Scanner
+from gameplay.reactions.table import NOTHING, ReactionTable, drawn_from
 from gameplay.senses.disturbances import Disturbance
 from gameplay.senses.sight import warm_up_sight
 from replication.jit import Array
@@ -27,6 +28,7 @@ Decider: TypeAlias = Callable[[ow.World, Any, Percept], str]
 
 TABLE = Path(__file__).with_name("data") / "reactions.toml"
 CHANNEL, PRIORITY = "movement", 50
+GLANCE_TICKS = 4
 DECISIONS_PER_TICK = 24
 DISTURBANCES_PER_TICK = 8
 MAX_DISTURBANCES = 256
@@ -87,10 +89,8 @@ class Reactions(ow.Kit):
         """The living entities with `Senses` that hear or see this, but for the one that did it."""
         found: list[Any] = []
         for among in world.having(Senses, ow.Transform, clones=True):
-            may = _is_alive(among) & (among.ids != (event.by.id if event.by else 0))
-            notices = may & in_earshot(among, event)
-            notices[onlookers(world, among, event, may & ~notices)] = True
-            found += among[notices]
+            scan = Scan(world, among, [event])
+            found += among[np.sort(np.concatenate([scan._hearers(event), scan._onlookers(event)]))]
         return found
 
     def scan_for_events(self, world: ow.World, dt_s: float) -> None:
@@ -99,16 +99,15 @@ class Reactions(ow.Kit):
         events = [_event_from(fields) for fields in state.heard[:DISTURBANCES_PER_TICK]]
         del state.heard[:DISTURBANCES_PER_TICK]
         is_news = functools.partial(self._is_news, state, world.time_s)
-        for among in world.having(Senses, ow.Transform, clones=True):
+        for turn, among in enumerate(world.having(Senses, ow.Transform, clones=True), world.tick):
             if not among:
                 continue
-            is_awake = _is_alive(among) & population.is_alert(among)
-            scan = Scan(among, is_awake, is_awake & population.due(among), events, is_news)
+            scan = Scan(world, among, events, is_news, is_glancing=turn % GLANCE_TICKS == 0)
             for scanner in self._scanners:
                 for ids, percept in scanner(world, scan):
                     self._notice(state, world.time_s, ids, percept)
             if state.busy:
-                turns = among.ids[scan.is_due].tolist()
+                turns = among.ids[population.due(among)].tolist()
                 state.ready.update(dict.fromkeys(filter(state.busy.__contains__, turns)))
 
     def _is_news(self, state: Attentions, now_s: float, kind: str, ids: Array) -> Array:
@@ -142,13 +141,13 @@ class Reactions(ow.Kit):
             if attention is None:
                 continue
             attention.waiting = [it for it in attention.waiting if it.expires_s >= world.time_s]
-            if entity is not None and attention.waiting:
+            if entity is not None and attention.waiting and not _is_dead(entity):
                 self._react(world, entity, attention)
             if not attention.waiting:
                 state.busy.discard(entity_id)
 
     def _react(self, world: ow.World, entity: ow.Entity, attention: Attention) -> None:
-        if _reaction_of(entity) is None:
+        if attention.current is not None and _reaction_of(entity) is None:
             attention.current = None
         percept = self._arbitrate(world, entity, attention.waiting, attention.current)
         if percept is None:
@@ -173,10 +172,7 @@ class Reactions(ow.Kit):
         return characters[character].get(percept.kind, {NOTHING: 1})
 
     def _by_weight(self, world: ow.World, entity: ow.Entity, percept: Percept) -> str:
-        weights = self._weights(entity, percept)
-        ends = list(itertools.accumulate(weights.values()))
-        draw = world.rng.random() * ends[-1]
-        return next(name for name, end in zip(weights, ends, strict=True) if draw < end)
+        return drawn_from(self._weights(entity, percept), world.rng.random())
 
     def _panel(self, world: ow.World, entity: ow.Entity) -> dict[str, Any] | None:
         if not entity.has_node(Senses):
@@ -195,10 +191,8 @@ class Reactions(ow.Kit):
         }
 
 
-def _is_alive(among: ow.Selection[Any]) -> Array:
-    if among.has_node(Health):
-        return np.asarray(~among.node(Health).is_dead)
-    return np.ones(len(among), np.bool_)
+def _is_dead(entity: ow.Entity) -> bool:
+    return entity.has_node(Health) and entity.node(Health).is_dead
 
 
 def _reaction_of(entity: ow.Entity) -> ow.Task | None:

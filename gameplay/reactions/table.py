@@ -1,7 +1,8 @@
 """The data file: what can be noticed, and how each type of character responds."""
 
+import itertools
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Annotated, TypeAlias
 
 from pydantic import Field
@@ -53,3 +54,9 @@ class ReactionTable:
                     raise document.unknown((*keys, response), "response", response, known)
                 table[kind] = row
             self.characters[name] = table
+
+
+def drawn_from(weights: Mapping[str, float], lot: float) -> str:
+    """The name on which a `lot`, from 0 up to 1, falls."""
+    ends = list(itertools.accumulate(weights.values()))
+    return next(name for name, end in zip(weights, ends, strict=True) if lot * ends[-1] < end)

@@ -3,6 +3,6 @@
 from gameplay.reactions.kit import Reactions
 from gameplay.reactions.percepts import Noticeable, Percept, Senses
 from gameplay.reactions.responses import Cower, LookAt
-from gameplay.reactions.scanners import Scan
+from gameplay.reactions.scan import Scan
 
 __all__ = ["Cower", "LookAt", "Noticeable", "Percept", "Reactions", "Scan", "Senses"]
