@@ -10,6 +10,7 @@ from overworld.games.village.visitors import Stroll, Visitors
 from overworld.kits.minds import Decision, Minds, Persona, Place
 from overworld.kits.population import Presence
 from overworld.kits.sky import Sky
+from overworld.kits.talk import LanguageModel, Talk
 
 _COLORS = {
     "villager": "#f2e3c6",
@@ -43,4 +44,6 @@ def make_village(
     )
     for kit in (Sky(speed=60, hour=6), *kits, minds, Events(), Scenery(), Visitors()):
         game.use(kit)
+    game.use(Talk(reach_m=10))
+    game.use(LanguageModel())
     return game
