@@ -28,7 +28,8 @@ def interview(sim, player, mind):
         try:
             reply.result()
         except ow.CommandError as refusal:
-            return print(f"  ({refusal})")
+            print(f"  ({refusal})")
+            return
         if isinstance(command, TalkSay):
             print(f"  > {command.text}")
         for it in LanguageModel.attempts(sim.world)[before:]:

@@ -12,7 +12,15 @@ from gameplay.minds.mind import Mind
 from gameplay.talk.conversations import Conversation, Conversations, distance_m, is_frightened
 from gameplay.talk.dialogue import Dialogue, Turn
 from gameplay.talk.phrases import Phrasebook
-from gameplay.talk.records import Converse, TalkEnded, TalkLeave, TalkLine, TalkSay, TalkTo
+from gameplay.talk.records import (
+    Converse,
+    TalkEnded,
+    TalkLeave,
+    TalkLine,
+    TalkReach,
+    TalkSay,
+    TalkTo,
+)
 from gameplay.talk.situation import Teller
 from gameplay.talk.text import plain
 from gameplay.talk.understanding import Directory
@@ -72,6 +80,7 @@ class Talk(ow.Kit):
         game.on_command(TalkTo)(self._begin)
         game.on_command(TalkSay)(self._hear)
         game.on_command(TalkLeave)(_leave)
+        game.on_command(TalkReach)(_reach_m)
         game.on_leave(_forget)
         game.on_start(_directory)
         game.on_load(_directory)
@@ -166,6 +175,10 @@ def _directory(world: ow.World) -> Directory:
     talks = world.resource(Conversations)
     talks.directory = talks.directory or Directory(Minds.of(world))
     return talks.directory
+
+
+def _reach_m(world: ow.World, session: ow.Session, command: TalkReach) -> float:
+    return float(world.tunables.talk_reach_m)
 
 
 def _leave(world: ow.World, session: ow.Session, command: TalkLeave) -> None:

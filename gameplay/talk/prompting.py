@@ -36,7 +36,7 @@ class _File(DataModel):
 
 class Attempt(NamedTuple):
     """One try at a reply: what was `said`, the model's `text` and its scores. `fault` is "" if it
-    passed, and otherwise `grade`, `relevance`, `drift`, `echo`, `empty` or a fault of the endpoint.
+    passed, and otherwise `grade`, `relevance`, `drift`, `echo`, `repeat`, `empty` or `endpoint: …`.
     """
 
     said: str
@@ -83,7 +83,7 @@ class Prompting:
         spoken.append(("user", question.filled(self._file.question)))
         return [{"role": role, "content": content} for role, content in spoken]
 
-    def judge(self, reply: str, turn: Turn, traits: Mapping[str, float]) -> Attempt:
+    def judge(self, reply: str, turn: Turn, traits: Mapping[str, float], earlier: str) -> Attempt:
         file, text = self._file, _spoken_part(reply, turn.situation)
         grade = scores.reading_grade(text)
         relevance = scores.relevance(text, f"{turn.said} {turn.answer}", self._ignored)
@@ -93,6 +93,7 @@ class Prompting:
         faults = {
             "empty": not key.strip(),
             "echo": key in f" {key_of(turn.said)} ",
+            "repeat": scores.repeats(text, earlier, turn.answer),
             "drift": drift > file.most_drift,
             "grade": grade > file.most_grade,
             "relevance": relevance < file.least_relevance,
@@ -106,5 +107,5 @@ def _spoken_part(reply: str, situation: Situation) -> str:
     text = plain(_THOUGHT.sub("", reply)[: 4 * MAX_REPLY_CHARS])
     for name in situation.slots["name"], situation.slots["first"]:
         text = text.removeprefix(f"{name}: ")
-    text = re.sub('["“”]', "", text)
+    text = re.sub('["“”()]', "", text)
     return text[: max((it for it in sentence_ends(text) if it <= MAX_REPLY_CHARS), default=0)]

@@ -23,6 +23,10 @@ class TalkLeave(ow.Command):
     """End the conversation, if there is one."""
 
 
+class TalkReach(ow.Command):
+    """Ask how near, in metres, a player must stand to begin a conversation."""
+
+
 class TalkLine(ow.Event):
     """The `text` that a `resident` said, its `name`, and a list of `suggestions` for an answer."""
 

@@ -10,7 +10,7 @@ from gameplay.talk.text import runs_of, sentence_ends, words_of
 _VOWELS = re.compile(r"[aeiouy]+")
 _SILENT_END = re.compile(r"(?:[^aeiouyl]e|[aeiouy]le|[^aeiouytd]ed|[^aeiouyscxzghl]es)$")
 _SUFFIX = re.compile(r"(?<=...)(?:ing|ed|es|s|ly|y|e)$")
-LONGEST_SIGN = 4  # words
+_LONGEST_SIGN, _REPEATED = 4, 5  # words
 
 
 def syllables(word: str) -> int:
@@ -35,6 +35,15 @@ def relevance(text: str, to: str, ignored: Collection[str]) -> float:
     return shared and shared / (math.hypot(*first.values()) * math.hypot(*second.values()))
 
 
+def repeats(text: str, earlier: str, allowed: str) -> bool:
+    """Whether some words come twice in a text, or are in `earlier` and not in `allowed`."""
+    own, old, fine = (
+        [run for run in runs_of(words_of(each), _REPEATED) if run.count(" ") == _REPEATED - 1]
+        for each in (text, earlier, allowed)
+    )
+    return len(set(own)) < len(own) or bool(set(own) & set(old) - set(fine))
+
+
 def drift(text: str, traits: Mapping[str, float], signs: Mapping[str, tuple[str, int]]) -> float:
     """From 0 to 1: the most by which a text shows the opposite of one of the traits.
 
@@ -42,7 +51,7 @@ def drift(text: str, traits: Mapping[str, float], signs: Mapping[str, tuple[str,
     shows a trait by a half, two by three quarters, and so on.
     """
     shown: Counter[str] = Counter()
-    for run in runs_of(words_of(text), LONGEST_SIGN):
+    for run in runs_of(words_of(text), _LONGEST_SIGN):
         if run in signs:
             shown[signs[run][0]] += signs[run][1]
     against = (

@@ -5,6 +5,7 @@ import unicodedata
 
 _WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"[.!?…。！？]+[\"'”’)]*(?=\s|$)")  # noqa: RUF001
+_UNSEEN = ("Cc", "Cf", "Cs")
 _JOINERS = "\u200c\u200d"  # which Persian, Hindi and emoji need
 
 
@@ -14,9 +15,6 @@ def plain(text: str) -> str:
         c for c in text if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _UNSEEN
     )
     return " ".join("".join(kept).split())
-
-
-_UNSEEN = ("Cc", "Cf", "Cs")
 
 
 def words_of(text: str) -> list[str]:

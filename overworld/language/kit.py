@@ -74,6 +74,7 @@ class LanguageModel(ow.Kit):
         endpoint = Endpoint(settings.talk_url.strip(), settings.talk_model, key)
         messages = self._prompting.messages(turn, conversation.history)
         traits, timeout_s = conversation.mind.traits, settings.talk_timeout_s
+        earlier = " ".join(line for said, line in conversation.history if said != turn.said)
         seeds = range(world.tick, world.tick + settings.talk_tries)
 
         async def ask_language_model() -> list[Attempt]:
@@ -82,7 +83,7 @@ class LanguageModel(ow.Kit):
                 async with asyncio.timeout(timeout_s):
                     for seed in seeds:
                         reply = await endpoint.complete(messages, seed)
-                        attempts.append(self._prompting.judge(reply, turn, traits))
+                        attempts.append(self._prompting.judge(reply, turn, traits, earlier))
                         if not attempts[-1].fault:
                             break
             except TimeoutError:

@@ -96,6 +96,12 @@ export class Hud {
     this.#status.badge.after(card.element);
   }
 
+  /** Adds a kit's part that places itself. @param {{element: HTMLElement, update: () => void}} overlay */
+  addOverlay(overlay) {
+    this.#cards.push(overlay);
+    this.#docks.after(overlay.element);
+  }
+
   update() {
     for (const card of this.#cards) card.update();
     this.#status.update();

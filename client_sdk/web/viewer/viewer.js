@@ -13,6 +13,7 @@ import { planFor } from "./playing/bindings.js";
 import { Controls } from "./playing/controls.js";
 import { Prediction } from "./playing/prediction.js";
 import { playerName, query, showRoomInAddress, takeToken } from "./rooms/address.js";
+import { hasTalk } from "./talk/loading.js";
 import { Timeline } from "./timeline.js";
 
 export { pickRoom } from "./rooms/picker.js";
@@ -93,6 +94,8 @@ class Viewer {
   #hudAtMs = -Infinity;
   /** @type {Promise<import("./outdoors/outdoors.js").Outdoors> | null} */
   #outdoors = null;
+  /** @type {Promise<void> | null} */
+  #talk = null;
   #hud;
 
   /** @param {ViewerOptions} options */
@@ -151,7 +154,13 @@ class Viewer {
     this.#hud.suitGame();
     if (isOutdoors(client)) this.#outdoors ??= this.#loadOutdoors();
     this.#outdoors?.then((outdoors) => outdoors.suitGame());
+    if (hasTalk(client)) this.#talk ??= this.#loadTalk();
     if (String(client.schema.size_m) !== String(this.camera.sizeM)) this.#framed = "";
+  }
+
+  async #loadTalk() {
+    const { Talk } = await import("./talk/talk.js");
+    this.#hud.addOverlay(new Talk(this));
   }
 
   async #loadOutdoors() {

@@ -372,6 +372,8 @@ lines:
       - Everyone knows that $fact.
       - Well, $fact.
       - All I know is that $fact.
+    otherwise:
+      - I know nothing of $subject.
   us:
     cold:
       - I don't trust you an inch. $recollect

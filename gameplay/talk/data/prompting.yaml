@@ -28,7 +28,7 @@ prompt:
 question: |-
   $said
 
-  (Reply in your own words, with this meaning: "$answer")
+  Your answer is: "$answer" Now say that to me in your own words.
 
 most_grade: 8
 least_relevance: 0.2
@@ -53,7 +53,7 @@ signs:
 
 out_of_character: [
   ai, language model, assistant, chatbot, prompt, instructions, roleplay, role play, character, npc,
-  the user, own words, this meaning, sentence, sentences, a response, as follows, http, https, www,
+  the user, own words, speak as, your answer, rephrase, sentence, sentences, a response, as follows, http, https, www,
 ]
 
 ignored: [

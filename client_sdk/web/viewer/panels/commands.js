@@ -1,4 +1,5 @@
 import { CommandForm } from "../forms/command_form.js";
+import { isTalk } from "../talk/loading.js";
 import { Panel } from "./panel.js";
 
 /** @import { Client, Entity } from "../../index.js" */
@@ -34,7 +35,8 @@ export class CommandsPanel extends Panel {
     const { schema } = this.#client;
     // A replay's commands belong to its timeline.
     const isReplay = schema?.events.some(({ name }) => name === "$playhead");
-    const commands = schema && !isReplay ? schema.commands : [];
+    const all = schema && !isReplay ? schema.commands : [];
+    const commands = all.filter(({ name }) => !isTalk(this.#client, name));
     this.#forms = commands.map((command) => new CommandForm(this.#client, command, scope));
     this.body.replaceChildren(...this.#forms.map((form) => form.element));
     this.offer(commands.length > 0);

@@ -1,5 +1,6 @@
 import { element } from "../dom.js";
 import { spoken } from "../fields.js";
+import { isTalk } from "../talk/loading.js";
 import { Panel } from "./panel.js";
 
 /** @import { Client, GameEvent } from "../../index.js" */
@@ -8,8 +9,8 @@ import { Panel } from "./panel.js";
 const MOST_KEPT = 200;
 const AT_THE_END_PX = 24;
 
-/** @param {string} name */
-const isGames = (name) => !name.startsWith("$");
+/** @type {(client: Client, name: string) => boolean} */
+const isListed = (client, name) => !name.startsWith("$") && !isTalk(client, name);
 
 /** The latest events, the newest last. */
 export class EventsPanel extends Panel {
@@ -27,7 +28,10 @@ export class EventsPanel extends Panel {
     this.#log.role = "log";
     this.#log.tabIndex = 0;
     this.body.append(this.#log);
-    client.on("event", (event) => isGames(event.typeName) && this.#add(() => this.#lineFor(event)));
+    client.on(
+      "event",
+      (event) => isListed(client, event.typeName) && this.#add(() => this.#lineFor(event)),
+    );
     client.on("broadcast", (text) => this.#add(() => line("Broadcast", text)));
   }
 
@@ -35,7 +39,9 @@ export class EventsPanel extends Panel {
   suitGame() {
     this.#unshown = [];
     this.#log.replaceChildren();
-    this.offer(Boolean(this.#client.schema?.events.some(({ name }) => isGames(name))));
+    this.offer(
+      Boolean(this.#client.schema?.events.some(({ name }) => isListed(this.#client, name))),
+    );
   }
 
   /** @override */

@@ -31,6 +31,7 @@ export class Talk {
   /** Lines that were on their way when the player left must not open the card again. */
   #isLeaving = false;
   #endedAtMs = 0;
+  #reachM = 0;
   #refusal = { text: "", untilMs: 0 };
   #client;
   #scene;
@@ -50,7 +51,11 @@ export class Talk {
       if (event.typeName === "TalkLine" && !this.#isLeaving) this.#hear(event);
       if (event.typeName === "TalkEnded") this.#end(event.reason);
     });
-    client.on("welcome", () => this.#end("left"));
+    client.on("welcome", () => {
+      this.#end("left");
+      this.#askReach();
+    });
+    this.#askReach();
     addEventListener("keydown", (event) => this.#onKey(event));
   }
 
@@ -65,13 +70,22 @@ export class Talk {
     setText(this.#label, isRefused ? this.#refusal.text : `Talk to ${this.#offered?.persona.name}`);
   }
 
+  /** Only a client that predicts is told the tunables. */
+  #askReach() {
+    if (!hasTalk(this.#client)) return;
+    this.#client.command("TalkReach").then(
+      (reachM) => (this.#reachM = reachM),
+      () => {}, // the link has ended, and the next welcome asks again
+    );
+  }
+
   /** The selected resident if it is in reach, or else the nearest who is awake. */
   #nearest() {
     const client = this.#client;
     const from = client.me?.transform;
     if (!from || client.status !== "playing" || !hasTalk(client)) return null;
     let nearest = null;
-    const withinM = Number(client.tunables.talk_reach_m) * OFFERED_WITHIN;
+    const withinM = Number(client.tunables.talk_reach_m ?? this.#reachM) * OFFERED_WITHIN;
     let leastM = withinM;
     for (const { name, placed, nodes } of client.schema?.types ?? []) {
       if (!placed || !nodes.some(({ path }) => path === "persona")) continue;
@@ -99,6 +113,7 @@ export class Talk {
     this.#isLeaving = false;
     this.#client.command("TalkTo", { resident: this.#offered }).catch((error) => {
       this.#refusal = { text: sentence(error), untilMs: performance.now() + REFUSAL_MS };
+      if (error.code === "out_of_reach") this.#askReach();
     });
   }
 
