@@ -6,7 +6,7 @@ from viewer.browsing import PHONE, frames, holds, launched, visiting
 import overworld as ow
 from overworld.kits.talk import Talk
 
-MARKUP = "The tavern is <img src=x onerror=alert(1)> the tavern."
+MARKUP = "The tavern is <img src=x onerror=alert`1`> the tavern."
 LOADED = (
     "performance.getEntriesByType('resource').some(({ name }) => name.endsWith('talk/talk.js'))"
 )
