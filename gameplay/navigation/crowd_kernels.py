@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from gameplay.navigation.trip_kernels import RADIUS, X, Y, Z
 from replication.jit import Array, inner, kernel, shared
 
 BUCKETS = 1 << 13
@@ -23,19 +24,13 @@ def _bucket(column: int, row: int) -> int:
 
 @kernel
 def enlist(
-    heads: Array,
-    bodies: Array,
-    first: int,
-    ids: Array,
-    x: Array,
-    y: Array,
-    z: Array,
-    radius_m: Array,
+    heads: Array, bodies: Array, first: int, ids: Array, reals: Array, lines: Array, count: int
 ) -> None:
-    for n in range(len(ids)):
-        body, bucket = bodies[first + n], _bucket(int(x[n] / _CELL_M), int(y[n] / _CELL_M))
-        body["id"], body["x"], body["y"], body["z"] = ids[n], x[n], y[n], z[n]
-        body["radius_m"], body["next"] = radius_m[n], heads[bucket]
+    for n in range(count):
+        x, y = reals[lines[X], n], reals[lines[Y], n]
+        body, bucket = bodies[first + n], _bucket(int(x / _CELL_M), int(y / _CELL_M))
+        body["id"], body["x"], body["y"], body["z"] = ids[n], x, y, reals[lines[Z], n]
+        body["radius_m"], body["next"] = reals[lines[RADIUS], n], heads[bucket]
         heads[bucket] = first + n
 
 

@@ -26,6 +26,7 @@ class Land(NamedTuple):
     height: Array
     cave_floor: Array
     cave_roof: Array
+    has_caves: Array  # by slot. Most tiles have none, and a look at their layers misses the cache.
     wide: int
     high: int
 
@@ -40,7 +41,7 @@ def footing(land: Land, column: int, row: int, floor: float) -> tuple[int, float
         column & _IN_TILE,
         row & _IN_TILE,
     )
-    for level in range(CAVE_LEVELS):
+    for level in range(CAVE_LEVELS if land.has_caves[slot] else 0):
         roof = land.cave_roof[slot, level, j >> 1, i >> 1]
         if roof > 0:
             below = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
@@ -62,8 +63,8 @@ def floor_at(land: Land, x: float, y: float, z: float) -> float:
         column & _IN_TILE,
         row & _IN_TILE,
     )
-    surface = land.height[slot, j, i] * HEIGHT_STEP_M
-    for level in range(CAVE_LEVELS):
+    for level in range(CAVE_LEVELS if land.has_caves[slot] else 0):
+        surface = land.height[slot, j, i] * HEIGHT_STEP_M
         below: float = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
         roof = land.cave_roof[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
         if below - STEP_M <= z < min(roof, surface - STEP_M) and below < roof:

@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.tasks.moving import Moves
 from gameplay.navigation.charts import WalkingCharts
 from gameplay.navigation.crowd_kernels import BODY, BUCKETS, enlist
 from gameplay.navigation.footing_kernels import SURFACE
 from gameplay.navigation.planning import Planner
 from gameplay.navigation.searching import Searcher
-from gameplay.navigation.stride_kernels import END, stride
 from gameplay.navigation.trip import IDLE, TRIP, WAITING
 from gameplay.navigation.trips import WalkerTrips
 from gameplay.navigation.walker import Walker
 from gameplay.navigation.walking import Walking
+from gameplay.navigation.walking_kernels import stride
 from gameplay.navigation.wayfinder import Wayfinder
 from gameplay.terrain.ground import Ground, open_ground
 from gameplay.terrain.kit import Terrain
@@ -82,11 +83,14 @@ class Navigation(ow.Kit):
         searcher.footing_near(1, 1, 1, 1)
         searcher.way((1.0, 1.0), SURFACE, (2.0, 2.0), 0.0, False, 1, np.zeros((1, 2)))
         searcher.route((1.0, 1.0), (2.0, 2.0), may_wait=True)
-        searcher.ground.height(np.zeros(1), np.zeros(1))
-        heads, bodies, ids = np.zeros(BUCKETS, np.int64), np.zeros(0, BODY), np.zeros(0, np.int64)
-        enlist(heads, bodies, 0, ids, *np.zeros((4, 0)))
-        trips, walkers = np.zeros(0, TRIP), np.zeros((END + 1, 0))
-        stride(searcher.land, True, heads, bodies, trips, ids, walkers, 0, 1.0)
+        heads, bodies, whole = np.zeros(BUCKETS, np.int32), np.zeros(0, BODY), np.zeros(0, np.int64)
+        real, mask, reals = np.zeros(0), np.zeros(0, np.bool_), np.zeros((1, 0))
+        enlist(heads, bodies, 0, whole, reals, whole, 0)
+        stride(
+            searcher.land, searcher.ground.pool, True, 1.0, 1.0, heads, bodies,
+            np.zeros(0, TRIP), np.zeros(0, np.int8), whole, reals.astype(np.int64), reals, whole,
+            Moves(whole, real, real, mask, real, real, real, mask, mask, mask), real, 0, 1.0,
+        )  # fmt: skip
 
 
 def _walk(world: ow.World, walkers: ow.Selection[Any], moves: Any) -> None:

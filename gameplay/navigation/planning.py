@@ -36,17 +36,17 @@ class Planner:
         """First come, first served. One that must wait for tiles goes to the back."""
         trips, searcher, tick = self._trips, self._searcher, game_tick(self._world)
         records = trips.records
-        waiting = np.flatnonzero(records["state"] == WAITING)
-        waiting = waiting[records["ticket"][waiting] <= tick]
-        order = np.lexsort((records["id"][waiting], records["ticket"][waiting]))
+        if len(waiting := (trips.states == WAITING).nonzero()[0]):
+            waiting = waiting[records["ticket"][waiting] <= tick]
+            waiting = waiting[np.lexsort((records["id"][waiting], records["ticket"][waiting]))]
         searcher.steps = trips.debt
-        for slot in waiting[order[: budget // _PLAN_STEPS + 1]].tolist():
+        for slot in waiting[: budget // _PLAN_STEPS + 1].tolist():
             if searcher.steps >= budget:
                 break
             searcher.steps += _PLAN_STEPS
             trip = records[slot]
             may_wait = tick - trip["asked_tick"] < _PATIENCE_S * self._world.tick_hz
-            trip["state"] = state = self._plan(trip, bool(may_wait))
+            trip["state"] = trips.states[slot] = state = self._plan(trip, bool(may_wait))
             trip["ticket"] = tick + _RETRY_TICKS
             trips.plans += state == WALKING
             trips.lost += state == LOST

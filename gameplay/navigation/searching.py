@@ -48,7 +48,8 @@ def land_of(ground: Ground, size_m: Point) -> Land:
         min(math.ceil(size_m[0]), columns * TILE_M),
         min(math.ceil(size_m[1]), rows * TILE_M),
     )
-    return Land(pool.slots, pool.walk, pool.height, pool.cave_floor, pool.cave_roof, wide, high)
+    caves = pool.cave_floor, pool.cave_roof, ground._has_caves
+    return Land(pool.slots, pool.walk, pool.height, *caves, wide, high)
 
 
 class Searcher:

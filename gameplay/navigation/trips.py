@@ -15,18 +15,24 @@ _NONE = np.zeros(0, np.int64)
 class WalkerTrips(ow.SavedResource):
     def __init__(self) -> None:
         self.records = np.zeros(16, TRIP)
+        self.states = np.zeros(16, np.int8)  # a copy of theirs that is quick to search
         self.debt = 0  # steps that searches took beyond the budget, which later ticks pay for
         self.plans = self.lost = 0
         self._slot_by_id: dict[int, int] = {}
         self._free = list(range(len(self.records)))
         self._aligned: dict[str, tuple[Array, Array]] = {}  # by type, ids and their slots
+        self._versions: dict[str, int] = {}  # of the tables, when those were last aligned
 
     def slots_of(self, walkers: ow.Selection[Any]) -> Array:
         """The place of each one's record. It costs Python only for the rows that have changed."""
-        name, ids = walkers[0].type_name, walkers.ids
+        table, ids = walkers._table, walkers.ids
+        name = table.layout.name
         old_ids, old_slots = self._aligned.get(name, (_NONE, _NONE))
+        if len(ids) == len(old_ids) and self._versions.get(name) == table.version:
+            return old_slots
+        self._versions[name] = table.version
         both = min(len(ids), len(old_ids))
-        changed = np.flatnonzero(ids[:both] != old_ids[:both]).tolist()
+        changed = (ids[:both] != old_ids[:both]).nonzero()[0].tolist()
         if not changed and len(ids) == len(old_ids):
             return old_slots
         rows = [*changed, *range(both, len(ids))]
@@ -34,7 +40,7 @@ class WalkerTrips(ow.SavedResource):
         went = old_ids[[*changed, *range(both, len(old_ids))]].tolist()
         for entity_id in set(went).difference(came):
             self._free.append(slot := self._slot_by_id.pop(entity_id))
-            self.records[slot] = 0
+            self.records[slot] = self.states[slot] = 0
         slots = np.empty(len(ids), np.int64)
         slots[:both] = old_slots[:both]
         slots[rows] = [self._slot_for(entity_id) for entity_id in came]
@@ -47,6 +53,7 @@ class WalkerTrips(ow.SavedResource):
                 self._free = list(range(len(self.records), 2 * len(self.records)))
                 self.records = np.resize(self.records, 2 * len(self.records))
                 self.records[self._free] = 0
+                self.states = self.records["state"].astype(np.int8)
             slot = self._slot_by_id[entity_id] = self._free.pop()
             self.records["id"][slot] = entity_id
         return self._slot_by_id[entity_id]
@@ -64,5 +71,5 @@ class WalkerTrips(ow.SavedResource):
         for name, packed in saved["trips"].items() if saved["format"] == _FORMAT else ():
             trips = np.frombuffer(packed, TRIP)
             slots = np.array([self._slot_for(it) for it in trips["id"].tolist()], np.int64)
-            self.records[slots] = trips
+            self.records[slots], self.states[slots] = trips, trips["state"]
             self._aligned[name] = trips["id"].copy(), slots

@@ -2,9 +2,14 @@
 
 import math
 
+from replication.authority.roles import AUTHORITY_LANE, CONTROLLER_LANE
 from replication.jit import Array, inner, kernel
+from replication.synctree.table import ID_LINE, SLOT_LINE
 
 REVIEW_TICKS = 5
+BAND, UNSEEN_TICK, ACTIVE, ORIGIN, CLEAN_UP, X, Y = range(7)  # places in `lines`
+_AMBIENT = 0  # the first origin
+SEEN, UNSEEN, EXPIRED = range(3)  # what a review reports
 
 
 @inner
@@ -15,22 +20,49 @@ def _is_turn(entity_id: int, tick: int, period: int) -> bool:
 
 @kernel
 def take_turns(
-    ids: Array,
-    band: Array,
-    unseen_tick: Array,
+    cells: Array,
+    lines: Array,
+    rows: Array,
     periods: Array,
     farthest: int,
     tick: int,
-    is_due: Array,
-    move_ticks: Array,
+    masks: Array,
+    counts: Array,
 ) -> None:
-    """All move in every tick but the unseen, who make up on their turn for those that they miss."""
-    for n in range(len(ids)):
-        at = min(band[n], farthest)
-        is_due[n] = periods[at] == 1 or _is_turn(ids[n], tick, periods[at])
-        move_ticks[n] = 1
-        if at == len(periods) - 1:
-            move_ticks[n] = max(min(periods[at], tick + 1 - unseen_tick[n]), 0) if is_due[n] else 0
+    """Fill `masks` with who is active and who is due, and `counts` with ticks to move and bands.
+
+    All move in every tick but the unseen, who make up on their turn for those that they miss.
+    """
+    for n in range(len(rows)):
+        row = rows[n]
+        band = min(cells[lines[BAND], row], farthest)
+        is_due = periods[band] == 1 or _is_turn(cells[ID_LINE, row], tick, periods[band])
+        ticks = 1
+        if band == len(periods) - 1:
+            missed = tick + 1 - cells[lines[UNSEEN_TICK], row] if is_due else 0
+            ticks = max(min(periods[band], missed), 0)
+        masks[0, n], masks[1, n] = cells[lines[ACTIVE], row] != 0, is_due
+        counts[0, n], counts[1, n] = ticks, 0 if cells[AUTHORITY_LANE, row] else band
+
+
+@inner
+def _look(eyes: Array, window_m: float, slack_m: float, x: float, y: float) -> tuple[bool, float]:
+    """Whether a point is within someone's reach, and how far the nearest player is."""
+    eye, end = 0, eyes.shape[1]
+    while eye < end:
+        middle = (eye + end) >> 1
+        if eyes[0, middle] < x - window_m:
+            eye = middle + 1
+        else:
+            end = middle
+    nearest, is_seen = math.inf, False
+    while eye < eyes.shape[1] and eyes[0, eye] <= x + window_m:
+        dx, dy, reach_m = eyes[0, eye] - x, eyes[1, eye] - y, eyes[2, eye] + slack_m
+        squared = dx * dx + dy * dy
+        is_seen |= squared <= reach_m * reach_m
+        nearest = min(nearest, squared + eyes[3, eye])
+        eye += 1
+    return is_seen, math.sqrt(nearest)
 
 
 @kernel
@@ -41,46 +73,47 @@ def review_bands(
     hysteresis_m: float,
     unseen_period: int,
     tick: int,
-    ids: Array,
-    x: Array,
-    y: Array,
-    is_always_seen: Array,
-    controller: Array,
-    band: Array,
+    expired_tick: float,
+    slots: Array,
+    cells: Array,
+    reals: Array,
+    lines: Array,
+    owned: int,
+    count: int,
     found: Array,
 ) -> int:
-    """Put (position, band) in `found` for each that is up for review and has changed or is unseen.
+    """Set the band of each that is up for review. List (row, report) for the lent ones among them,
+    and for those that may be cleaned up.
 
-    `eyes` has rows of (x, y, reach, whether it is a player's), sorted by x.
+    `eyes` has lines of x, y, reach, and 0 for a player or inf for a spectator. It is sorted by x.
     """
-    count, unseen = 0, len(edges_m)
-    for n in range(len(ids)):
+    listed, unseen = 0, len(edges_m)
+    for row in range(count):
+        band = cells[lines[BAND], row] if row < owned else unseen
+        entity_id = cells[ID_LINE, row]
         # One that is about to leap is looked at first, so that nobody sees it do so.
-        is_leaping = band[n] >= unseen and _is_turn(ids[n], tick, unseen_period)
-        if not (is_leaping or _is_turn(ids[n], tick, REVIEW_TICKS)):
+        is_leaping = band >= unseen and _is_turn(entity_id, tick, unseen_period)
+        if not (is_leaping or _is_turn(entity_id, tick, REVIEW_TICKS)):
             continue
-        eye, end = 0, len(eyes)
-        while eye < end:
-            middle = (eye + end) >> 1
-            if eyes[middle, 0] < x[n] - window_m:
-                eye = middle + 1
-            else:
-                end = middle
-        nearest_m, is_seen = math.inf, is_always_seen[n] and len(eyes) > 0
-        slack_m = hysteresis_m if band[n] < unseen else 0.0
-        while eye < len(eyes) and eyes[eye, 0] <= x[n] + window_m:
-            dx, dy = eyes[eye, 0] - x[n], eyes[eye, 1] - y[n]
-            far_m = math.sqrt(dx * dx + dy * dy)
-            is_seen = is_seen or far_m <= eyes[eye, 2] + slack_m
-            if eyes[eye, 3] and far_m < nearest_m:
-                nearest_m = far_m
-            eye += 1
+        slack_m = hysteresis_m if band < unseen else 0.0
+        x, y = reals[lines[X], row], reals[lines[Y], row]
+        is_seen, nearest_m = _look(eyes, window_m, slack_m, x, y)
+        is_seen = is_seen or (eyes.shape[1] > 0 and slots[cells[SLOT_LINE, row]]["always"])
         new = 0 if is_seen else unseen
-        while new < unseen and nearest_m > edges_m[new] + (hysteresis_m if band[n] <= new else 0.0):
+        while new < unseen and nearest_m > edges_m[new] + (hysteresis_m if band <= new else 0.0):
             new += 1
-        if controller[n]:
+        if cells[CONTROLLER_LANE, row]:
             new = 0
-        if new != band[n] or new == unseen:
-            found[count, 0], found[count, 1] = n, new
-            count += 1
-    return count
+        report = -1
+        if row >= owned:
+            if cells[AUTHORITY_LANE, row]:
+                report = UNSEEN if new == unseen else SEEN
+        elif new != band:
+            cells[lines[BAND], row], cells[lines[UNSEEN_TICK], row] = new, tick
+        elif new == unseen and cells[lines[UNSEEN_TICK], row] <= expired_tick:
+            is_free = cells[lines[CLEAN_UP], row] and cells[lines[ORIGIN], row] == _AMBIENT
+            report = EXPIRED if is_free else -1
+        if report >= 0:
+            found[listed, 0], found[listed, 1] = row, report
+            listed += 1
+    return listed

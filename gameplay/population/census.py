@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.sheets import Sheet
 from gameplay.population.band_kernels import take_turns
 from gameplay.population.detail import Detail
 from gameplay.population.presence import Presence
-from replication.jit import Array, plain
+from replication.jit import Array
 
-_NO_DETAIL = -1  # as the farthest band: every tick, whatever the first band's period
+PRESENCE = Presence, "attention.band attention.unseen_tick active origin clean_up"
+_SHEET = Sheet(PRESENCE)
 
 
 def game_tick(world: ow.World) -> int:
@@ -27,37 +29,48 @@ class Census:
         self._world = world
         self._detail = detail
 
-    def _farthest(self, selection: ow.Selection[Any]) -> int:
-        world, detail = self._world, self._detail
-        if detail and world.is_server and world.tunables.behaviour_detail:
-            return detail.farthest if selection.has_node(Presence) else _NO_DETAIL
-        return _NO_DETAIL
+    def _detail_of(self, selection: ow.Selection[Any]) -> Detail | None:
+        world = self._world
+        is_on = self._detail and world.is_server and world.tunables.behaviour_detail
+        return self._detail if is_on and selection.has_node(Presence) else None
+
+    def _turns(self, selection: ow.Selection[Any]) -> tuple[Array, Array, Array, Array]:
+        """Who is active and who is due, the ticks that each may move for, and its band."""
+        rows, table = selection._row_array(), selection._table
+        masks, counts = np.empty((2, len(rows)), np.bool_), np.empty((2, len(rows)), np.int64)
+        if detail := self._detail_of(selection):
+            lines, tick = _SHEET.lines(table), game_tick(self._world)
+            take_turns(
+                table.cells, lines, rows, detail.periods, detail.farthest, tick, masks, counts
+            )
+        else:
+            masks[:], counts[0], counts[1] = True, 1, 0
+            if selection.has_node(Presence):
+                masks[0] = selection.node(Presence).active
+        return masks[0], masks[1], counts[0], counts[1]
 
     def bands(self, selection: ow.Selection[Any]) -> Array:
         """Each one's band: 0 is the nearest, and the last is of those that nobody sees."""
-        if (farthest := self._farthest(selection)) <= 0:
-            return np.zeros(len(selection), np.int64)
-        band = np.minimum(selection.node(Presence).attention.band, farthest)
-        return np.where(selection.authority_id == 0, band, 0)
+        return self._turns(selection)[3]
 
     def periods(self, selection: ow.Selection[Any]) -> Array:
         """How many ticks lie between each one's turns."""
-        if self._detail is None or self._farthest(selection) == _NO_DETAIL:
+        if (detail := self._detail_of(selection)) is None:
             return np.ones(len(selection), np.int64)
-        periods: Array = self._detail.periods[self.bands(selection)]
+        periods: Array = detail.periods[self.bands(selection)]
         return periods
 
     def due(self, selection: ow.Selection[Any]) -> Array:
         """A mask of those that are active, and whose turn this tick is."""
-        is_active, is_due, _ = self._turns(selection)
+        is_active, is_due, _, _ = self._turns(selection)
         return np.asarray(is_active & is_due)
 
     def is_alert(self, selection: ow.Selection[Any]) -> Array:
         """A mask of those that are active, and are not in the band of the unseen."""
-        if self._detail is None or not selection.has_node(Presence):
+        if self._detail is None:
             return np.ones(len(selection), np.bool_)
-        is_seen = self.bands(selection) < self._detail.unseen
-        return np.asarray(selection.node(Presence).active & is_seen)
+        is_active, _, _, bands = self._turns(selection)
+        return np.asarray(is_active & (bands < self._detail.unseen))
 
     def unseen_s(self, selection: ow.Selection[Any]) -> Array:
         """For how long each has been out of everyone's sight; 0 if it is not, or is lent."""
@@ -67,23 +80,3 @@ class Census:
         attention = selection.node(Presence).attention
         is_unseen = (attention.band >= self._detail.unseen) & (selection.authority_id == 0)
         return np.where(is_unseen, game_tick(world) + 1 - attention.unseen_tick, 0) / world.tick_hz
-
-    def _turns(self, selection: ow.Selection[Any]) -> tuple[Array, Array, Array]:
-        count = len(selection)
-        is_due, move_ticks = np.ones(count, np.bool_), np.ones(count, np.int64)
-        if not selection.has_node(Presence):
-            return is_due, is_due, move_ticks
-        presence = selection.node(Presence)
-        if self._detail and (farthest := self._farthest(selection)) != _NO_DETAIL:
-            attention = presence.attention
-            take_turns(
-                plain(selection.ids, np.int64),
-                plain(attention.band, np.int64),
-                plain(attention.unseen_tick, np.int64),
-                self._detail.periods,
-                farthest,
-                game_tick(self._world),
-                is_due,
-                move_ticks,
-            )
-        return np.asarray(presence.active), is_due, move_ticks

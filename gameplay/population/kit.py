@@ -12,8 +12,9 @@ from gameplay.population.band_kernels import review_bands, take_turns
 from gameplay.population.census import Census
 from gameplay.population.detail import Detail, PopulationTunables, at_least_zero
 from gameplay.population.presence import ChangeOrigin, Presence, change_origin
-from gameplay.population.review import CleanUps, Review
+from gameplay.population.review import CleanUps, review
 from replication.jit import Array
+from replication.netobjects.structs import SLOT
 
 
 class _Held:
@@ -60,7 +61,7 @@ class Population(ow.Kit):
 
         @game.system(ow.Phase.INPUT)
         def review_population(world: ow.World, dt_s: float) -> None:
-            Review(world, self._detail, game.leave_ratio, self._linger_s).run()
+            review(world, self._detail, game.leave_ratio, self._linger_s)
 
         @game.metric
         def ambient_cleaned_up(world: ow.World) -> int:
@@ -68,10 +69,10 @@ class Population(ow.Kit):
 
     def warm_up(self) -> None:
         """Compile the kernels."""
-        whole, real, mask = np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.bool_)
-        take_turns(whole, whole, whole, whole, 0, 0, mask, whole)
-        eyes, found = np.zeros((0, 4)), np.zeros((0, 2), np.int64)
-        review_bands(eyes, 0.0, real, 0.0, 1, 0, whole, real, real, mask, whole, whole, found)
+        whole, cells, reals = np.zeros(0, np.int64), np.zeros((2, 0), np.int64), np.zeros((4, 0))
+        take_turns(cells, whole, whole, whole, 0, 0, np.zeros((2, 0), np.bool_), cells)
+        slots = np.zeros(0, SLOT)
+        review_bands(reals, 0.0, reals[0], 0.0, 1, 0, 0.0, slots, cells, reals, whole, 0, 0, cells)
 
     def _panel(self, world: ow.World, entity: ow.Entity) -> dict[str, Any] | None:
         if not entity.has_node(Presence):
@@ -92,4 +93,4 @@ class Population(ow.Kit):
 
 
 def _pace_by_band(world: ow.World, selection: ow.Selection[Any]) -> tuple[Array, Array, Array]:
-    return Population.of(world)._turns(selection)
+    return Population.of(world)._turns(selection)[:3]

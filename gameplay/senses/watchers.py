@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.sheets import positions
 from gameplay.senses.watcher_kernels import find_nearest
 from replication.jit import Array, plain
 
@@ -14,7 +15,11 @@ class Watchers:
 
     def __init__(self) -> None:
         self._tick = -1
-        self._look([])
+        self._roll = (0, 0)  # how many have ever come, and how many are here
+        self._players: list[ow.Session] = []
+        self._spectators: list[ow.Session] = []
+        self._seats = np.zeros(0, np.int64)
+        self._take([], np.zeros((3, 0)))
 
     @classmethod
     def of(cls, world: ow.World) -> "Watchers":
@@ -22,19 +27,35 @@ class Watchers:
         watchers = world.resource(cls)
         if watchers._tick != world.tick and world.is_server:
             watchers._tick = world.tick
-            watchers._look(world.sessions)
+            watchers._look(world)
         return watchers
 
     @classmethod
     def warm_up(cls) -> None:
         cls().nearest([0], [0])
 
-    def _look(self, sessions: list[ow.Session]) -> None:
-        placed = [(each, at) for each in sessions if (at := each.viewpoint) is not None]
-        self.sessions = [session for session, _ in placed]
-        rows = np.array([(*at, session.view_m) for session, at in placed]).reshape(-1, 3)
-        self.x, self.y, self.view_m = map(plain, rows.T)
-        self._by_x = np.argsort(self.x, kind="stable")
+    def _look(self, world: ow.World) -> None:
+        """As each `session.viewpoint` would say."""
+        roster = world._engine.roster
+        if self._roll != (roll := (roster.arrivals, len(roster.by_id))):
+            self._roll, self._players, self._spectators = roll, world.sessions, world.spectators
+            self._seats = np.array([each._seat for each in self._players], np.int64)
+        records, seats, sessions = roster.seats.records, self._seats, self._players
+        rows = np.empty((3, len(seats)))
+        rows[:2] = positions(world._store, records["avatar"][seats])
+        rows[2] = records["view_m"][seats]
+        if len(bodiless := np.isnan(rows[0]).nonzero()[0]):
+            for n in bodiless.tolist():
+                rows[:2, n] = sessions[n].viewpoint or np.nan
+            placed = np.isfinite(rows[0]).nonzero()[0]
+            sessions, rows = [sessions[n] for n in placed.tolist()], rows.take(placed, axis=1)
+        self._take(sessions, rows)
+
+    def _take(self, sessions: list[ow.Session], rows: Array) -> None:
+        self.sessions = sessions
+        self.x, self.y, self.view_m = rows[0], rows[1], rows[2]
+        self._by_x = self.x.argsort(kind="stable")
+        self._sorted = rows.take(self._by_x, axis=1)
 
     def __len__(self) -> int:
         return len(self.sessions)
@@ -49,6 +70,7 @@ class Watchers:
 
     def _find(self, x: Any, y: Any, reach_m: Array) -> tuple[Array, Array]:
         x, y, order = plain(np.ravel(x)), plain(np.ravel(y)), self._by_x
-        which, far_m = np.searchsorted(self.x[order], x), np.empty(len(x))
-        find_nearest(self.x[order], self.y[order], reach_m, x, y, which, far_m)
+        xs, ys = self._sorted[0], self._sorted[1]
+        which, far_m = xs.searchsorted(x), np.empty(len(x))
+        find_nearest(xs, ys, reach_m, x, y, which, far_m)
         return order[which] if len(order) else which, far_m

@@ -37,6 +37,7 @@ class Ground:
         self.manifest = atlas.manifest
         self._most_tiles = most_tiles
         self._layers = empty_layers(most_tiles)
+        self._has_caves = np.zeros(most_tiles + 1, np.bool_)  # by slot
         self._free = list(range(1, most_tiles + 1))
         slots = np.full((atlas.rows, atlas.columns), MISSING, np.int32)
         self.pool = Pool(slots, *(self._layers[name] for name in Pool._fields[1:]))
@@ -45,6 +46,7 @@ class Ground:
         slot = self.pool.slots[key[::-1]] or heapq.heappop(self._free)
         for name, layer in self._layers.items():
             layer[slot] = tile[name]
+        self._has_caves[slot] = tile["cave_roof"].any()
         self.pool.slots[key[::-1]] = slot
         self.things[key] = {name: tile[name] for name in THINGS}
         self.changes += 1

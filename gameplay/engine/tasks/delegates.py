@@ -31,11 +31,13 @@ class Delegates:
     def waking(self, now_tick: int) -> list[int]:
         """The ids of those whose tasks wake now. One that was just started waits for no turn."""
         table = self._table
+        if not table.owned:
+            return []
         wakes = table.cells[self._lanes.wake_tick, : table.owned]
-        rows = np.flatnonzero((wakes > 0) & (wakes <= now_tick))
+        rows = ((wakes > 0) & (wakes <= now_tick)).nonzero()[0]
         if self._pacer is not None and len(rows):
             is_active, is_due, _ = self._pacer(self._world, self._rows(slice(0, table.owned)))
-            rows = rows[is_active[rows] & (is_due[rows] | (wakes[rows] == AT_ONCE))]
+            rows = rows[(is_active & (is_due | (wakes == AT_ONCE)))[rows]]
         ids: list[int] = table.ids[rows].tolist()
         return ids
 
@@ -44,19 +46,22 @@ class Delegates:
             return True
         return bool(self._pacer(self._world, self._rows(slice(row, row + 1)))[0][0])
 
-    def move(self, dt_s: Any) -> list[tuple[int, bool]]:
+    def move(self, dt_s: float) -> list[tuple[int, bool]]:
         """Move the owned rows. Returns (id, whether it is lost) for each move that ended."""
         world, lanes, table = self._world, self._lanes, self._table
-        if not table.layout.is_placed or not table.columns[lanes.intent[0]][: table.owned].any():
+        count = table.owned
+        if not (table.layout.is_placed and np.count_nonzero(table.cells[lanes.intent[0], :count])):
             return []
-        owned = self._rows(slice(0, table.owned))
-        if self._pacer is not None:
-            is_active, _, ticks = self._pacer(world, owned)
-            dt_s = ticks * is_active * dt_s
-        ids, moves = owned.ids, moves_of(world._store, lanes, dt_s)
+        owned = self._rows(slice(0, count))
+        if self._pacer is None:
+            times_s, is_due = np.full(count, dt_s), np.ones(count, np.bool_)
+        else:
+            is_active, is_due, ticks = self._pacer(world, owned)
+            times_s, is_due = np.where(is_active, ticks * dt_s, 0.0), is_active & is_due
+        ids, moves = owned.ids, moves_of(world._store, lanes, times_s, is_due)
         if self._mover is None:
             go_straight(world._store, lanes, moves)
         else:
             self._mover(world, owned, moves)
-        ended = np.flatnonzero(moves.arrived | moves.lost)
-        return list(zip(ids[ended].tolist(), moves.lost[ended].tolist(), strict=True))
+        ended = (moves.arrived | moves.lost).nonzero()[0].tolist()
+        return [(ids.item(row), moves.lost.item(row)) for row in ended]

@@ -187,7 +187,10 @@ class Forest:
 
     def mover(self) -> Task | None:
         """The running task whose goal counts: in the tree of highest priority, the last."""
-        for top in sorted(self.tops, key=lambda task: -task._priority):
-            if movers := [task for task in active([top]) if task._goal is not None]:
-                return movers[-1]
-        return None
+        best = None
+        for top in self.tops:
+            if best is None or top._priority > best[0]:
+                for task in active((top,)):
+                    if task._goal is not None:
+                        best = top._priority, task
+        return best and best[1]

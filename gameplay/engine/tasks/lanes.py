@@ -1,7 +1,10 @@
 """The lanes that hold an entity's tasks."""
 
+import functools
 import zlib
 from typing import Any
+
+import numpy as np
 
 from gameplay.engine.tasks.goals import BESIDE, COORDINATE, NO_TARGET, RANGE, SPEED
 from replication.synctree.fields import MAX_STEPS, Bool, Data, DeclarationError, Field, Int, Ref
@@ -49,6 +52,7 @@ CHILD_NODES: dict[str, Node] = {
 }
 
 
+@functools.lru_cache(1024)
 def event_bit(name: str) -> int:
     """Two names may share a bit, which costs a look at a tree and no more."""
     return 1 << zlib.crc32(name.encode()) % _EVENT_BITS
@@ -76,6 +80,7 @@ class TaskLanes:
         self.needs_server = agenda.lanes["needs_server"].index
         names = ("mode", "x", "y", "speed_m_s", "range_m", "target")
         self.intent = [intent.lanes[name].index for name in names]
+        self.intent_lines, self.ref_lines = np.array(self.intent), np.array(self.refs)
 
     def trees(self, row: int) -> tuple[Any, Any]:
         objects = self.table.objects

@@ -1,22 +1,21 @@
 """Carrying out intents, a column at a time."""
 
 import itertools
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from gameplay.engine.sheets import positions
 from gameplay.engine.tasks.goals import AWAY, BESIDE, NO_TARGET
 from gameplay.engine.tasks.lanes import TaskLanes
 from replication.jit import Array
 from replication.netobjects.store import Store
-from replication.netobjects.structs import ALIVE, NO_SLOT
+from replication.netobjects.structs import NO_SLOT
 
 _CLOSE_M = 1e-6
 
 
-@dataclass(frozen=True)
-class Moves:
+class Moves(NamedTuple):
     """What a mover is asked for, as a column for each, and the two masks that it answers in."""
 
     mode: Array  # STILL, TOWARD, AWAY or BESIDE
@@ -26,41 +25,29 @@ class Moves:
     speed_m_s: Array
     range_m: Array
     dt_s: Array  # 0 for one that has no time in this tick
+    is_due: Array  # as the pacer said
     arrived: Array
     lost: Array
 
 
-def _positions(store: Store, ids: Array) -> tuple[Array, Array]:
-    """Where these entities are. NaN for those that are gone, out of scope or have no position."""
-    found = map(store.slot_by_id.get, ids.tolist(), itertools.repeat(NO_SLOT))
-    slots = np.fromiter(found, np.int64, len(ids))
-    types = np.where(
-        (slots != NO_SLOT) & (store.state_of[slots] == ALIVE), store.type_of[slots], -1
-    )
-    x, y = np.full((2, len(ids)), np.nan)
-    for index in np.unique(types[types >= 0]).tolist():
-        table, is_here = store.tables[index], types == index
-        if table.layout.is_placed:
-            rows = store.row_of[slots[is_here]]
-            x[is_here] = table.reals[table.layout.x_lane, rows]
-            y[is_here] = table.reals[table.layout.y_lane, rows]
-    return x, y
-
-
-def moves_of(store: Store, lanes: TaskLanes, dt_s: Any) -> Moves:
+def moves_of(store: Store, lanes: TaskLanes, dt_s: Array, is_due: Array) -> Moves:
     """The intents of the owned rows. One whose target is gone is lost already, and still."""
     table, count = lanes.table, lanes.table.owned
-    mode, x, y, speed_m_s, range_m, target = (table.columns[n][:count].copy() for n in lanes.intent)
-    times_s, (arrived, lost) = np.full(count, dt_s), np.zeros((2, count), np.bool_)
-    has_target = target != NO_TARGET
-    if len(rows := np.flatnonzero(has_target & (times_s > 0))):
-        ids = table.cells[np.take(lanes.refs, target[rows], mode="clip"), rows]
-        x[rows], y[rows] = _positions(store, ids)
-        gone = rows[np.isnan(x[rows])]
-        lost[gone], mode[gone] = True, 0
+    cells = table.cells[lanes.intent_lines, :count]
+    reals, masks = cells.view(np.float64), np.zeros((2, count), np.bool_)
+    moves = Moves(
+        cells[0], reals[1], reals[2], cells[5] != NO_TARGET, reals[3], reals[4], dt_s, is_due,
+        masks[0], masks[1],
+    )  # fmt: skip
+    if len(rows := moves.has_target.nonzero()[0]) and len(rows := rows[dt_s[rows] > 0]):
+        ids: Any = table.cells[lanes.ref_lines.take(cells[5, rows], mode="clip"), rows].tolist()
+        slots = map(store.slot_by_id.get, ids, itertools.repeat(NO_SLOT))
+        reals[1:3, rows] = found = positions(store, np.fromiter(slots, np.int64, len(ids)))
+        if len(gone := rows[np.isnan(found[0])]):
+            moves.lost[gone], moves.mode[gone] = True, 0
     if (most_m_s := getattr(table.layout, "max_speed_m_s", None)) is not None:
-        np.minimum(speed_m_s, most_m_s, out=speed_m_s)
-    return Moves(mode, x, y, has_target, speed_m_s, range_m, times_s, arrived, lost)
+        np.minimum(moves.speed_m_s, most_m_s, out=moves.speed_m_s)
+    return moves
 
 
 def go_straight(store: Store, lanes: TaskLanes, moves: Moves) -> None:
