@@ -1,0 +1,85 @@
+"""The town as a whole. Each kit has its own tests."""
+
+from collections import Counter
+
+import numpy as np
+
+import overworld as ow
+from overworld.games.town import game
+from overworld.kits.terrain import Terrain
+from overworld.trials.hashing import state_hash
+from overworld.trials.trial import Trial
+from replication.jit import KERNELS
+
+SMALL = {"pedestrian_density": 0.25, "residents": 10, "traffic_per_player": 6}
+
+
+def signatures():
+    return [len(kernel.signatures) for kernel in KERNELS]
+
+
+def test_under_chaos_people_animals_and_cars_migrate_and_bots_drive_and_fight():
+    trial = Trial(game, seed=2, faults="chaos", behaviours=[None] * 4, tunables=SMALL)
+    sim, compiled, lent, drove = trial._simulation, signatures(), set(), []
+    cave = Terrain.of(sim.world).place("cave")
+    step = sim.step
+
+    def step_and_look():
+        step()
+        world = sim.world
+        if world.tick == 40:  # one goes to the wild
+            at = world.sessions[2].avatar.transform
+            Terrain.of(world).keep(*cave, now=True)
+            at.x, at.y, at.z = *cave, Terrain.of(world).height(*cave)
+        for name in ("Beast", "Passerby", "Vehicle") if world.tick % 10 == 0 else ():
+            away = world.all(name)[world.all(name).authority_id != 0]
+            if (name == "Vehicle" and len(away)) or any(list(it.tasks) for it in away):
+                lent.add(name)
+        drove.append((world.all("Player").rider.seat == 0).any())
+
+    sim.step = step_and_look
+    outcome = trial.run(15)
+    assert outcome.violations == []
+    assert lent == {"Beast", "Passerby", "Vehicle"}
+    assert any(drove)
+    assert min(outcome.metrics[name] for name in ("vehicles", "shots", "incidents")) > 0
+    assert "hits" in outcome.metrics
+    assert signatures()[: len(compiled)] == compiled, "a kernel was compiled during play"
+
+
+def test_the_same_seed_gives_the_same_town_and_a_save_keeps_it(tmp_path):
+    def played(save=None):
+        sim = ow.Simulation(game, seed=5, tunables=SMALL, save=save)
+        sim.join("ann").set_input(x=0.3, fire=True, aim=2)
+        sim.run(3)
+        return sim
+
+    def census(world):
+        kinds = "Passerby", "Townsperson", "Vehicle", "Pickup"
+        return {kind: set(world.all(kind).ids.tolist()) for kind in kinds}
+
+    first, second = played(), played(tmp_path / "town.db")
+    assert state_hash(first.world) == state_hash(second.world)
+    second.stop()
+    loaded = ow.Simulation(game, tunables=SMALL, save=tmp_path / "town.db")
+    assert census(loaded.world) == census(second.world)
+    assert all(census(loaded.world).values())
+    ann = loaded.join("ann")
+    loaded.run(2)
+    assert len(ann.world.all("Passerby")) > 5
+    loaded.stop()
+
+
+def test_a_shout_makes_some_flee_some_look_and_some_carry_on():
+    sim = ow.Simulation(game, seed=1, tunables=SMALL | {"pedestrian_density": 2})
+    ann = sim.join("ann")
+    sim.run(4)
+    people = sim.world.all("Passerby")
+    x, y = people.transform.x, people.transform.y
+    busiest = (np.hypot(x[:, None] - x, y[:, None] - y) < 25).sum(axis=1).argmax()
+    ann.session.avatar.transform.x, ann.session.avatar.transform.y = x[busiest], y[busiest] + 1
+    ann.set_input(shout=True)
+    sim.run(1.9)
+    near = ann.world.within("Passerby", of=ann.me, radius_m=30)
+    doing = Counter(person.tasks.current("movement").type_name for person in near)
+    assert min(doing[task] for task in ("Flee", "LookAt", "Stroll")) > 0
