@@ -2,23 +2,19 @@
 
 import functools
 import math
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import msgpack
 import numpy as np
 
+from gameplay.terrain.roads_bytes import as_stored, decode, encode
 from gameplay.terrain.roads_lanes import lay_out
 from gameplay.terrain.roads_links import AMBER_S, DTYPES, GREEN_S, NONE, Links, into_green_s
 from gameplay.terrain.roads_plan import Road
-from gameplay.terrain.tiles import TerrainError
 from replication.jit import Array
 
 __all__ = ["Road", "RoadGraph"]
 
-FORMAT_VERSION = 1
-MAX_BYTES = 64 << 20  # some 4,000 km of lane
 _ROUTES_KEPT = 256
 _ACROSS_THE_ROAD_M = 8.0
 _USUAL_M_S = 12.0
@@ -36,25 +32,16 @@ class RoadGraph:
     def from_roads(cls, roads: Iterable[Road], *, lights: bool = True) -> "RoadGraph":
         """Roads join where they cross at one height, and where one ends on another."""
         roads = list(roads)
-        return cls(lay_out(roads, lights) if roads else None)
+        return cls(as_stored(lay_out(roads, lights)) if roads else None)
 
     def to_bytes(self) -> bytes:
         """The same graph always gives the same bytes."""
-        return zlib.compress(msgpack.packb([FORMAT_VERSION, *(a.tobytes() for a in self.links)]), 1)
+        return encode(self.links)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "RoadGraph":
         """Raises TerrainError if these are not the bytes of a sound graph."""
-        try:
-            packed = zlib.decompressobj().decompress(data, MAX_BYTES)
-            version, *parts = msgpack.unpackb(packed, max_array_len=16, max_map_len=0)
-            if version != FORMAT_VERSION:
-                raise ValueError(f"they have format version {version!r}, not {FORMAT_VERSION}")
-            links = Links(*(np.frombuffer(*it).copy() for it in zip(parts, DTYPES, strict=True)))
-            _check(links)
-        except (zlib.error, ValueError, TypeError) as error:
-            raise TerrainError(f"the roads cannot be read: {error}") from None
-        return cls(links)
+        return cls(decode(data))
 
     def line(self, link: int) -> Array:
         """The points (x, y, z) of a link."""
@@ -193,24 +180,3 @@ class RoadGraph:
 def _spread(counts: Array) -> tuple[Array, Array]:
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
-
-
-def _check(links: Links) -> None:
-    """Kernels follow these indices unchecked."""
-    table, points, lists, junctions = links
-    spans: list[tuple[Array, Any, int]] = [
-        (table["first"], table["steps"], len(points) - 1),
-        (table["first_next"], table["nexts"], len(lists)),
-        (table["first_conflict"], table["conflicts"], len(lists)),
-        (table["junction"], 1, len(junctions)),
-        (table["source"] + 1, 0, len(table)),
-        (lists, 1, len(table)),
-    ]
-    for first, count, most in spans:
-        if ((first < 0) | (count < 0) | (first.astype(np.int64) + count > most)).any():
-            raise ValueError("an index is out of range")
-    if ((table["source"] != NONE) & (table["nexts"] != 1)).any():
-        raise ValueError("a turn does not lead to one lane")
-    is_long = (table["steps"] > 0) & (table["length_m"] > 0) & (table["length_m"] < 1e7)
-    if not (is_long.all() and np.isfinite(points).all() and (points[:, 3] > 0).all()):
-        raise ValueError("a link has no length, place or speed")

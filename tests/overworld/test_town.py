@@ -27,7 +27,7 @@ def test_under_chaos_people_animals_and_cars_migrate_and_bots_drive_and_fight():
     def step_and_look():
         step()
         world = sim.world
-        if world.tick == 40:  # one goes to the wild
+        if world.tick == 160:  # one goes to the wild
             at = world.sessions[2].avatar.transform
             Terrain.of(world).keep(*cave, now=True)
             at.x, at.y, at.z = *cave, Terrain.of(world).height(*cave)
