@@ -9,6 +9,7 @@ from gameplay.engine.errors import ReplayError, SaveError
 from gameplay.engine.game import Game
 from gameplay.engine.tunables import make_tunables
 from netcore.limits import Limits
+from overworld.compiling import compiling_on_all_cores
 from overworld.failure import FAILED, Failure, users_traceback
 from overworld.server.assembling import serve
 from overworld.server.binding import CannotListen
@@ -52,7 +53,8 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
     except ValueError as error:
         raise Failure(str(error)) from None
     try:
-        await server.__aenter__()
+        with compiling_on_all_cores([type(kit) for kit in game._kits]):
+            await server.__aenter__()
     except CannotListen as error:
         raise Failure(str(error), FAILED) from None
     except ReplayError as error:

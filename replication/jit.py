@@ -11,6 +11,8 @@ import numba
 import numpy as np
 import numpy.typing as npt
 
+from replication import compiler
+
 Array: TypeAlias = npt.NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,19 +45,23 @@ def kernel(function: F) -> F:
     # numba notices edits only in a kernel's own file. It names the cache after the function, so
     # a digest in the name covers the constants and inner functions that come from other files.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:
-        compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiler.cache_on_disk(compiled)
     KERNELS.append(compiled)
     return cast(F, compiled)
 
 
 def inner(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return _for_kernels(function, forceinline=True)
 
 
 def shared(function: F) -> F:
     """As `inner`, for a large function with many callers: it is not copied into each."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _for_kernels(function, forceinline=False)
+
+
+def _for_kernels(function: F, *, forceinline: bool) -> F:
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    compiler.ignore_constants(compiled)
+    return cast(F, compiled)
