@@ -163,9 +163,9 @@ class Mind:
 
     def last_meeting(self, person: Person) -> Memory | None:
         """What it remembers of its last `meet` with someone."""
-        return max(
-            self.recall(person=person, topic="meeting"), key=lambda it: it.time_s, default=None
-        )
+        # There is one for each place, and the latest need not be among the strongest.
+        meetings = self.recall(person=person, topic="meeting", limit=self._society.kit.memories)
+        return max(meetings, key=lambda it: it.time_s, default=None)
 
     def remember(
         self, topic: str, text: str, *, feeling: float = 0.3, person: Person | None = None

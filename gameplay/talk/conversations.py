@@ -14,8 +14,8 @@ from gameplay.talk.records import Converse, TalkEnded, TalkLine
 from gameplay.talk.understanding import Directory
 
 _FRIGHT, _UNSAFE = 0.3, 0.8
-_BURST, _LINES_PER_S = 5, 1
-_MOST_LINES_A_TICK = 8
+_BURST, _LINES_PER_S = 3, 1
+_MOST_LINES_A_TICK = 4
 _REMARKED = ("tired", "idle", "frightened")
 
 

@@ -6,6 +6,7 @@ import pytest
 from kits.talk.hamlet import Visit, hamlet
 
 import overworld as ow
+from overworld.kits.minds import Percept
 from overworld.kits.talk import Converse, Talk, TalkLeave, TalkSay, TalkTo
 
 
@@ -66,6 +67,30 @@ def test_a_conversation_becomes_the_last_meeting_and_outlasts_a_save(tmp_path):
     assert met.text == "I talked with ann about the news and the tavern"
     assert visit.mind.entity.tasks.find(Converse) is None
     assert "I talked with you about the news and the tavern" in visit.greet()
+
+
+def test_the_last_meeting_is_the_latest_and_not_the_most_moving():
+    visit = Visit()
+    for number in range(6):
+        percept = Percept(
+            0, "meeting", "old", 1, visit.society.number_of(visit.session), f"{number}"
+        )
+        visit.society.perceive(percept)
+    visit.wait()
+    visit.greet()
+    visit.say("Bye")
+    assert visit.mind.last_meeting(visit.session).text == "I passed the time of day with ann"
+
+
+def test_a_crowd_gets_only_so_many_answers_in_a_tick():
+    first = Visit()
+    crowd = [first, *(Visit(first.sim, name) for name in "bcde")]
+    for visit, mind in zip(crowd, first.society, strict=False):
+        visit.stand_by(mind, away_m=0)
+    replies = [visit.player.command(TalkTo()) for visit in crowd]
+    first.wait()
+    assert refusal(replies[-1].result) == "too_fast"
+    assert crowd[-1].send(TalkTo())
 
 
 def test_a_resident_that_is_held_with_no_conversation_goes_free():
@@ -137,10 +162,10 @@ def test_lines_are_limited_in_rate_and_length():
     assert refusal(visit.say, " \t\u202e") == "empty"
     with pytest.raises(ValueError, match="200"):
         TalkSay(text="a" * 201)
-    replies = [visit.player.command(TalkSay(text="Hello")) for _ in range(7)]
+    replies = [visit.player.command(TalkSay(text="Hello")) for _ in range(5)]
     visit.wait()
-    assert [refusal(it.result) for it in replies[5:]] == ["too_fast"] * 2
-    assert len(visit.lines) == 1 + 5
+    assert [refusal(it.result) for it in replies[3:]] == ["too_fast"] * 2
+    assert len(visit.lines) == 1 + 3
     assert visit.say("a" * 200)
 
 
