@@ -92,8 +92,7 @@ class Lifeline:
             return
         self._drop_next()
         if self.is_up:
-            assert self.welcome is not None
-            hello = replace(self.hello, resume=self.welcome.secret, redirects=1)
+            hello = replace(self._hello_to_resume(), redirects=1)
             self._next = route.to, ClientLink(route.to, SideLink(self._cross), hello.pack())
             self.redial(self._next[1])
             return
@@ -128,10 +127,14 @@ class Lifeline:
         self._earlier_bytes += self.link.bytes_received
         self.link = link
 
+    def _hello_to_resume(self) -> Hello:
+        assert self.welcome is not None
+        return replace(self.hello, resume=self.welcome.secret, schema_hash=self.welcome.schema_hash)
+
     def _dial(self, url: str) -> None:
         assert self.redial is not None
-        secret = self.welcome.secret if self.welcome and self._is_resuming else b""
-        hello = replace(self.hello, resume=secret, redirects=self._redirects)
+        hello = self._hello_to_resume() if self.welcome and self._is_resuming else self.hello
+        hello = replace(hello, redirects=self._redirects)
         self._url = url
         self._replace_link(ClientLink(url, self, hello.pack()))
         self.redial(self.link)

@@ -40,7 +40,7 @@ class Uplink(Sending):
         if kind == _SNAPSHOT and self.is_up:
             self._on_snapshot(message)
         elif kind == Kind.WELCOME:
-            self._on_welcome(Welcome.unpack(message[1:]))
+            self._on_welcome(Welcome.unpack(message[1:], self.welcome))
         elif kind == Kind.ROUTE:
             self._on_route(Route.unpack(message[1:], self.link))
         elif kind == Kind.PONG:

@@ -25,6 +25,7 @@ class Welcome:
     game: str
     is_audited: bool
     schema: Schema
+    schema_hash: str
     secret: bytes = field(repr=False)
     resume_s: float
     commands_received: int
@@ -38,16 +39,20 @@ class Welcome:
     inputs_applied: int | None = None  # of the link before, if this one has followed a crossing
 
     @classmethod
-    def unpack(cls, body: bytes) -> "Welcome":
+    def unpack(cls, body: bytes, before: "Welcome | None" = None) -> "Welcome":
         welcome = unpack(body, "the welcome")
         try:
-            schema = _schema_from(pack(welcome["schema"]))
+            if before is not None and welcome["schema_hash"] == before.schema_hash:
+                schema = before.schema  # which a server need not send again
+            else:
+                schema = _schema_from(pack(welcome["schema"]))
             return cls(
                 welcome["session"],
                 welcome["world"],
                 welcome["game"],
                 welcome["audit"],
                 schema,
+                str(welcome["schema_hash"]),
                 welcome["secret"],
                 float(welcome["resume_s"]),
                 int(welcome["commands_received"]),

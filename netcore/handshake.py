@@ -89,6 +89,7 @@ class Hello(_Opening):
     takes_authority: bool = False
     predict: bool = False
     resume: bytes = field(default=b"", repr=False)  # the secret of the session to go on with
+    schema_hash: str = ""  # of the schema that it has from an earlier welcome
     code: str = ""
     create: dict[str, Any] | None = None
     match: dict[str, Any] | None = None

@@ -156,7 +156,8 @@ class Attendance:
         self.playing[session._seat] = peer
         if peer.state is not State.GONE:  # as it is when a suspended session is moved
             peer.state, session._round_trip = State.PLAYING, peer.link.round_trip
-            peer.link.send(welcome_for(self._world, stay, self._world.audits.enrol(peer)))
+            is_audited = self._world.audits.enrol(peer)
+            peer.link.send(welcome_for(self._world, stay, peer.hello, is_audited))
             peer.route_inputs()
 
     def route_inputs(self) -> None:

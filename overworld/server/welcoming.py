@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from netcore.handshake import Hello
 from netcore.messages import Kind, pack_message
 from overworld.server.stay import Stay
 
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
     from overworld.server.hosted_world import HostedWorld
 
 
-def welcome_for(world: "HostedWorld", stay: Stay, is_audited: bool) -> bytes:
+def welcome_for(world: "HostedWorld", stay: Stay, hello: Hello, is_audited: bool) -> bytes:
     engine, session, schema = world.engine, stay.session, world.engine.store.schema
     room = engine.room.describe()
     # After a resume, older mail about the room comes again, so the newest must follow it.
@@ -32,8 +33,9 @@ def welcome_for(world: "HostedWorld", stay: Stay, is_audited: bool) -> bytes:
         "looks": schema.looks,
         "assets": engine.game._offers.indexes,
         "schema_hash": schema.hash,
-        "schema": schema.description,
     }
+    if hello.schema_hash != schema.hash:  # it can be most of what a resume costs
+        welcome["schema"] = schema.description
     if world.host.is_shard:
         welcome["fallbacks"] = world.host.fallbacks
         welcome["inputs_applied"] = stay.crossing and stay.crossing.inputs_applied

@@ -55,6 +55,13 @@ def test_the_welcome_has_the_documented_keys_and_hash():
     assert welcome["schema_hash"] == digest[:16]
 
 
+def test_a_client_that_has_the_schema_is_not_sent_it_again():
+    sim = ow.Simulation(zoo.make_game())
+    known = RawClient(sim).welcome["schema_hash"]
+    assert "schema" not in RawClient(sim, "bob", schema_hash=known).welcome
+    assert "schema" in RawClient(sim, "cy", schema_hash="0" * 16).welcome
+
+
 def test_an_input_written_from_the_page_reaches_the_game():
     sim = ow.Simulation(zoo.make_game())
     client = RawClient(sim)

@@ -86,7 +86,9 @@ export class Core {
 
   /** @type {(token: string | null | undefined, redirects: number) => Uint8Array} */
   greeting(token, redirects) {
-    const proof = this.secret ? { resume: this.secret } : token ? { token } : {};
+    const hash = this.session?.welcome.schema_hash;
+    const resuming = { resume: this.secret, ...(hash ? { schema_hash: hash } : {}) };
+    const proof = this.secret ? resuming : token ? { token } : {};
     return hello({ ...this.helloKeys, ...proof, ...(redirects ? { redirects } : {}) });
   }
 
@@ -189,6 +191,8 @@ export class Core {
   /** @param {import("./session.js").Welcome} welcome */
   #welcome(welcome) {
     const before = this.secret && this.session;
+    if (before && welcome.schema_hash === before.welcome.schema_hash)
+      welcome.schema ??= before.schema;
     const isMove = before !== null && welcome.moves > before.welcome.moves;
     if (this.uplink && !isMove) throw new Malformed("a second welcome came to the same session");
     if (this.uplink) this.#send(moved());

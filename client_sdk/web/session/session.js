@@ -23,6 +23,7 @@ import { roomInfo } from "./rooms.js";
  * @property {Record<string, Record<string, any>>} looks
  * @property {Record<string, string>} [assets]
  * @property {import("../mirror/schema.js").Schema} schema
+ * @property {string} schema_hash
  */
 
 const MAX_TICK_HZ = 1000;

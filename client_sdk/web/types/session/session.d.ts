@@ -19,6 +19,7 @@ export type Welcome = {
     looks: Record<string, Record<string, any>>;
     assets?: Record<string, string>;
     schema: import("../mirror/schema.js").Schema;
+    schema_hash: string;
 };
 /** One stay in one world: what its welcome and its mail have said. It outlives a link. */
 export declare class Session {
