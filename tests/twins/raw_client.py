@@ -88,7 +88,8 @@ class RawClient(asyncio.Protocol):
         self.messages.append(message)
         if message[0] == 16:
             self.welcome = reference.unpack(message[1:])
-            self.mirror = reference.Mirror(self.welcome["schema"])
+            if "schema" in self.welcome:
+                self.mirror = reference.Mirror(self.welcome["schema"])
         elif message[0] == 17:
             self.snapshots.append(self.mirror.apply(message))
             self.frame_sizes.append(frame_size)
