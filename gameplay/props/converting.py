@@ -23,7 +23,7 @@ from replication.jit import Array
 
 MAX_QUEUED = 4096
 _STRIDE_M = 8  # a player looks for dummies on entering a square of this size,
-_LOOK_TICKS = 40  # and otherwise this often
+_LOOKS = 10  # and otherwise once in this many batches
 _BATCH_TICKS = 4  # a batch costs much more than one more prop in it
 _UNSEEN_S = 1
 _SLACK_M = 5
@@ -37,12 +37,14 @@ class Converter:
         self._ledger = world.resource(PropLedger)
         self._patches = Patches(world, scenery)
         self._squares = np.zeros((2, 0))
+        self._table, self._counted = world._store.table_of(likeness.entity), (-1, -1)
 
     def run(self, within_m: float, most: int) -> None:
         """Promotions and demotions take turns, so that `most` holds for both together."""
         ledger, turn = self._ledger, game_tick(self._world) % _BATCH_TICKS
         self._notice_the_destroyed()
-        self._look_around(within_m)
+        if turn == 0:
+            self._look_around(within_m)
         if turn == 1 or (turn == 3 and ledger.is_behind):
             self._review(within_m, most)
         elif ledger.queue and (turn == 0 or len(ledger.queue) >= most):
@@ -59,13 +61,13 @@ class Converter:
         squares = np.array([watchers.x, watchers.y]) // _STRIDE_M
         if squares.shape == self._squares.shape:
             is_due = (squares != self._squares).any(axis=0)
-            is_due[game_tick(self._world) % _LOOK_TICKS :: _LOOK_TICKS] = True
+            is_due[game_tick(self._world) // _BATCH_TICKS % _LOOKS :: _LOOKS] = True
         else:  # someone came or went, so only those in a square that nobody was in
             is_due = ~np.isin(
                 squares[0] + 1j * squares[1], self._squares[0] + 1j * self._squares[1]
             )
         self._squares = squares
-        for n in np.flatnonzero(is_due).tolist():
+        for n in is_due.nonzero()[0].tolist():
             self.ask(watchers.x.item(n), watchers.y.item(n), within_m)
 
     def _promote(self, most: int) -> None:
@@ -94,6 +96,10 @@ class Converter:
 
     def _notice_the_destroyed(self) -> None:
         """Whoever despawns a prop destroys it, and whoever restores one has it back."""
+        table = self._table
+        was, self._counted = self._counted, (table.version, table.count)
+        if was == self._counted and table.layout.index not in self._world._store.dying:
+            return
         ledger, props = self._ledger, self._world.all(self._likeness.entity)
         numbers = np.asarray(props.fixture.number)
         numbers = numbers[numbers != NOT_BAKED]

@@ -1,7 +1,9 @@
 """The dummies of one tile: what was baked, less what has gone, with what was moved there."""
 
+import bisect
+import functools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,19 +58,29 @@ class Dummies:
             is_there &= ~np.isin(rows[:, 0], gone)
         self._rows = np.concatenate([rows[is_there], moved]) if moved else rows[is_there]
         self._kinds, self._kind = kinds, self._rows[:, 1].astype(np.int64)
-        self._promotable = self._rows[kinds.promoted[self._kind]]
-        self._spots = self._promotable[:, 2] + 1j * self._promotable[:, 3]
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def promotable_near(self, x: float, y: float, within_m: float) -> list[list[float]]:
-        """Rows in the order of a `Dummy`'s fields."""
-        if not len(self._spots):
-            return []
-        near: list[list[float]] = self._promotable[
-            abs(self._spots - complex(x, y)) <= within_m
-        ].tolist()
+    @functools.cached_property
+    def _promotable(self) -> tuple[Array, list[float], list[int]]:
+        """Their rows, x and numbers, sorted by x."""
+        rows = self._rows[self._kinds.promoted[self._kind]]
+        rows = rows[rows[:, 2].argsort()]
+        return rows, rows[:, 2].tolist(), rows[:, 0].astype(np.int64).tolist()
+
+    def promotable_near(
+        self, x: float, y: float, within_m: float, promoted: Container[int]
+    ) -> list[Dummy]:
+        """There are few in a tile, and most that are near are entities already, so no numpy."""
+        (rows, xs, numbers), near = self._promotable, []
+        for n in range(bisect.bisect_left(xs, x - within_m), bisect.bisect(xs, x + within_m)):
+            if (
+                numbers[n] not in promoted
+                and math.hypot(xs[n] - x, rows.item(n, 3) - y) <= within_m
+            ):
+                _, kind, *pose = rows[n].tolist()
+                near.append(Dummy(numbers[n], self._kinds.names[int(kind)], *pose))
         return near
 
     def solids(self, promoted: set[int]) -> Array:

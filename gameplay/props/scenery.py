@@ -1,7 +1,7 @@
 """The props of one world, as far as its tiles are in memory and, on a client, in scope."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -65,16 +65,16 @@ class Scenery:
             self._tiles[key] = Dummies(self._ground, key, self._columns, listed)
         return self._tiles.get(key)
 
-    def _near(self, x: float, y: float, within_m: float) -> Iterator[Dummy]:
+    def _near(self, x: float, y: float, within_m: float) -> list[Dummy]:
         """Those that could be promoted."""
-        (left, low), (right, top) = (tile_at(x + far, y + far) for far in (-within_m, within_m))
-        atlas, names = self._ground.atlas, self._columns.names
-        for row in range(max(low, 0), min(top + 1, atlas.rows)):
-            for column in range(max(left, 0), min(right + 1, atlas.columns)):
-                if dummies := self._dummies((column, row)):
-                    for number, kind, *pose in dummies.promotable_near(x, y, within_m):
-                        if number not in self._promoted:
-                            yield Dummy(int(number), names[int(kind)], *pose)
+        left, low = tile_at(x - within_m, y - within_m)
+        right, top = tile_at(x + within_m, y + within_m)
+        near = []
+        for row in range(low, top + 1):
+            for column in range(left, right + 1):
+                if (dummies := self._dummies((column, row))) is not None:
+                    near += dummies.promotable_near(x, y, within_m, self._promoted)
+        return near
 
     def _touch(self, key: TileKey) -> None:
         if key in self.versions:

@@ -4,6 +4,7 @@ from typing import Any
 
 from gameplay.damage.health import Health
 from gameplay.engine import api as ow
+from gameplay.engine.sheets import Sheet
 from gameplay.navigation.walker import Walker
 from gameplay.population.presence import Presence
 from gameplay.wildlife.body_kernels import MEDIA, MOODS
@@ -64,6 +65,15 @@ class Animal(ow.Entity, migration=ow.Migration.NEAREST, look=ow.Look(**_LOOK)):
     presence = Presence(clean_up=False)
     walker = Walker()
     tasks = ow.Tasks()
+
+
+SHEET = Sheet(
+    (ow.Transform, "x y z"),
+    (Creature, "kind medium"),
+    (Health, "is_dead"),
+    (Habits, "mood urges.swim_z urges.is_falling"),
+    (Creature, "population"),
+)
 
 
 class Fade(ow.Node):

@@ -11,6 +11,9 @@ MEDIA = ("land", "cave", "water", "air")
 LAND, CAVE, WATER, AIR = range(4)
 MOODS = ("new", "roaming", "grazing", "asleep", "fleeing", "hunting")
 NEW, ROAMING, GRAZING, ASLEEP, FLEEING, HUNTING = range(6)
+# Places in `lines`
+X, Y, Z, KIND, MEDIUM, IS_DEAD, MOOD, SWIM_Z, IS_FALLING, POPULATION = range(10)
+
 RUN_FROM, ATTACK, RUN_FROM_NOISE = range(3)
 
 _STRIDE_M = 0.5
@@ -23,7 +26,7 @@ _DROWSY = 0.3
 
 
 class Herd(NamedTuple):
-    """Columns. For `notice`, players follow the animals in `x`, `y`, `z` and `kind`."""
+    """Columns. Players follow the animals in `x`, `y` and `kind`."""
 
     x: Array
     y: Array
@@ -41,30 +44,37 @@ def _towards(z: float, aim_z: float, most_m: float) -> float:
 @kernel
 def confine(
     pool: Pool,
-    herd: Herd,
-    from_x: Array,
-    from_y: Array,
-    swim_z: Array,
-    is_falling: Array,
+    cells: Array,
+    reals: Array,
+    lines: Array,
+    rows: Array,
+    move_ticks: Array,
+    before: Array,
     fly_m: Array,
     dt_s: float,
 ) -> None:
-    """Cut each move short where it leaves the animal's element, and set its height."""
-    for n in range(len(from_x)):
-        medium, x, y, z = herd.medium[n], from_x[n], from_y[n], herd.z[n]
-        dx, dy = herd.x[n] - x, herd.y[n] - y
-        if medium == LAND:
-            if not is_falling[n]:
-                continue
-            x, y, dx, dy = herd.x[n], herd.y[n], 0.0, 0.0
+    """Cut each move short where it leaves the animal's element, and set its height.
+
+    `before` has the x and y of each row before it moved.
+    """
+    xs, ys, zs = reals[lines[X]], reals[lines[Y]], reals[lines[Z]]
+    is_falling = cells[lines[IS_FALLING]]
+    for place in range(len(rows)):
+        n = rows[place]
+        medium, x, y, z = cells[lines[MEDIUM], n], xs[n], ys[n], zs[n]
+        if medium != LAND and n < before.shape[1]:
+            x, y = before[0, n], before[1, n]
+        dx, dy = xs[n] - x, ys[n] - y
+        if not is_falling[n] and (medium == LAND or not (move_ticks[place] or dx or dy)):
+            continue
         if not is_ready_at(pool, x, y):
-            herd.x[n], herd.y[n] = x, y
+            xs[n], ys[n] = x, y
             continue
         floor_m, roof_m = span_at(pool, x, y, z + 0.01)
         water_m, clear_m = water_at(pool, x, y), floor_m
         strides = math.ceil(math.sqrt(dx * dx + dy * dy) / _STRIDE_M)
         # Time to match the move, since one that nobody sees makes many ticks' worth at once.
-        time_s = dt_s * max(strides - 1, 1)
+        time_s = dt_s * max(strides - 1, move_ticks[place], 1)
         is_cut = False
         for _ in range(strides):
             for way in range(3):  # straight on, or else along what is in the way
@@ -83,20 +93,48 @@ def confine(
                     break
                 is_cut = True
         if is_cut:
-            herd.x[n], herd.y[n] = x, y
+            xs[n], ys[n] = x, y
         if medium == AIR or (medium == WATER and water_m > floor_m):
             is_falling[n] = False
         if medium == WATER and water_m > floor_m:
             margin_m = min(0.3, (water_m - floor_m) / 2)
-            z = _towards(z, water_m if herd.is_dead[n] else swim_z[n], _DIVE_M_S * time_s)
-            herd.z[n] = min(max(z, floor_m + margin_m), water_m - margin_m)
+            aim_z = water_m if cells[lines[IS_DEAD], n] else reals[lines[SWIM_Z], n]
+            z = _towards(z, aim_z, _DIVE_M_S * time_s)
+            zs[n] = min(max(z, floor_m + margin_m), water_m - margin_m)
         elif medium == AIR:
             rest_z = max(floor_m, water_m) if roof_m == math.inf else floor_m
-            aim_z = max(clear_m, rest_z) + fly_m[herd.kind[n]] if strides else rest_z
-            herd.z[n] = max(_towards(z, min(aim_z, roof_m - 0.3), _CLIMB_M_S * time_s), rest_z)
+            aim_z = (
+                max(clear_m, rest_z) + fly_m[max(cells[lines[KIND], n], 0)] if strides else rest_z
+            )
+            zs[n] = max(_towards(z, min(aim_z, roof_m - 0.3), _CLIMB_M_S * time_s), rest_z)
         else:
-            herd.z[n] = max(z - _FALL_M_S * dt_s, floor_m) if is_falling[n] else floor_m
-            is_falling[n] = herd.z[n] > floor_m
+            zs[n] = max(z - _FALL_M_S * dt_s, floor_m) if is_falling[n] else floor_m
+            is_falling[n] = zs[n] > floor_m
+
+
+@kernel
+def find_abandoned(
+    ids: Array,
+    reals: Array,
+    lines: Array,
+    turn: int,
+    period: int,
+    players: Array,
+    far_m: float,
+    found: Array,
+) -> int:
+    """List the rows whose turn this is, and which are further than `far_m` from every player."""
+    count = 0
+    for n in range(len(ids)):
+        if ids[n] % period == turn:
+            x, y, nearest = reals[lines[X], n], reals[lines[Y], n], math.inf
+            for player in range(players.shape[1]):
+                dx, dy = players[0, player] - x, players[1, player] - y
+                nearest = min(nearest, dx * dx + dy * dy)
+            if nearest > far_m * far_m:
+                found[count] = n
+                count += 1
+    return count
 
 
 class Instincts(NamedTuple):

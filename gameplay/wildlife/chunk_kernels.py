@@ -28,12 +28,12 @@ def chunks_in_turn(
     players: Array,
     radius_m: float,
     by_touch: bool,
-    turn: int,
+    turns: Array,
     period: int,
     out: Array,
 ) -> int:
-    """List the chunks of one turn that the radius touches, or else the ready ones whose centres it
-    covers. Each chunk has one turn in `period`, and is listed once for each player.
+    """List the chunks of some turns that the radius touches, or else the ready ones whose centres
+    it covers. Each chunk has one turn in `period`, and is listed once for each player.
     """
     count, chunk_m = 0, shelves.chunk_m
     half_m = chunk_m / 2 if by_touch else 0.0
@@ -43,15 +43,16 @@ def chunks_in_turn(
         right = min(math.floor((x + radius_m) / chunk_m) + 1, shelves.columns)
         bottom = max(math.floor((y - radius_m) / chunk_m), 0)
         for row in range(bottom, min(math.floor((y + radius_m) / chunk_m) + 1, shelves.rows)):
-            column = left + (turn + (row * 2654435761 >> 9) - left) % period
-            while column < right:
-                cx, cy = (column + 0.5) * chunk_m, (row + 0.5) * chunk_m
-                dx, dy = max(abs(cx - x) - half_m, 0.0), max(abs(cy - y) - half_m, 0.0)
-                is_near = dx * dx + dy * dy <= radius_m * radius_m
-                if is_near and (by_touch or is_ready_at(pool, cx, cy)):
-                    out[count] = row * shelves.columns + column
-                    count += 1
-                column += period
+            first = ((row * 2654435761 >> 9) - left) % period
+            for turn in turns:
+                offset = first + turn
+                for column in range(left + offset - period * (offset >= period), right, period):
+                    cx, cy = (column + 0.5) * chunk_m, (row + 0.5) * chunk_m
+                    dx, dy = max(abs(cx - x) - half_m, 0.0), max(abs(cy - y) - half_m, 0.0)
+                    is_near = dx * dx + dy * dy <= radius_m * radius_m
+                    if is_near and (by_touch or is_ready_at(pool, cx, cy)):
+                        out[count] = row * shelves.columns + column
+                        count += 1
     return count
 
 

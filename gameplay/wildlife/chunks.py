@@ -11,7 +11,7 @@ import numpy as np
 
 from gameplay.engine import api as ow
 from gameplay.engine.errors import SaveError
-from gameplay.population.census import game_tick
+from gameplay.senses.watchers import Watchers
 from gameplay.terrain.kit import Terrain
 from gameplay.wildlife.chunk_kernels import ENTRY_FIELDS, ID, Shelves, X, Y, chunks_in_turn
 from gameplay.wildlife.setup import setup_of
@@ -42,6 +42,8 @@ class SpawnChunks(ow.SavedResource):
 
     def __init__(self) -> None:
         self.tally: Counter[str] = Counter()
+        self.round_tick = 0  # of the last round of spawning
+        self.busy_tick = 0  # until which there is a round in every tick
         self._blobs = [b""]  # by entry
         self._free: list[int] = []
         self._shapes: dict[tuple[str, ...], int] = {}  # lists of fields, which many records share
@@ -73,16 +75,15 @@ class SpawnChunks(ow.SavedResource):
         return (columns + 0.5) * self.shelves.chunk_m, (rows + 0.5) * self.shelves.chunk_m
 
     def in_turn(
-        self, world: ow.World, players: Array, radius_m: float, period: int, by_touch: bool = False
+        self, world: ow.World, ticks: range, radius_m: float, period: int, by_touch: bool = False
     ) -> Array:
-        """This tick's share of the chunks around the players, each once, in order."""
-        across = int(2 * radius_m / self.shelves.chunk_m) + 3
-        out = np.empty(players.shape[1] * across * (across // period + 1), np.int64)
-        pool, turn = Terrain.of(world).pool, game_tick(world) * _stride(period) % period
-        count = chunks_in_turn(
-            pool, self.shelves, players, float(radius_m), by_touch, turn, period, out
-        )
-        return np.unique(out[:count]) if count > 1 else out[:count]
+        """These ticks' share of the chunks around the players, once for each that it is near."""
+        across, players = int(2 * radius_m / self.shelves.chunk_m) + 3, Watchers.of(world)._sorted
+        out = np.empty(players.shape[1] * across * (across // period + 1) * len(ticks), np.int64)
+        turns = np.array([tick * _stride(period) % period for tick in ticks], np.int64)
+        pool, radius_m = Terrain.of(world).pool, float(radius_m)
+        count = chunks_in_turn(pool, self.shelves, players, radius_m, by_touch, turns, period, out)
+        return out[:count]
 
     def record(self, chunks: Array, now_s: float) -> None:
         new = chunks[self.flags[chunks] == 0]
@@ -152,12 +153,14 @@ class SpawnChunks(ow.SavedResource):
             "records": b"".join(self._blobs),
             "shapes": [list(shape) for shape in self._shapes],
             "tally": dict(self.tally),
+            "ticks": (self.round_tick, self.busy_tick),
         }
 
     def from_save(self, saved: Any, world: Any) -> None:
         if saved["version"] != _VERSION:
             raise SaveError(f"its wildlife is of version {saved['version']}, not {_VERSION}")
         self._lay_out(world)
+        self.round_tick, self.busy_tick = saved.get("ticks", (0, 0))
         self.tally.update(saved["tally"])
         self._shapes = {tuple(shape): number for number, shape in enumerate(saved["shapes"])}
         chunks = [self.at(x, y) for x, y in saved["centres"].tolist()]

@@ -1,12 +1,11 @@
 """Who is alive in this tick, against the caps."""
 
-from typing import Any
-
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.wildlife.body_kernels import IS_DEAD, KIND, POPULATION
 from gameplay.wildlife.settings import HARD_MODES
-from gameplay.wildlife.setup import setup_of
+from gameplay.wildlife.setup import herd_table, setup_of
 from gameplay.wildlife.site_kernels import Caps, has_room
 from replication.jit import Array
 
@@ -30,10 +29,11 @@ class Headcount:
             (settings.local_cap, float(settings.local_m)),
             (settings.night_local_cap, float(settings.night_local_m)),
         ]
-        transform, creature = animals.transform, animals.creature
-        columns: list[Any] = [transform.x, transform.y, creature.kind]
-        everyone = np.array(columns, np.float64)
-        population = np.where(animals.health.is_dead, -1, creature.population)
+        (table, lines), rows = herd_table(world), animals._row_array()
+        everyone = table.reals[lines[:3], : table.count].take(rows, axis=1)
+        everyone[2] = table.cells[lines.item(KIND), rows]
+        is_dead = table.cells[lines.item(IS_DEAD), rows] != 0
+        population = np.where(is_dead, -1, table.cells[lines.item(POPULATION), rows])
         reach_m = float(settings.despawn_m), float(settings.clear_m)
         self.caps = [
             Caps(players, everyone.compress(population == n, 1), limits[n][0], *reach_m, *local[n])

@@ -19,7 +19,7 @@ from gameplay.terrain.ground import open_ground
 from gameplay.terrain.kit import Terrain
 from gameplay.wildlife import bodies, noticing
 from gameplay.wildlife.animal import Animal, FadingAnimal
-from gameplay.wildlife.body_kernels import Herd, Instincts, confine, notice
+from gameplay.wildlife.body_kernels import Herd, Instincts, confine, find_abandoned, notice
 from gameplay.wildlife.chunk_kernels import Shelves, chunks_in_turn, count_stored
 from gameplay.wildlife.chunks import MAX_CHUNKS, SpawnChunks, chunks_across
 from gameplay.wildlife.fauna import Fauna
@@ -156,9 +156,10 @@ class Wildlife(Setup):
         count_live(table, 0.0, 0.0, 0.0)
         count_stored(shelves, 0, 0.0, 0.0, 0.0)
         has_room(caps, 0.0, 0.0)
-        chunks_in_turn(ground.pool, shelves, table, 0.0, False, 0, 1, whole)
+        chunks_in_turn(ground.pool, shelves, table, 0.0, False, whole, 1, whole)
         herd = Herd(real, real, real, whole, whole, mask)
-        confine(ground.pool, herd, real, real, real, mask, real, 0.0)
+        confine(ground.pool, table.astype(np.int64), table, whole, whole, whole, table, real, 0.0)
+        find_abandoned(whole, table, whole, 0, 1, table, 0.0, whole)
         instincts = Instincts(bestiary.flee_m, bestiary.attack_m, real, mask)
         found = np.zeros((0, 3), np.int64)
         notice(herd, whole, whole, mask, mask, mask, instincts, 1.0, np.zeros((0, 5)), found)

@@ -13,10 +13,21 @@ from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
 from gameplay.wildlife.animal import Animal
-from gameplay.wildlife.bodies import herd_of
-from gameplay.wildlife.body_kernels import APART_M, ATTACK, RUN_FROM_NOISE, Instincts, notice
+from gameplay.wildlife.body_kernels import (
+    APART_M,
+    ATTACK,
+    IS_DEAD,
+    KIND,
+    MEDIUM,
+    MOOD,
+    RUN_FROM_NOISE,
+    Herd,
+    Instincts,
+    Z,
+    notice,
+)
 from gameplay.wildlife.habits import Provoke, Quarries, Startle, body_of, species_of
-from gameplay.wildlife.setup import setup_of, ticks_in
+from gameplay.wildlife.setup import herd_table, setup_of, ticks_in
 from replication.jit import plain
 
 LOOK_EVERY_S = 0.2
@@ -41,17 +52,22 @@ def alert_animals(world: ow.World, dt_s: float) -> None:
     if not (state.noises or is_due.any()):
         return
     bestiary, watchers, urges = setup._bestiary, Watchers.of(world), animals.habits.urges
-    herd = herd_of(animals)
-    herd = herd._replace(
-        x=np.concatenate([herd.x, watchers.x]),
-        y=np.concatenate([herd.y, watchers.y]),
-        kind=np.concatenate([herd.kind, np.full(len(watchers), bestiary.player)]),
+    (table, lines), rows = herd_table(world), animals._row_array()
+    cells = table.cells[lines[: MOOD + 1], : table.count].take(rows, axis=1)
+    x, y, z = cells[: Z + 1].view(np.float64)
+    herd = Herd(
+        np.concatenate([x, watchers.x]),
+        np.concatenate([y, watchers.y]),
+        z,
+        np.concatenate([np.maximum(cells[KIND], 0), np.full(len(watchers), bestiary.player)]),
+        cells[MEDIUM],
+        cells[IS_DEAD] != 0,
     )
     sky, found = Sky.of(world), np.empty((len(animals), 3), np.int64)
     count = notice(
         herd,
         herd.x.argsort(),
-        plain(animals.habits.mood, np.int64),
+        cells[MOOD],
         is_due,
         (plain(urges.bold_s) <= now_s) & (world.tunables.wildlife_mode != "harmless"),
         plain(urges.hungry_s) <= now_s,

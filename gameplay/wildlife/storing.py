@@ -10,10 +10,11 @@ from gameplay.engine import api as ow
 from gameplay.population.census import game_tick
 from gameplay.senses.watchers import Watchers
 from gameplay.wildlife.animal import UNKNOWN, FadingAnimal
+from gameplay.wildlife.body_kernels import KIND, find_abandoned
 from gameplay.wildlife.chunk_kernels import READY_S
 from gameplay.wildlife.chunks import SpawnChunks
 from gameplay.wildlife.rules import POPULATIONS
-from gameplay.wildlife.setup import setup_of, ticks_in
+from gameplay.wildlife.setup import herd_table, setup_of, ticks_in
 from replication.naming import unknown
 
 log = logging.getLogger("overworld")
@@ -21,6 +22,7 @@ log = logging.getLogger("overworld")
 _APPEARANCE = ("species", "coat", "color", "length_m", "width_m")
 # A task's place in a record would not outlast a change to the game, so each starts afresh.
 _NOT_KEPT = ("tasks.", "habits.mood", "creature.kind", "presence.attention.")
+STORED_PER_TICK = 4  # any more wait for their next turn
 _SEEN_WITHIN = 1.5  # times a player's view
 
 
@@ -30,22 +32,27 @@ def _kept(paths: tuple[str, ...]) -> list[str]:
 
 
 def store_abandoned(world: ow.World) -> None:
-    setup, watchers = setup_of(world), Watchers.of(world)
-    animals, period = world.all(setup._entity), ticks_in(world, setup._settings.despawn_s)
-    if not len(rows := np.flatnonzero(animals.ids % period == game_tick(world) % period)):
-        return
-    due = animals[rows]
-    x, y = np.asarray(due.transform.x), np.asarray(due.transform.y)
-    if not (is_far := watchers.nearest(x, y)[1] > setup._settings.despawn_m).any():
-        return
-    is_far &= np.asarray(due.creature.auto_despawn) & (due.controller_id == 0)
-    is_seen = watchers.beyond_view_m(x, y, _SEEN_WITHIN) < 0
-    for animal, seen in zip(list(due[is_far]), is_seen[is_far].tolist(), strict=True):
-        if animal.health.is_dead:
-            if not seen:
-                world.despawn(animal)
-        else:
-            _store(world, animal, seen or bool(world.spectators))
+    settings, watchers, (table, lines) = (
+        setup_of(world)._settings,
+        Watchers.of(world),
+        herd_table(world),
+    )
+    period, ids = ticks_in(world, settings.despawn_s), table.ids[: table.count]
+    rows, room = np.empty(len(ids), np.int64), STORED_PER_TICK
+    turn, far_m = game_tick(world) % period, float(settings.despawn_m)
+    count = find_abandoned(ids, table.reals, lines, turn, period, watchers._sorted, far_m, rows)
+    for animal_id in ids[rows[:count]].tolist() if count else ():
+        animal = world.get(animal_id)
+        if animal is None or not animal.creature.auto_despawn or animal.controller_id:
+            continue
+        at = animal.transform
+        is_seen = watchers.beyond_view_m(at.x, at.y, _SEEN_WITHIN).item() < 0
+        if not animal.health.is_dead:
+            _store(world, animal, is_seen or bool(watchers._spectators))
+            if not (room := room - 1):
+                break
+        elif not is_seen:
+            world.despawn(animal)
 
 
 def _store(world: ow.World, animal: Any, is_seen: bool) -> None:
@@ -67,7 +74,7 @@ def _store(world: ow.World, animal: Any, is_seen: bool) -> None:
 
 
 def fade(world: ow.World, dt_s: float) -> None:
-    if len(fading := world.owned(FadingAnimal)):
+    if world._store.table_of(FadingAnimal).owned and len(fading := world.owned(FadingAnimal)):
         fading.fade.opacity = opacity = (
             fading.fade.opacity - dt_s / setup_of(world)._settings.fade_s
         )
@@ -110,10 +117,10 @@ def _restore_what_fits(world: ow.World, record: dict[str, Any]) -> None:
 
 def identify(world: ow.World) -> None:
     """Find the species of those that came from a save, or from a game's own `world.spawn`."""
-    setup = setup_of(world)
-    animals, kinds = world.owned(setup._entity), setup._bestiary.kinds
-    if (is_unknown := animals.creature.kind == UNKNOWN).any():
-        for animal in list(animals[is_unknown]):
+    setup, (table, lines) = setup_of(world), herd_table(world)
+    kinds = setup._bestiary.kinds
+    for row in (table.cells[lines.item(KIND), : table.owned] == UNKNOWN).nonzero()[0].tolist():
+        if animal := world.get(table.ids.item(row)):
             if (species := animal.appearance.species) in kinds:
                 animal.creature.kind = kinds[species]
             else:
