@@ -16,6 +16,7 @@ from overworld.kits.population import Population
 from overworld.kits.props import Props
 from overworld.kits.scripts import Scripts
 from overworld.kits.sky import Sky
+from overworld.kits.talk import LanguageModel, Talk
 from overworld.kits.terrain import Terrain, baked
 from overworld.kits.traffic import Traffic
 from overworld.kits.wildlife import Wildlife
@@ -42,6 +43,8 @@ game.use(
     )
 )
 game.use(Minds(100, entity=cast.Townsperson))
+game.use(Talk())
+game.use(LanguageModel())
 game.use(Traffic(driver=pedestrians.spawn))
 game.use(Combat())
 game.use(Law(turf=["docks"], jail="police_station"))
