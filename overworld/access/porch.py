@@ -1,6 +1,5 @@
 """What is settled before a link has said hello: its address, that address's caps, and its page."""
 
-from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -17,10 +16,10 @@ from overworld.access.addresses import (
     parse_address,
     parse_network,
 )
+from overworld.access.counting import AddressCounts
 from overworld.access.origins import Origins
 from overworld.access.policy import Access
 
-_MINUTE_S = 60.0
 _PROXY_HEADERS = ("X-Forwarded-For", "Forwarded", "X-Real-IP")
 
 
@@ -39,13 +38,10 @@ class Porch:
         self, access: Access, limits: Limits, now_s: Callable[[], float], *, is_private: bool
     ) -> None:
         self._limits = limits
-        self._now_s = now_s
         self._origins = Origins(access.origins, is_private=is_private)
         self._proxies = [parse_network(each) for each in access.trusted_proxies]
         self._uncapped = [parse_network(each) for each in access.uncapped]
-        self._open: Counter[Network] = Counter()
-        self._recent: Counter[Network] = Counter()
-        self._attempts: deque[tuple[float, Network]] = deque()
+        self._counts = AddressCounts(now_s)
 
     def is_shared(self, address: Address) -> bool:
         """Whether it is known to stand for many clients."""
@@ -60,12 +56,12 @@ class Porch:
     def _count(self, caller: Caller) -> None:
         if caller.address is not None and not self.is_shared(caller.address):
             caller.counted_under = household = household_of(caller.address)
-            self._open[household] += 1
-            caller.rank = self._open[household]
+            self._counts.note_opened(household)
+            caller.rank = self._counts.open_at(household)
 
     def depart(self, caller: Caller) -> None:
         if caller.counted_under is not None:
-            _count_down(self._open, caller.counted_under)
+            self._counts.note_closed(caller.counted_under)
             caller.counted_under = None
 
     def screen(self, caller: Caller, headers: Headers) -> None:
@@ -94,17 +90,7 @@ class Porch:
                 raise PeerFault(reason, CloseCode.BAD_ORIGIN)
 
     def _charge(self, household: Network) -> None:
-        now_s, most = self._now_s(), self._limits.joins_per_minute
-        while self._attempts and self._attempts[0][0] <= now_s - _MINUTE_S:
-            _count_down(self._recent, self._attempts.popleft()[1])
-        if self._recent[household] >= most:
+        most = self._limits.joins_per_minute
+        if not self._counts.admit_attempt(household, most):
             reason = f"this address may try to join {most} times a minute"
             raise PeerFault(reason, CloseCode.ADDRESS_CAPPED)
-        self._recent[household] += 1
-        self._attempts.append((now_s, household))
-
-
-def _count_down(counts: Counter[Network], key: Network) -> None:
-    counts[key] -= 1
-    if not counts[key]:
-        del counts[key]
