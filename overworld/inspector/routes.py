@@ -22,6 +22,7 @@ from overworld.server.hosted_world import HostedWorld
 MAX_WATCHED_WORLDS = 8
 LISTED_SESSIONS = 50
 _OWN, _VIEWER = Path(__file__).with_name("web"), Path(client_sdk.__file__).parent / "web/viewer"
+_FROM_VIEWER = "dom.js", "palette.js", "icon.svg"
 _KINDS = {
     ".html": "text/html",
     ".css": "text/css",
@@ -32,7 +33,7 @@ _KINDS = {
 
 def page_routes() -> list[web.RouteDef]:
     files = {f"/inspector/{path.name}": path for path in _OWN.iterdir() if path.suffix in _KINDS}
-    files |= {f"/client_sdk/web/viewer/{name}": _VIEWER / name for name in ("dom.js", "icon.svg")}
+    files |= {f"/client_sdk/web/viewer/{name}": _VIEWER / name for name in _FROM_VIEWER}
     files["/"] = files.pop("/inspector/index.html")
 
     async def send(request: web.Request) -> web.Response:

@@ -1,27 +1,12 @@
 /** What the panels are built from. A string is always a text node, and never markup. */
 
 import { element, setText } from "../../../client_sdk/web/viewer/dom.js";
+import { distinctColor } from "../../../client_sdk/web/viewer/palette.js";
 
 export { button, element, setText } from "../../../client_sdk/web/viewer/dom.js";
+export { distinctColor } from "../../../client_sdk/web/viewer/palette.js";
 
-const PALETTE = [
-  "#5cc8ff",
-  "#5fd39a",
-  "#ff7a90",
-  "#ffc857",
-  "#b592ff",
-  "#ff9f5a",
-  "#4fe0d8",
-  "#f48fe3",
-  "#c3e36b",
-];
-const GOLDEN_DEGREES = 137.508;
 export const SERVER_COLOR = "#71829f";
-
-/** @param {number} index */
-export function distinctColor(index) {
-  return PALETTE[index] ?? `hsl(${Math.round(index * GOLDEN_DEGREES) % 360} 75% 68%)`;
-}
 
 /** @param {import("./api.js").Overview} overview */
 export function typeColors(overview) {

@@ -1,32 +1,15 @@
 /** How each type is drawn: its look, with guesses for whatever that leaves out. */
 
 import { fieldsOf, reader, worded } from "../fields.js";
+import { distinctColor } from "../palette.js";
 
 /** @import { Entity } from "../../index.js" */
 /** @import { TypeSchema } from "../fields.js" */
 
-const PALETTE = [
-  "#5cc8ff",
-  "#5fd39a",
-  "#ff7a90",
-  "#ffc857",
-  "#b592ff",
-  "#ff9f5a",
-  "#4fe0d8",
-  "#f48fe3",
-  "#c3e36b",
-  "#9fb3d9",
-];
 const MOST_VALUE_COLORS = 36;
 const MOST_LABEL_CHARS = 32;
-const GOLDEN_DEGREES = 137.508;
 const NAME_FIELD = /^(name|nick(name)?|title|label)$/;
 const HEALTH_FIELD = /^(health|hp)$/;
-
-/** @param {number} index */
-export function distinctColor(index) {
-  return PALETTE[index] ?? `hsl(${Math.round(index * GOLDEN_DEGREES) % 360} 75% 68%)`;
-}
 
 /** The same on every player's screen. @param {any} value */
 function hashed(value) {

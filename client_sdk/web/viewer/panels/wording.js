@@ -1,4 +1,4 @@
-import { distinctColor } from "../drawing/style.js";
+import { distinctColor } from "../palette.js";
 import { spoken, worded } from "../fields.js";
 
 /** @import { Chip, Row } from "../dom.js" */
