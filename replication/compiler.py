@@ -8,8 +8,8 @@ from typing import Any
 from numba.core import types
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
+from numba.extending import is_jitted
 
 # Each is called with the name of a kernel's module, when the cache lacks that kernel.
 MISS_LISTENERS: list[Callable[[str], None]] = []
@@ -46,7 +46,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def cache_on_disk(dispatcher: Any) -> None:
     """Where a folder is writable. Of the processes that share it, only one compiles each kernel."""
-    if not isinstance(dispatcher, Dispatcher):  # NUMBA_DISABLE_JIT
+    if not is_jitted(dispatcher):  # NUMBA_DISABLE_JIT
         return
     try:
         cache = dispatcher._cache = _Cache(dispatcher.py_func)
@@ -63,7 +63,7 @@ def cache_on_disk(dispatcher: Any) -> None:
 
 def ignore_constants(dispatcher: Any) -> None:
     """numba would compile a function again for each constant int or bool that it is called with."""
-    if not isinstance(dispatcher, Dispatcher):
+    if not is_jitted(dispatcher):
         return
     template_for = dispatcher.get_call_template
 

@@ -67,7 +67,8 @@ def fly(world: ow.World, weapons: Mapping[str, Weapon], dt_s: float) -> None:
             transform.x, transform.y, transform.z = end
             continue
         world.despawn(projectile)
-        victim, cause = hit and hit.entity, _BLAST if weapon.blast_m else "shot"
+        victim = hit.entity if hit else None
+        cause = _BLAST if weapon.blast_m else "shot"
         if victim is not None and victim.has_node(Health):
             hurt(
                 world,

@@ -159,7 +159,8 @@ class Dispatch(ow.Kit):
         """Stand down the units that are lost or spare, and give the kinds that are lacking."""
         wanted = self._wanted(world, incident)
         incident._need = self._cost(wanted)
-        share, allowed = self._share(world, incident), []
+        share = self._share(world, incident)
+        allowed: list[str] = []
         for name in wanted:
             if self._cost([*allowed, name]) <= share:
                 allowed.append(name)

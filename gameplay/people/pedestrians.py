@@ -94,7 +94,8 @@ class Pedestrians(ow.Kit):
 
     def spawn(self, world: ow.World, at: Any, *, origin: str = "ambient") -> Any:
         """A pedestrian who suits the district at this point (x, y), and who strolls from there."""
-        return self._spawn_many(world, *np.array([at], float).T[:2], origin=origin)[0]
+        x, y = np.array([at], float).T[:2]
+        return self._spawn_many(world, x, y, origin)[0]
 
     def _spawn_many(
         self, world: ow.World, x: Array, y: Array, origin: str = "ambient"

@@ -157,7 +157,7 @@ def _add_turns(links: list[_Link], arms: list[_Arm], lights: bool) -> None:
 
 def _curve(start: Array, out: Array, end: Array, into: Array) -> Any:
     """A cubic that is close to an arc."""
-    bend = math.acos(min(max(out @ into, -1), 1))
+    bend = math.acos(min(max(float(out @ into), -1), 1))
     handle_m = math.dist(start[:2], end[:2]) / (3 * math.cos(bend / 4) ** 2)
     second, third = start + np.r_[out, 0] * handle_m, end - np.r_[into, 0] * handle_m
     t = np.linspace(0, 1, 33)[:, None]
