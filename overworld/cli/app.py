@@ -1,5 +1,7 @@
 """The commands and their options."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -87,6 +89,7 @@ for command in (new, serve, bots, loadtest, simulate, demo, bake, access.token, 
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or the exit spends 0.2 s collecting what the system will free
     try:
         app(prog_name="overworld")
     except Failure as failure:
