@@ -262,7 +262,6 @@ async def play() -> None:
 def test_a_typed_game_passes_strict_mypy_and_its_mistakes_do_not(tmp_path):
     (tmp_path / "typed_game.py").write_text(TYPED_GAME)
     files = [tmp_path / "typed_game.py", ROOT / "examples/coins.py"]
-    options = ["--strict", "--follow-imports=silent", f"--cache-dir={ROOT / '.mypy_cache/user'}"]
-    command = [sys.executable, "-m", "mypy", *options, *files]
+    command = [sys.executable, "-m", "mypy", "--strict", *files]  # with the checkout's own cache
     checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert checked.returncode == 0, checked.stdout + checked.stderr
