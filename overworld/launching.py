@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 from collections.abc import AsyncIterator
 
 from gameplay.engine.errors import ReplayError, SaveError
@@ -13,6 +12,7 @@ from overworld.compiling import compiling_on_all_cores
 from overworld.failure import FAILED, Failure, users_traceback
 from overworld.server.assembling import serve
 from overworld.server.binding import CannotListen
+from overworld.server.collecting import collecting_between_ticks
 from overworld.server.naps import nap_between_reads
 from overworld.server.server import Server
 from overworld.settings import Settings
@@ -69,9 +69,8 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         raise Failure(f"{game.name} failed to start:\n{report}", FAILED) from None
     naps = asyncio.create_task(nap_between_reads(server._host))
     try:
-        # numba's many objects live for good, and a full collection over them would cost a tick.
-        gc.freeze()
-        yield server
+        with collecting_between_ticks(server._host):
+            yield server
     finally:
         naps.cancel()
         try:
