@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from gameplay.engine.declaring import F, handler, positive, several, subclass
 from gameplay.engine.hooks import Hooks
@@ -111,6 +111,7 @@ class Game(Hooks):
         self._resources: dict[str, type[SavedResource]] = {}
         self._systems: list[System] = []
         self._kits: list[Kit] = []
+        self._kits_found: dict[type, Kit | None] = {}
         self._needed: set[type[Kit]] = set()  # those that `need` installed with their defaults
         self._warm_kits = 0
         self._built: Blueprint | None = None
@@ -153,12 +154,15 @@ class Game(Hooks):
                     f"move game.use({type(kit).__name__}(...)) above the kits that build on it"
                 )
         self._kits.append(kit)
+        self._kits_found.clear()
         kit.install(self)
         return kit
 
     def kit(self, cls: type[K]) -> K | None:
         """The installed kit of this class, or None."""
-        return next((kit for kit in self._kits if isinstance(kit, cls)), None)
+        if cls not in self._kits_found:
+            self._kits_found[cls] = next((it for it in self._kits if isinstance(it, cls)), None)
+        return cast("K | None", self._kits_found[cls])
 
     def need(self, cls: type[K]) -> K:
         """The installed kit of this class. If there is none, it is installed with its defaults."""

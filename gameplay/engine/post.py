@@ -24,7 +24,7 @@ class _Notice:
     packed: bytes
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Emitted:
     event: Event
     slots: dict[str, int]  # of the entities in its Refs
@@ -89,8 +89,8 @@ class Post:
 
     def _cite(self, entity: Entity) -> int:
         self._store.check_member(entity)
-        self._replicator.cite(entity._slot)
-        return entity._slot
+        self._replicator.cite(slot := entity._slot)
+        return slot
 
     def sort(self) -> None:
         """Move what is pending into the sessions' outboxes."""

@@ -47,7 +47,7 @@ def _given(
         if name not in nodes:
             raise TypeError(unknown(owner, "node", name, nodes))
         node = nodes[name]
-        if not isinstance(fields, Mapping):
+        if not isinstance(fields, (dict, Mapping)):
             raise TypeError(f"{node.label} takes a dict of its fields' values, not {fields!r}")
         for key, value in fields.items():
             if key in node.lanes:
@@ -74,7 +74,7 @@ def _placed(layout: TypeLayout, at: Any, *, many: bool) -> Iterator[tuple[Lane, 
         wanted = "a point, or a row for each entity," if many else "an entity or a point,"
         raise TypeError(f"at takes {wanted} as (x, y) or (x, y, z), not {at!r}")
     lanes = layout.roots["transform"].lanes
-    for axis, values in zip("xyz", points.T, strict=False):
+    for axis, values in zip("xyz", points.T if many else points.tolist(), strict=False):
         yield lanes[axis], values
 
 
@@ -147,14 +147,16 @@ class Spawner:
             raise TypeError(f"visibility takes an ow.Visibility, not {visibility!r}")
         rows = store.add(table, ids or self._ids.take(count), owned=True)
         rule = visibility or store.schema.classes[table.layout.index]._visibility
-        store.set_visibility(table, table.slots[rows], rule)
+        store.set_visibility(table, table.slots[rows.start if count == 1 else rows], rule)
         if controller is not None:
             self._roster.control(table, rows, controller)
         return rows
 
     @staticmethod
     def _set(table: Table, lane: Lane, row: int, value: Any) -> None:
-        if lane.field.is_variable:
+        if lane.field.is_plain:
+            table.columns[lane.index][row] = value
+        elif lane.field.is_variable:
             table.set_object(lane, row, value)
         else:
             is_id = isinstance(lane.field, Ref) and isinstance(value, int)

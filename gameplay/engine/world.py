@@ -112,9 +112,9 @@ class World(WorldRoom):
     def _owned(self, table: Table) -> Selection[Any]:
         rows = self._store.living_rows(table, table.owned)
         if (has_input := self._engine.seats_in_pass) is not None:
-            is_due = has_input[self._store.slots["seat"][table.slots[rows]]]
-            if not is_due.all():
-                rows = np.arange(table.owned)[rows][is_due]
+            is_due = has_input[self._store.seat_of[table.slots[rows]]]
+            if len(due := is_due.nonzero()[0]) < len(is_due):
+                rows = due if isinstance(rows, slice) else rows[due]
         return Selection(self._store, table, rows)
 
     def having(self, *nodes: type[Node], clones: bool = False) -> list[Selection[Any]]:
@@ -122,11 +122,7 @@ class World(WorldRoom):
         for node in nodes:
             if not (isinstance(node, type) and issubclass(node, Node)):
                 raise TypeError(f"having takes subclasses of ow.Node, not {node!r}")
-        return [
-            self.all(table.layout.name) if clones else self._owned(table)
-            for table in self._store.tables
-            if table.layout.name != STATE_TYPE and all(map(table.layout.has_node, nodes))
-        ]
+        return list(map(self._all if clones else self._owned, self._store.tables_with(nodes)))
 
     @contextlib.contextmanager
     def rewind(self, session: Session) -> Iterator[Self]:
@@ -141,7 +137,7 @@ class World(WorldRoom):
             yield self
 
     def _in_sight(self, selection: Selection[E]) -> Selection[E]:
-        seen = self._engine.history.seen if self.is_server else None
+        seen = None if self._store.is_mirror else self._engine.history.seen
         if seen is None or not selection._table.layout.is_placed:
             return selection
         return selection[seen.take(selection._slots(), mode="clip")]
@@ -178,10 +174,11 @@ class World(WorldRoom):
     def despawn(self, what: Entity | Selection[Any]) -> None:
         """End an entity, or a whole selection. It can still be read until the end of the tick."""
         store = self._awake.store
-        if isinstance(what, Entity | Selection) and what._table.layout.name == STATE_TYPE:
+        if isinstance(what, (Entity, Selection)) and what._table.layout.name == STATE_TYPE:
             raise ValueError("this holds world.state, which lasts as long as the world")
         if isinstance(what, Selection):
-            slots = np.unique(self._member(what)._slots())
+            slots = self._member(what)._slots()
+            slots = np.unique(slots) if len(slots) > 1 else slots
             store.kill(what._table, slots[store.state_of[slots] == ALIVE].tolist())
         else:
             store.check_member(what)

@@ -51,7 +51,7 @@ class WorldTime(Scene):
     @property
     def time_s(self) -> float:
         """Game time, which passes only while the world is running."""
-        return self._current.running_ticks / self.tick_hz
+        return self._current.running_ticks / self._store.schema.tick_hz
 
     @property
     def stage(self) -> Stage:

@@ -112,9 +112,9 @@ class Entity(Referent):
     @classmethod
     def _at(cls, store: "Store", table: Table, row: int) -> Self:
         entity = object.__new__(cls)
-        vars(entity).update(
-            id=table.ids.item(row), _store=store, _table=table, _row=row, _version=table.version
-        )
+        own = entity.__dict__
+        own["id"], own["_store"], own["_table"] = table.ids.item(row), store, table
+        own["_row"], own["_version"] = row, table.version
         return entity
 
     @property
@@ -125,8 +125,9 @@ class Entity(Referent):
     @property
     def alive(self) -> bool:
         """False from the moment it is despawned or, on a client, leaves scope."""
-        slot = self._store.slot_by_id.get(self.id)
-        return slot is not None and self._store.state_of.item(slot) == ALIVE
+        store = self._store
+        slot = store.slot_by_id.get(self.id)
+        return slot is not None and store.state_of.item(slot) == ALIVE
 
     @property
     def is_authority(self) -> bool:
@@ -136,22 +137,22 @@ class Entity(Referent):
     @property
     def authority_id(self) -> int | None:
         """The id of the session that is its authority, or None when the server is."""
-        return self._roles().authority or None
+        return self._role(AUTHORITY_LANE) or None
 
     @property
     def epoch(self) -> int:
         """A counter that rises with each change of authority."""
-        return self._roles().epoch
+        return self._role(EPOCH_LANE)
 
     @property
     def controller_id(self) -> int | None:
         """The id of the session whose input drives it, if any."""
-        return self._roles().controller or None
+        return self._role(CONTROLLER_LANE) or None
 
     @property
     def controller(self) -> Any:
         """The Session whose input drives it, or None. Server only; it can be assigned."""
-        return self._store.keeper.session(self._roles().controller)
+        return self._store.keeper.session(self._role(CONTROLLER_LANE))
 
     @controller.setter
     def controller(self, session: Any) -> None:
@@ -198,7 +199,8 @@ class Entity(Referent):
             if slot is None:
                 why = "out of scope or despawned" if self._store.is_mirror else "despawned"
                 raise EntityGone(f"{self.type_name} {self.id} is {why}. Check .alive first.")
-            vars(self).update(_row=self._store.row_of.item(slot), _version=self._table.version)
+            own = self.__dict__
+            own["_row"], own["_version"] = self._store.row_of.item(slot), self._table.version
         return self._row
 
     def _writable_row(self) -> int:
@@ -209,22 +211,25 @@ class Entity(Referent):
             raise refuse_clone_task(f"{self.type_name} {self.id}")
         return row
 
+    def _role(self, lane: int) -> int:
+        cell: int = self._table.cells.item(lane, self._find_row())
+        return cell
+
     def _roles(self) -> Roles:
-        row, cells = self._find_row(), self._table.cells
-        return Roles(*(cells.item(n, row) for n in (AUTHORITY_LANE, CONTROLLER_LANE, EPOCH_LANE)))
+        return Roles(*map(self._role, (AUTHORITY_LANE, CONTROLLER_LANE, EPOCH_LANE)))
 
     def _node(self, name: str) -> Any:
         return self._view(self._table.layout.roots[name])
 
     def _view(self, layout: NodeLayout) -> Any:
-        table = self._table
-        if self._store.is_mirror and not table.layout.public_mask >> layout.index & 1:
-            granted = table.cells.item(GRANTED_LANE, self._find_row())
+        if self._store.is_mirror and not self._table.layout.public_mask >> layout.index & 1:
+            granted = self._role(GRANTED_LANE)
             is_handed = layout.audience is Audience.NEXT_AUTHORITY and self.is_authority
             if not (is_handed or granted >> layout.index & 1):
                 return None
         node = object.__new__(layout.node_class)
-        vars(node).update(_entity=self, _layout=layout)
+        own = node.__dict__
+        own["_entity"], own["_layout"] = self, layout
         return node
 
     def _read_lane(self, lane: Lane) -> Any:
@@ -242,6 +247,9 @@ class Entity(Referent):
 
     def _write_lane(self, lane: Lane, value: object) -> None:
         field, row, table = lane.field, self._writable_row(), self._table
+        if field.is_plain:
+            table.columns[lane.index][row] = field.check(value, lane.label)
+            return
         if field.is_container and value is self._container(lane):
             return  # as at the end of `cards += more`
         checked = self._store.checked(lane, value)
@@ -283,7 +291,8 @@ def ground_point(where: Any, what: str) -> tuple[float, float]:
     if isinstance(where, Entity):
         table, row = where._table, where._find_row()
         layout = table.layout
-        layout.require_placed()
+        if not layout.is_placed:
+            layout.require_placed()
         return table.reals.item(layout.x_lane, row), table.reals.item(layout.y_lane, row)
     try:
         x, y, *_ = map(float, where)

@@ -30,7 +30,7 @@ class InputColumns:
         self.current = WHOLE_TICK  # which pass is running, counted from the last
 
     def _typed(self, field: Field[Any]) -> Array:
-        return self._cells.view(np.float64) if isinstance(field, Float | Angle) else self._cells
+        return self._cells.view(np.float64) if isinstance(field, (Float, Angle)) else self._cells
 
     def reset(self, seat: int) -> None:
         """Put a seat's input back to the defaults."""
@@ -52,7 +52,7 @@ class InputColumns:
         if isinstance(field, Enum):
             return Column.of(_Choices(field, values))
         values = values.astype(np.bool_) if isinstance(field, Bool) else values
-        values.flags.writeable = False
+        values.setflags(write=False)
         return values
 
     def record(self, seat: int) -> Input:

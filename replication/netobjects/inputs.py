@@ -127,7 +127,7 @@ class Inputs(InputColumns):
         """
         cells = self._cells[self.current % MAX_PASSES, :, seat]
         if not (mirrored := cells.item(MIRRORED)):
-            sending = self._seats.records[["sent_tick", "sent_snapshots", "acked_snapshots"]]
-            tick, sent, acked = sending.item(seat)
-            mirrored = max(tick - (sent - acked), 0)
+            record = self._seats.records[seat]
+            unacked = record["sent_snapshots"] - record["acked_snapshots"]
+            mirrored = max(int(record["sent_tick"] - unacked), 0)
         return mirrored, cells.item(DRAWN) / VIEW_PARTS if cells[WAS_DRAWN] else None

@@ -40,8 +40,10 @@ class Pairs(Generic[A, B]):
                 raise ValueError(f"more than {MAX_PAIRS} pairs are within {within_m:g} m")
             room *= 8
         a, b = found[:count, 0], found[:count, 1]
-        if first._table is second._table:
-            is_mirrored = np.isin(a, b_rows) & np.isin(b, a_rows)
+        if count and first._table is second._table:
+            is_first, is_second = np.zeros((2, first._table.count), np.bool_)
+            is_first[a_rows] = is_second[b_rows] = True
+            is_mirrored = is_second[a] & is_first[b]
             keep = np.where(is_mirrored, a < b, a != b)
             a, b = a[keep], b[keep]
         distance_m = np.hypot(ax[a] - bx[b], ay[a] - by[b])

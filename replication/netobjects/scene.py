@@ -13,6 +13,7 @@ from replication.netobjects.pairs import Pairs, ground_columns
 from replication.netobjects.schema import STATE_TYPE
 from replication.netobjects.selection import Selection
 from replication.netobjects.store import Store
+from replication.synctree.table import Table
 
 E = TypeVar("E", bound=Entity)
 F = TypeVar("F", bound=Entity)
@@ -22,7 +23,7 @@ Place = Entity | tuple[float, ...] | list[float] | Array
 
 
 def distance_of(metres: Any, name: str) -> float:
-    if not isinstance(metres, numbers.Real) or not float(metres) >= 0:
+    if not isinstance(metres, (float, int, numbers.Real)) or not float(metres) >= 0:
         raise ValueError(f"{name} must be a distance of 0 or more, not {metres!r}")
     return float(metres)
 
@@ -63,10 +64,10 @@ class Scene:
 
     def get(self, entity_id: int) -> Any:
         """The entity with this id, or None."""
-        if not isinstance(entity_id, int | np.integer):
+        if not isinstance(entity_id, (int, np.integer)):
             raise TypeError(f"get takes an entity's id, not {entity_id!r}")
         entity = self._store.get(entity_id)
-        return None if entity is None or entity.type_name == STATE_TYPE else entity
+        return None if entity is None or entity._table.layout.name == STATE_TYPE else entity
 
     @overload
     def all(self, entity_type: type[E]) -> Selection[E]: ...
@@ -74,7 +75,9 @@ class Scene:
     def all(self, entity_type: str) -> Selection[Any]: ...
     def all(self, entity_type: type[E] | str) -> Selection[E]:
         """Every entity of a type, clones included."""
-        table = self._store.table_of(entity_type)
+        return self._all(self._store.table_of(entity_type))
+
+    def _all(self, table: Table) -> Selection[Any]:
         rows = self._store.living_rows(table, table.count)
         return self._in_sight(Selection(self._store, table, rows))
 

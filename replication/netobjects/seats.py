@@ -48,8 +48,8 @@ class Seats:
         record["window"] = max(self._limits.unacked_bytes, min(bytes_per_s, _MAX_WINDOW_BYTES))
 
     def pairs_of(self, seat: int) -> Array:
-        first, handles = self.records[["first_pair", "handles"]].item(seat)
-        return self.pairs[first : first + handles]
+        first = self.records["first_pair"].item(seat)
+        return self.pairs[first : first + self.records["handles"].item(seat)]
 
     def slots_in_scope(self, seat: int) -> Array:
         pairs = self.pairs_of(seat)

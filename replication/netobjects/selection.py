@@ -1,28 +1,33 @@
 """Selections: some entities of one type, read and written as whole columns."""
 
+import functools
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
 
 import numpy as np
 
 from replication.authority.roles import AUTHORITY_LANE, CONTROLLER_LANE
 from replication.jit import Array
 from replication.naming import unknown
+from replication.netobjects.columns import Cells, SeatInputs, VisibilityColumns, columns_of
 from replication.netobjects.entity import Entity
 from replication.netobjects.store import Store
-from replication.synctree.bulk import checked_cells, code_value, is_plain
+from replication.synctree.bulk import checked_cells
 from replication.synctree.column import Column
-from replication.synctree.fields import Ref
-from replication.synctree.layout import Lane, NodeLayout
+from replication.synctree.layout import Lane
 from replication.synctree.nodes import Node
-from replication.synctree.table import StaleColumn, Table
+from replication.synctree.table import Table
 
 E = TypeVar("E", bound=Entity)
 
 
 def _is_many(lane: Lane, values: Any) -> bool:
     return isinstance(values, np.ndarray) if lane.field.is_container else np.ndim(values) > 0
+
+
+def _has_repeats(rows: Array) -> bool:
+    distinct = set(rows.ravel().tolist()) if rows.size < 200 else np.unique(rows)
+    return len(distinct) != len(rows)
 
 
 class Selection(Generic[E]):
@@ -39,16 +44,28 @@ class Selection(Generic[E]):
     _version: int
     _may_repeat: bool
 
+    if not TYPE_CHECKING:
+
+        def __new__(cls, store, table, rows, *, may_repeat=False):
+            if (own_class := table.layout.made.get(Selection)) is None:
+                own_class = table.layout.made[Selection] = _class_with(tuple(table.layout.roots))
+            return object.__new__(own_class)
+
+        def __getnewargs__(self):
+            return self._store, self._table, self._rows
+
     def __init__(
         self, store: Store, table: Table, rows: slice | Array, *, may_repeat: bool = False
     ) -> None:
-        vars(self).update(_store=store, _table=table, _may_repeat=may_repeat)
+        own = self.__dict__
+        own["_store"], own["_table"], own["_may_repeat"] = store, table, may_repeat
         self._point_at(rows)
 
     def _point_at(self, rows: slice | Array) -> None:
-        ids = self._table.ids[rows].copy()
-        ids.flags.writeable = False
-        vars(self).update(_rows=rows, _ids=ids, _version=self._table.version)
+        table, own = self._table, self.__dict__
+        ids = table.ids[rows].copy() if isinstance(rows, slice) else table.ids[rows]
+        ids.setflags(write=False)
+        own["_rows"], own["_ids"], own["_version"] = rows, ids, table.version
 
     def _find_rows(self) -> slice | Array:
         if self._version != self._table.version:
@@ -70,7 +87,7 @@ class Selection(Generic[E]):
     @property
     def input(self) -> Any:
         """A read-only column for each input field: what each entity's controller says this tick."""
-        return _InputColumns(self._store, self._store.slots["seat"][self._slots()])
+        return SeatInputs(self._store, self._store.seat_of[self._slots()])
 
     @property
     def controller_id(self) -> Array:
@@ -87,7 +104,7 @@ class Selection(Generic[E]):
         """The read-only columns `always` and `hidden`. Server only; it can be assigned a rule."""
         if self._store.is_mirror:
             raise AttributeError("an entity's visibility is known only to the server")
-        return _VisibilityColumns(self._store, self._slots())
+        return VisibilityColumns(self._store, self._slots())
 
     @visibility.setter
     def visibility(self, rule: Any) -> None:
@@ -95,7 +112,7 @@ class Selection(Generic[E]):
 
     def node(self, node_class: type[Node]) -> Any:
         """The columns of the node of this class, whatever name the type gave it."""
-        return _NodeColumns(self, self._table.layout.node_of(node_class))
+        return columns_of(self, self._table.layout.node_of(node_class))
 
     def has_node(self, node_class: type[Node]) -> bool:
         """Whether their type has a node of this class."""
@@ -106,7 +123,7 @@ class Selection(Generic[E]):
         return slots
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self._ids if self._version == self._table.version else self.ids)
 
     def __iter__(self) -> Iterator[E]:
         store, table = self._store, self._table
@@ -126,7 +143,13 @@ class Selection(Generic[E]):
     def __getitem__(self, index: slice | Array | list[int] | list[bool]) -> Self: ...
     def __getitem__(self, index: Any) -> Any:
         rows = self._find_rows()
-        if isinstance(index, int | np.integer):
+        if isinstance(index, np.ndarray):
+            index = np.asarray(index)
+            if index.dtype.kind == "b" and index.shape == self._ids.shape:
+                is_from_first = isinstance(rows, slice) and not rows.start
+                picked = index.nonzero()[0] if is_from_first else self._row_array()[index]
+                return type(self)(self._store, self._table, picked, may_repeat=self._may_repeat)
+        elif isinstance(index, (int, np.integer)):
             listed = range(rows.start, rows.stop) if isinstance(rows, slice) else rows
             if not -len(listed) <= index < len(listed):
                 raise IndexError(f"{self!r} has no entity at position {index}")
@@ -143,11 +166,7 @@ class Selection(Generic[E]):
         if name.startswith("_") or hasattr(type(self), name):
             return object.__getattribute__(self, name)  # raises the error as it really is
         layout = self._table.layout
-        if name not in layout.roots:
-            raise AttributeError(
-                unknown(f"A selection of {layout.name}", "node", name, layout.roots)
-            )
-        return _NodeColumns(self, layout.roots[name])
+        raise AttributeError(unknown(f"A selection of {layout.name}", "node", name, layout.roots))
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name != "visibility":
@@ -162,22 +181,24 @@ class Selection(Generic[E]):
 
     def _column(self, lane: Lane) -> Array:
         rows = self._find_rows()
-        writable = -1 if self._store.is_sealed else self._table.owned
-        if isinstance(rows, slice) and rows.stop <= writable and is_plain(lane.field):
-            return self._table.lend_column(lane, rows)
-        return Column.of(_Cells(self, lane, len(self)))
+        if isinstance(rows, slice) and lane.field.is_plain:
+            table = self._table
+            if rows.stop <= table.owned and not self._store.is_sealed:
+                return table.lend_column(lane, rows)
+        return Column.of(Cells(self, lane, len(self._ids)))
 
     def _write(self, lane: Lane, index: Any, values: Any) -> None:
         table, rows = self._table, self._row_array()[index]
-        if np.ndim(rows) == 0:
+        if not rows.ndim:
             entity = self._store.handle(table, int(rows))
-            if is_plain(lane.field) or not isinstance(values, int | np.integer):
+            if lane.field.is_plain or not isinstance(values, int | np.integer):
                 entity._write_lane(lane, values)
                 return
             rows = rows.reshape(1)
-        if len(rows) and (rows.max() >= table.owned or self._store.is_sealed):
+        has_clones = table.owned < table.count
+        if len(rows) and (self._store.is_sealed or (has_clones and rows.max() >= table.owned)):
             self._store.handle(table, int(rows.max()))._writable_row()  # raises, naming the clone
-        if self._may_repeat and _is_many(lane, values) and len(np.unique(rows)) != len(rows):
+        if self._may_repeat and _is_many(lane, values) and _has_repeats(rows):
             raise ValueError(
                 f"this selection holds an entity more than once, so a write to {lane.label} "
                 "would lose all but one of its values. Loop over the entities instead."
@@ -192,93 +213,11 @@ class Selection(Generic[E]):
             self._table.columns[lane.index][rows] = cells
 
 
-@dataclass(frozen=True)
-class _Cells:
-    selection: Selection[Any]
-    lane: Lane
-    count: int
+@functools.lru_cache(maxsize=1024)
+def _class_with(nodes: tuple[str, ...]) -> type[Selection[Any]]:
+    """A property for each node, since to reach `__getattr__` a lookup has first to fail."""
 
-    def _require_same_entities(self) -> None:
-        if len(self.selection) != self.count:
-            raise StaleColumn(
-                f"{self.lane.label} was read before some of its entities went, so its positions "
-                "are out of date. Read the column again."
-            )
+    def reader(name: str) -> property:
+        return property(lambda self: columns_of(self, self._table.layout.roots[name]))
 
-    def read(self) -> Array:
-        self._require_same_entities()
-        table, index = self.selection._table, self.lane.index
-        if self.lane.field.is_container:
-            views = (entity._container(self.lane) for entity in self.selection)
-            return np.fromiter(views, object, self.count)
-        column = table.objects[index] if self.lane.field.is_variable else table.columns[index]
-        rows = self.selection._find_rows()
-        values: Array = column[rows].copy() if isinstance(rows, slice) else column[rows]
-        if isinstance(self.lane.field, Ref):
-            values[~self.selection._store.are_alive(values)] = 0
-        return values
-
-    def write(self, index: Any, values: Any) -> None:
-        self._require_same_entities()
-        self.selection._write(self.lane, index, values)
-
-    def code(self, value: Any) -> Any:
-        return code_value(self.lane.field, value, self.lane.label)
-
-
-class _NodeColumns:
-    _selection: Selection[Any]
-    _layout: NodeLayout
-
-    def __init__(self, selection: Selection[Any], layout: NodeLayout) -> None:
-        vars(self).update(_selection=selection, _layout=layout)
-
-    def show_to(self, session: Any) -> None:
-        self._show(session, is_shown=True)
-
-    def hide_from(self, session: Any) -> None:
-        self._show(session, is_shown=False)
-
-    def _show(self, session: Any, *, is_shown: bool) -> None:
-        slots = self._selection._slots().tolist()
-        self._selection._store.show(slots, self._layout, session, is_shown=is_shown)
-
-    def _lane(self, name: str) -> Lane:
-        layout = self._layout
-        if name not in layout.lanes:
-            known = [*layout.lanes, *layout.children]
-            raise AttributeError(unknown(layout.label, "field", name, known))
-        return layout.lanes[name]
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name in self._layout.children:
-            return _NodeColumns(self._selection, self._layout.children[name])
-        return self._selection._column(self._lane(name))
-
-    def __setattr__(self, name: str, values: Any) -> None:
-        selection, lane = self._selection, self._lane(name)
-        # `column += x` ends by assigning the column to itself, which for a view is no work.
-        if not selection._table.is_lent(lane, selection._find_rows(), values):
-            selection._write(lane, slice(None), values)
-
-
-@dataclass(frozen=True)
-class _VisibilityColumns:
-    _store: Store
-    _slots: Array
-
-    always = property(lambda self: self._store.slots["always"][self._slots])
-    hidden = property(lambda self: self._store.slots["hidden"][self._slots])
-
-
-@dataclass(frozen=True)
-class _InputColumns:
-    _store: Store
-    _seats: Array
-
-    def __getattr__(self, name: str) -> Array:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._store.keeper.input_column(name, self._seats)
+    return type(Selection.__name__, (Selection,), {name: reader(name) for name in nodes})

@@ -149,14 +149,17 @@ class Shadows:
         self._returned.append(entity_id)
 
     def _relink(self) -> None:
+        records, returned = self._store.slots, np.sort(self._returned)
         for table in self._store.tables:
-            shadows = self._store.slots["shadow"][table.slots[: table.count]]
-            for lane in table.layout.lanes:
-                if isinstance(lane.field, Ref):
-                    targets = self.pool[shadows + lane.index]
-                    rows = np.flatnonzero(np.isin(targets, self._returned))
-                    slots = [self._store.slot_by_id.get(i, NO_SLOT) for i in targets[rows].tolist()]
-                    self.pool[self._extras(table, rows, lane)] = slots
+            if not (table.count and len(lanes := table.layout.ref_lanes)):
+                continue
+            slots = table.slots[: table.count]
+            cells = (records["shadow"][slots[records["has_refs"][slots]]][:, None] + lanes).ravel()
+            targets = self.pool[cells]
+            is_back = returned.take(returned.searchsorted(targets), mode="clip") == targets
+            if ids := targets[is_back].tolist():
+                found = [self._store.slot_by_id.get(entity_id, NO_SLOT) for entity_id in ids]
+                self.pool[cells[is_back] + EXTRA * len(table.layout.lanes)] = found
         self._returned.clear()
 
     def end_snapshot(self) -> None:

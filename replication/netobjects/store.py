@@ -8,12 +8,13 @@ import numpy as np
 from replication.authority.roles import NotAuthority, refuse_clone_task
 from replication.jit import Array
 from replication.netobjects.entity import Entity
-from replication.netobjects.schema import Schema
+from replication.netobjects.schema import STATE_TYPE, Schema
 from replication.netobjects.showings import Showings
 from replication.netobjects.structs import ALIVE, DYING, GONE, NO_SLOT, SLOT
 from replication.netobjects.visibility import Team, Visibility
 from replication.synctree.containers import Container
 from replication.synctree.layout import Lane, NodeLayout
+from replication.synctree.nodes import Node
 from replication.synctree.pool import doubled
 from replication.synctree.table import Table
 
@@ -63,6 +64,8 @@ class Store:
         self._free_slots: list[int] = []
         self._teams: list[Team | None] = [None]
         self._team_numbers: dict[Team | None, int] = {None: 0}
+        self._tables_by_type: dict[object, Table] = {}
+        self._tables_by_nodes: dict[tuple[type[Node], ...], list[Table]] = {}
         self._index(np.zeros(16, SLOT))
 
     def _index(self, slots: Array) -> None:
@@ -70,9 +73,26 @@ class Store:
         self.row_of = slots["row"]
         self.state_of = slots["state"]
         self.type_of = slots["type"]
+        self.seat_of = slots["seat"]
 
     def table_of(self, entity_type: type[Entity] | str) -> Table:
-        return self.tables[self.schema.index_of(entity_type)]
+        try:
+            return self._tables_by_type[entity_type]
+        except (KeyError, TypeError):
+            pass
+        table = self.tables[self.schema.index_of(entity_type)]
+        if isinstance(entity_type, str | type):
+            self._tables_by_type[entity_type] = table
+        return table
+
+    def tables_with(self, nodes: tuple[type[Node], ...]) -> list[Table]:
+        if (found := self._tables_by_nodes.get(nodes)) is None:
+            found = self._tables_by_nodes[nodes] = [
+                table
+                for table in self.tables
+                if table.layout.name != STATE_TYPE and all(map(table.layout.has_node, nodes))
+            ]
+        return found
 
     def handle(self, table: Table, row: int) -> Entity:
         return self.schema.classes[table.layout.index]._at(self, table, row)
@@ -91,9 +111,12 @@ class Store:
 
     def are_alive(self, ids: Array) -> Array:
         """For each id, whether `get` would find it."""
-        found = map(self.slot_by_id.get, ids.tolist(), itertools.repeat(NO_SLOT))
-        slots = np.fromiter(found, np.int64, len(ids))
-        return np.asarray((slots != NO_SLOT) & (self.state_of[slots] == ALIVE))
+        is_alive: Array = ids != 0
+        if len(given := ids[is_alive]):  # most Refs are empty
+            found = map(self.slot_by_id.get, given.tolist(), itertools.repeat(NO_SLOT))
+            slots = np.fromiter(found, np.int64, len(given))
+            is_alive[is_alive.copy()] = (slots != NO_SLOT) & (self.state_of[slots] == ALIVE)
+        return is_alive
 
     def check_member(self, entity: object) -> None:
         if not isinstance(entity, Entity):
@@ -113,6 +136,8 @@ class Store:
 
     def checked(self, lane: Lane, value: object) -> Any:
         """`value` as a lane holds it. The entities in it must be this store's."""
+        if lane.field.is_plain:
+            return lane.field.check(value, lane.label)
         if isinstance(lane.field, Container):
             return lane.field.check(value, lane.label, self)
         checked = lane.field.check(value, lane.label)
@@ -131,11 +156,13 @@ class Store:
         slots = self._take_slots(len(ids))
         version = table.version
         rows = table.add(len(ids), owned=owned)
-        table.slots[rows], table.ids[rows] = slots, ids
-        fresh = np.zeros(len(ids), SLOT)
-        fresh["id"], fresh["type"], fresh["state"] = ids, table.layout.index, ALIVE
-        fresh["row"] = np.arange(rows.start, rows.stop)
-        self.slots[slots] = fresh
+        # Numbers cost far less than lists of one. A free slot is all zeros already.
+        is_one = len(ids) == 1
+        at, row = (slots[0], rows.start) if is_one else (np.array(slots, np.int64), rows)
+        table.slots[row] = at
+        self.slots["id"][at] = table.ids[row] = ids[0] if is_one else ids
+        self.type_of[at], self.state_of[at] = table.layout.index, ALIVE
+        self.row_of[at] = rows.start if is_one else np.arange(rows.start, rows.stop)
         if table.version != version:  # clones moved to the end
             self.note_moved(table, np.arange(max(rows.stop, table.count - len(ids)), table.count))
         known = len(self.slot_by_id)
@@ -163,7 +190,7 @@ class Store:
     def kill(self, table: Table, slots: list[int]) -> None:
         """Mark living entities as dead. They stay readable until `flush`."""
         if slots:
-            self.state_of[slots] = DYING
+            self.state_of[slots[0] if len(slots) == 1 else slots] = DYING
             self.dying.setdefault(table.layout.index, []).extend(slots)
 
     def flush(self) -> None:
@@ -188,9 +215,11 @@ class Store:
 
     def living_rows(self, table: Table, stop: int) -> slice | Array:
         """The rows before `stop` that have not been killed."""
-        if table.layout.index not in self.dying:
+        if (dying := self.dying.get(table.layout.index)) is None:
             return slice(0, stop)
-        return np.flatnonzero(self.state_of[table.slots[:stop]] == ALIVE)
+        is_living = np.ones(table.count, np.bool_)
+        is_living[self.row_of[dying]] = False
+        return is_living[:stop].nonzero()[0]
 
     def team_number(self, team: Team | None) -> int:
         if team not in self._team_numbers:

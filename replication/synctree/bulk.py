@@ -9,15 +9,12 @@ from replication.synctree.fields import Angle, Bool, Enum, Field, Float, Ref, Te
 from replication.synctree.quantising import to_cell
 
 
-def is_plain(field: Field[Any]) -> bool:
-    """Whether the field's column holds its very values, so that a numpy view of it is enough."""
-    return not (field.is_variable or isinstance(field, Enum | Ref))
-
-
 def code_value(field: Field[Any], value: Any, label: str) -> Any:
     """An Enum's choice as its index and an entity as its id. Numbers are taken to be those."""
-    if not isinstance(field, Enum | Ref) or type(value) is int or isinstance(value, np.integer):
+    if field.is_plain or field.is_variable or type(value) is int or isinstance(value, np.integer):
         return value
+    if type(value) is str and isinstance(field, Enum):
+        return field.index(value, label)
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
         return value
     if isinstance(value, list | tuple | np.ndarray):
@@ -43,7 +40,7 @@ def checked_cells(field: Field[Any], values: Any, count: int, label: str) -> Arr
     if cells.shape not in ((), (count,)):
         given = " × ".join(map(str, cells.shape))
         raise ValueError(f"{label} takes one value or {count} here, not {given}")
-    return np.broadcast_to(cells, count)
+    return np.broadcast_to(cells, count) if field.is_variable else cells
 
 
 def _check_numbers(field: Field[Any], cells: Array, label: str) -> None:
@@ -52,7 +49,7 @@ def _check_numbers(field: Field[Any], cells: Array, label: str) -> None:
     if isinstance(field, Bool):
         if cells.dtype.kind != "b" and not np.isin(cells, (0, 1)).all():
             raise TypeError(f"{label} takes True and False")
-    elif not isinstance(field, Float | Angle):
+    elif not isinstance(field, (Float, Angle)):
         check_whole(cells, label)
 
 

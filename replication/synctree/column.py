@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from replication.jit import Array
+from replication.synctree.guarded import Guarded, unguarded
 
 
 class Source(Protocol):
@@ -18,29 +19,25 @@ class Source(Protocol):
         """`value` as the column holds it: an Enum's index, an entity's id."""
 
 
-class Column(np.ndarray[Any, Any]):
+class Column(Guarded):
     """A read-only copy that passes item assignment and in-place arithmetic on to its source.
 
-    Any other way to write to it meets numpy's read-only flag. What is computed from it is a
-    plain array.
+    Any other way to write to it meets numpy's read-only flag.
     """
 
     _source: Source | None = None
+    _values: Array
 
     @classmethod
     def of(cls, source: Source) -> "Column":
         values = source.read()
         column = values.view(cls)
-        column.flags.writeable = False
-        column._source = source
-        vars(column)["_values"] = values
+        column.setflags(write=False)
+        column._source, column._values = source, values
         return column
 
     def _refresh(self, source: Source) -> None:
-        vars(self)["_values"][...] = source.read()
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.view(np.ndarray)[index]
+        self._values[...] = source.read()
 
     def __setitem__(self, index: Any, values: Any) -> None:
         if self._source is None:
@@ -50,15 +47,14 @@ class Column(np.ndarray[Any, Any]):
             self._refresh(self._source)
 
     def __eq__(self, other: object) -> Any:
-        return self.view(np.ndarray) == (self._source.code(other) if self._source else other)
+        return np.asarray(self) == (self._source.code(other) if self._source else other)
 
     def __ne__(self, other: object) -> Any:
         return ~(self == other)
 
-    def __repr__(self) -> str:
-        return repr(self.view(np.ndarray))
-
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        if not options and method == "__call__":
+            return ufunc(*map(unguarded, inputs))
         targets = inputs[:1] if method == "at" else options.get("out", ())
         fresh = {id(t): (t, t._source.read()) for t in targets if getattr(t, "_source", None)}
 

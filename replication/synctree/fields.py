@@ -17,6 +17,7 @@ T = TypeVar("T")
 MAX_STEPS = 2**51  # so that any difference, zigzag-coded, is a safe integer in JavaScript
 MAX_ID = 2**53 - 1
 MAX_VARIABLE_BYTES = 65_536
+_NUMBERS = (float, int, np.integer, numbers.Real, np.bool_)
 
 
 class DeclarationError(Exception):
@@ -38,6 +39,7 @@ class Field(Generic[T]):
     kind: ClassVar[str]
     is_variable: ClassVar[bool] = False  # of variable size, so kept as an object and sent packed
     is_container: ClassVar[bool] = False  # of variable size too, and sent as edits
+    is_plain: ClassVar[bool] = False  # its column holds its very values, so a view is enough
     name = ""
     default: T
     clamp = False
@@ -84,7 +86,7 @@ def _wrong_type(label: str, wanted: str, value: object) -> TypeError:
 
 
 def _finite(value: Any, label: str) -> Any:
-    if not isinstance(value, float | int | numbers.Real | np.bool_):
+    if not isinstance(value, _NUMBERS):
         raise _wrong_type(label, "a number", value)
     if not isinstance(value, int) and not math.isfinite(value):
         raise ValueError(f"{label} cannot be {value}; it takes a finite number")
@@ -92,6 +94,7 @@ def _finite(value: Any, label: str) -> Any:
 
 
 class Bounded(Field[T]):
+    is_plain = True
     low: Any
     high: Any
 
@@ -173,6 +176,8 @@ class Float(Bounded[float]):
         return 1 / self.step
 
     def check(self, value: object, label: str) -> float:
+        if isinstance(value, float) and self.low <= value <= self.high:
+            return float(value)
         return float(self._within(_finite(value, label), label))
 
     def _options(self) -> dict[str, Any]:
@@ -183,6 +188,7 @@ class Angle(Field[float]):
     """Radians, of any size. Clones get it from -pi up to pi, in 2**bits steps to the turn."""
 
     kind = "angle"
+    is_plain = True
 
     def __init__(self, *, bits: int = 12, default: float = 0.0, saved: bool = True) -> None:
         self.saved = saved
@@ -206,12 +212,15 @@ class Bool(Field[bool]):
     """True or False."""
 
     kind = "bool"
+    is_plain = True
 
     def __init__(self, *, default: bool = False, saved: bool = True) -> None:
         self.saved = saved
         self._set_default(default)
 
     def check(self, value: object, label: str) -> bool:
+        if type(value) is bool:
+            return value
         if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
             raise _wrong_type(label, "True or False", value)
         return bool(value)
@@ -242,6 +251,8 @@ class Enum(Field[Any]):
         self._set_default(self.choices[0] if default is None else default)
 
     def index(self, value: object, label: str) -> int:
+        if type(value) is str and value in self._index:
+            return self._index[value]
         is_member = isinstance(value, enum.Enum) and type(value) is type(self.choices[0])
         name = value.name if isinstance(value, enum.Enum) and is_member else value
         if not isinstance(name, str) or name not in self._index:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from replication.authority.roles import ROLE_FIELDS, ROLES_NODE
-from replication.synctree.fields import MAX_STEPS, DeclarationError, Field, Int
+from replication.synctree.fields import MAX_STEPS, DeclarationError, Field, Int, Ref
 from replication.synctree.nodes import Audience, Node, Transform
 
 # Masks of nodes and of fields must be safe integers in JavaScript.
@@ -45,6 +45,7 @@ class NodeLayout:
     lanes: dict[str, Lane] = field(default_factory=dict)
     children: dict[str, "NodeLayout"] = field(default_factory=dict)
     traits: dict[str, Any] = field(default_factory=dict)
+    made: dict[type, type] = field(default_factory=dict)  # by base, a subclass with its members
 
     def mask_to_show(self) -> int:
         """The nodes that `show_to` on this one grants."""
@@ -83,6 +84,7 @@ class TypeLayout:
         self.name = name
         self.nodes: list[NodeLayout] = []
         self.lanes: list[Lane] = []
+        self.made: dict[type, type] = {}  # as for a node
         self._size_m = size_m
         self._add(_Roles(), ROLES_NODE, None)
         self.roots = {path: self._add(node, path, None) for path, node in roots.items()}
@@ -103,6 +105,9 @@ class TypeLayout:
         self.game_lanes = self.lanes[len(ROLE_FIELDS) :]
         self._by_class: dict[type[Node], list[NodeLayout]] = {}
         self.container_lanes = [lane for lane in self.lanes if lane.field.is_container]
+        self.ref_lanes = np.array(
+            [lane.index for lane in self.lanes if isinstance(lane.field, Ref)], np.int64
+        )
 
     def mask_of(self, audience: Audience) -> int:
         return sum(1 << node.index for node in self.nodes if node.audience is audience)
@@ -114,10 +119,11 @@ class TypeLayout:
         return found
 
     def has_node(self, node_class: type[Node]) -> bool:
-        return bool(self._nodes_of(node_class))
+        found = self._by_class.get(node_class)
+        return bool(self._nodes_of(node_class) if found is None else found)
 
     def node_of(self, node_class: type[Node]) -> NodeLayout:
-        found = self._nodes_of(node_class)
+        found = self._by_class.get(node_class) or self._nodes_of(node_class)
         if len(found) != 1:
             raise TypeError(f"{self.name} has {len(found)} {node_class.__name__} nodes, not one")
         return found[0]

@@ -127,7 +127,11 @@ class Node:
         return self._entity._view(self._layout.children[name])
 
     def _read(self, name: str) -> Any:
-        return self._entity._read_lane(self._layout.lanes[name])
+        entity, lane = self._entity, self._layout.lanes[name]
+        table = entity._table
+        if lane.field.is_plain and entity._version == table.version:
+            return table.columns[lane.index].item(entity._row)
+        return entity._read_lane(lane)
 
     def _write(self, name: str, value: object) -> None:
         self._entity._write_lane(self._layout.lanes[name], value)
@@ -141,8 +145,11 @@ class Node:
     if not TYPE_CHECKING:  # hidden, so that a type checker still reports a misspelt field
 
         def __setattr__(self, name, value):
-            known = [*self._fields, *self._children]
-            assign(self, name, value, self._layout.label, "field", known)
+            layout = self._layout
+            if name in self._fields:
+                self._entity._write_lane(layout.lanes[name], value)
+            else:
+                assign(self, name, value, layout.label, "field", [*self._fields, *self._children])
 
         def __getattr__(self, name):
             if name.startswith("_") or hasattr(type(self), name):

@@ -22,20 +22,23 @@ class Record:
 
     _fields: ClassVar[dict[str, Field[Any]]] = {}
     _refs: ClassVar[tuple[str, ...]] = ()
+    _unset: ClassVar[dict[str, Any]] = {}  # the defaults
+    _labels: ClassVar[dict[str, str]] = {}
     _values: dict[str, Any]
 
     def __init_subclass__(cls) -> None:
         cls._fields = collect(cls, Field, "field", frozenset({"type_name"}))
         refuse_bare_annotations(cls)
         cls._refs = tuple(name for name, field in cls._fields.items() if isinstance(field, Ref))
+        cls._unset = {name: field.default for name, field in cls._fields.items()}
+        cls._labels = {name: f"{cls.__name__}.{name}" for name in cls._fields}
 
     def __init__(self, /, **values: object) -> None:
-        owner, fields = self.type_name, self._fields
-        checked = {name: field.default for name, field in fields.items()}
+        fields, labels, checked = self._fields, self._labels, self._unset.copy()
         for name, value in values.items():
             if name not in fields:
-                raise TypeError(unknown(owner, "field", name, fields))
-            checked[name] = fields[name].check(value, f"{owner}.{name}")
+                raise TypeError(unknown(self.type_name, "field", name, fields))
+            checked[name] = fields[name].check(value, labels[name])
         vars(self)["_values"] = checked
 
     @property

@@ -22,6 +22,7 @@ SLOT_LINE = -2
 ID_LINE = -1
 
 _FIRST_CAPACITY = 16
+_CELLS_A_LINE = 8  # of the processor's cache
 
 
 class StaleColumn(ValueError):
@@ -97,16 +98,18 @@ class Table:
     def remove(self, rows: Array) -> Array:
         """Remove rows, and fill the holes from the end. Returns the rows that were filled."""
         self.recall_columns()
-        of_owned = rows[rows < self.owned]
+        of_owned = rows[rows < self.owned] if self.owned < self.count else rows
         filled = self._fill(of_owned, self.owned)
-        vacated = np.arange(self.owned - len(of_owned), self.owned)
-        refilled = self._fill(np.concatenate([vacated, rows[rows >= self.owned]]), self.count)
+        if self.owned < self.count:
+            vacated = np.arange(self.owned - len(of_owned), self.owned)
+            holes = np.concatenate([vacated, rows[rows >= self.owned]])
+            filled = np.concatenate([filled, self._fill(holes, self.count)])
         for objects in self.objects.values():
             objects[self.count - len(rows) : self.count] = None
         self.owned -= len(of_owned)
         self.count -= len(rows)
         self.version += 1
-        return np.concatenate([filled, refilled])
+        return filled
 
     def set_owned(self, row: int, owned: bool) -> Array:
         """Move a row across the line between owned rows and clones. Returns the rows that moved."""
@@ -133,6 +136,8 @@ class Table:
         self.version += 1
 
     def _grow(self, capacity: int) -> None:
+        # An odd number of cache lines, or all the cells of one row would compete for one of them.
+        capacity = (capacity + _CELLS_A_LINE - 1) & -_CELLS_A_LINE | _CELLS_A_LINE
         old = self.cells
         cells = np.zeros((len(old), capacity), np.int64)
         cells[:, : self.count] = old[:, : self.count]
@@ -188,14 +193,15 @@ class Table:
         return view
 
     def is_lent(self, lane: Lane, rows: slice | Array, view: object) -> bool:
-        key = (lane.index, rows.start, rows.stop) if isinstance(rows, slice) else None
-        return key in self._lent and self._lent[key] is view
+        if not isinstance(rows, slice) or view is None:
+            return False
+        return self._lent.get((lane.index, rows.start, rows.stop)) is view
 
     def recall_columns(self) -> None:
         """Make the lent views read-only, because their rows may be about to move."""
         if self._lent:
             for view in self._lent.values():
-                view.flags.writeable = False
+                view.setflags(write=False)
             self._lent.clear()
 
     def end_tick(self) -> None:

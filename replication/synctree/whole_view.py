@@ -6,11 +6,10 @@ import numpy as np
 
 from replication.jit import Array
 from replication.synctree.bulk import check_whole
+from replication.synctree.guarded import Guarded, unguarded
 
 
-class WholeView(np.ndarray[Any, Any]):
-    """What is taken or computed from it is a plain array."""
-
+class WholeView(Guarded):
     _label: str | None = None
 
     @classmethod
@@ -19,17 +18,17 @@ class WholeView(np.ndarray[Any, Any]):
         view._label = label
         return view
 
-    def __getitem__(self, index: Any) -> Any:
-        return self.view(np.ndarray)[index]
-
     def __setitem__(self, index: Any, values: Any) -> None:
         if self._label is not None:
             check_whole(np.asarray(values), self._label)
         super().__setitem__(index, values)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        if not options and method == "__call__":
+            return ufunc(*map(unguarded, inputs))
+
         def plain(value: Any) -> Any:
-            return value.view(np.ndarray) if isinstance(value, WholeView) else value
+            return np.asarray(value) if isinstance(value, WholeView) else value
 
         targets = options.get("out", ())
         options = {name: plain(value) for name, value in options.items()}
@@ -42,6 +41,3 @@ class WholeView(np.ndarray[Any, Any]):
                 raise TypeError(f"{self._label} takes whole numbers; round these first") from None
             raise
         return targets[0] if len(targets) == 1 else result
-
-    def __repr__(self) -> str:
-        return repr(self.view(np.ndarray))
