@@ -7,6 +7,7 @@ import numpy as np
 import overworld as ow
 from overworld.games.town import game
 from overworld.kits.terrain import Terrain
+from overworld.server.warmup import compile_kernels
 from overworld.trials.hashing import state_hash
 from overworld.trials.trial import Trial
 from replication.jit import KERNELS
@@ -15,22 +16,28 @@ SMALL = {"pedestrian_density": 0.25, "residents": 10, "traffic_per_player": 6}
 
 
 def signatures():
-    return [len(kernel.signatures) for kernel in KERNELS]
+    return {(kernel.__name__, str(each)) for kernel in KERNELS for each in kernel.signatures}
 
 
 def under_chaos(seed):
     """What happened in one run with no violation."""
+    compile_kernels()  # as a server does
     trial = Trial(game, seed=seed, faults="chaos", behaviours=[None] * 4, tunables=SMALL)
     sim, compiled, seen = trial._simulation, signatures(), set()
     ground, step = Terrain.of(sim.world), sim.step
 
+    def send_to(x, y):
+        ground.keep(x, y, now=True)
+        at = sim.world.sessions[2].avatar.transform
+        at.x, at.y, at.z = x, y, ground.height(x, y)
+
     def step_and_look():
         step()
         world = sim.world
-        if world.tick == 40:  # one goes to the wild
-            cave, at = ground.place("cave"), world.sessions[2].avatar.transform
-            ground.keep(*cave, now=True)
-            at.x, at.y, at.z = *cave, ground.height(*cave)
+        if world.tick == 40:
+            send_to(*ground.place("cave"))
+        if world.tick == 100 and len(beasts := world.all("Beast")):  # they are born out of sight
+            send_to(beasts.transform.x[0], beasts.transform.y[0])
         for name in ("Beast", "Passerby", "Vehicle") if world.tick % 10 == 0 else ():
             away = world.all(name)[world.all(name).authority_id != 0]
             if (name == "Vehicle" and len(away)) or any(list(it.tasks) for it in away):
@@ -41,7 +48,7 @@ def under_chaos(seed):
     sim.step = step_and_look
     outcome = trial.run(16)
     assert outcome.violations == []
-    assert signatures()[: len(compiled)] == compiled, "a kernel was compiled during play"
+    assert signatures() - compiled == set(), "a kernel was compiled during play"
     return seen | {name for name in ("vehicles", "hits", "incidents") if outcome.metrics[name]}
 
 
