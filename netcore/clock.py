@@ -28,11 +28,11 @@ class TickClock:
         self._next += passed
         return passed
 
-    def take_due(self, now_s: float) -> int:
+    def take_due(self, now_s: float, *, catches_up: bool = True) -> int:
         """How many steps to run now. Those past the catch-up limit are given up, and counted."""
         due = self._count_due(now_s)
         self._next += due
-        steps = min(due, 1 + self._catch_up_steps)
+        steps = min(due, 1 + self._catch_up_steps * catches_up)
         self.skipped += due - steps
         return steps
 

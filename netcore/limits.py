@@ -10,6 +10,7 @@ class Limits:
 
     # The server
     players: int = 4096
+    overload_s: float = 5.0
     pending_links: int = 2048
     pending_logins: int = 512
     worlds: int = 1024

@@ -121,7 +121,8 @@ async def host_game(parent: Parent, plan: Plan, cores: list[int]) -> None:
     game = load_game(plan.target)
     # The settings may be a real server's, and bots must not play in its saved worlds.
     settings = plan.settings.model_copy(update={"save": None})
-    limits = settings.make_limits(players=max(Limits.players, plan.players))
+    # A load test measures the load that it was asked for, so it turns no bot away.
+    limits = settings.make_limits(players=max(Limits.players, plan.players), overload_s=10**9)
     async with launched(game, settings, limits) as server:
         pin_to(cores)
         meter, parts_s = Meter(len(settings.worlds)), server._host.stopwatch.seconds

@@ -16,6 +16,7 @@ from overworld.server.host import DEFAULT_WORLD, Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.lockstep import Lockstep
 from overworld.server.operating import AnyPath, Operating
+from overworld.server.overload import time_without_a_core_s
 from overworld.server.pace import Pace
 from overworld.server.real_time import RealTime
 from overworld.server.server import Server
@@ -87,6 +88,7 @@ def serve(
         is_lockstep=pace == "lockstep",
         budget_bytes_per_s=budget_bytes_per_s,
     )
+    hosted.overload.without_a_core_s = time_without_a_core_s
     hosted.record(record, record_private, off_tick=True)
     if save is not None:
         from overworld.saving.saver import Saver

@@ -27,6 +27,7 @@ from overworld.server.directory import Directory
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.onlooker import Onlooker
 from overworld.server.opening import Opening
+from overworld.server.overload import Overload
 from overworld.server.pace import Pace
 from overworld.server.pages import Pages
 from overworld.server.peer import Peer
@@ -78,6 +79,7 @@ class Host:
         self.counters: Counter[str] = Counter()
         self.stopwatch = Stopwatch(now_s)
         self.throttle = Throttle(now_s)
+        self.overload = Overload(game.tick_hz, limits.overload_s, self.counters, now_s())
         self.reports = Reports(now_s, self.counters)
         self.assets = AssetDesk(self)
         self.onlookers: list[Onlooker] = []
@@ -170,6 +172,7 @@ class Host:
         now_s = self.now_s()
         for link in list(self.listener.links):
             link.watch(now_s)
+        self.overload.watch(now_s)
         self.gate.watch(now_s)
         self.assets.watch()
         for world in [w for w in self.directory.by_code.values() if w.door.has_stood_empty(now_s)]:

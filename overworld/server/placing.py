@@ -39,6 +39,7 @@ class Placing:
         if len(host.places) >= host.limits.players:
             reason = f"the server is full: it takes {host.limits.players} players"
             raise PeerFault(reason, CloseCode.SERVER_FULL)
+        host.overload.refuse_if_past_capacity()
         try:
             self._queue(peer, self._choose(peer))
         except JoinRefused as refusal:

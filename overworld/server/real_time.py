@@ -34,10 +34,13 @@ class RealTime(Pace):
 
     def run(self, now_s: float) -> int:
         self.rouse()
-        skipped = self.clock.skipped
-        if steps := self.clock.take_due(now_s):
+        host, before = self._host, self.clock.skipped
+        # Past its capacity, catching up would only make the next tick later still.
+        if steps := self.clock.take_due(now_s, catches_up=not host.overload.is_behind):
             self._world.tick(steps)
-            self._host.counters["ticks_skipped"] += self.clock.skipped - skipped
+            skipped = self.clock.skipped - before
+            host.counters["ticks_skipped"] += skipped
+            host.overload.note_run(steps, skipped, host.now_s() - now_s)
             # Writing the snapshot can bring work to light, such as a scope that is over budget.
             if self._said_asleep and (spare := self._spare_ticks()):
                 self._fall_asleep(spare)

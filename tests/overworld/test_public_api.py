@@ -64,7 +64,7 @@ PROMISED = {
     "Kit": "can_split install warm_up",
     "LimitExceeded": "",
     "Limits": """joins_per_minute links_per_address login_s pending_logins
-        saved_worlds all_asset_bytes_per_s asset_bytes_per_s
+        overload_s saved_worlds all_asset_bytes_per_s asset_bytes_per_s
         audited_sessions burst_s bytes_per_s catch_up_steps close_s commands_per_tick
         entities events_per_tick handshake_bytes handshake_s jobs joins_per_tick keepalive_s
         message_bytes messages_per_s outbox_bytes pending_links players queued_commands
