@@ -87,7 +87,7 @@ class Uplink(Sending):
             if before is None or self.controls.input_class is not welcome.schema.input:
                 self.controls = Controls(welcome.schema.input, self.controls if before else None)
             self.controls.note_unsent()
-            self.server_tick, self.commands = 0, Outgoing()
+            self.server_tick, self.commands = welcome.tick, Outgoing()
             self.clock = self.clock if is_same_server else PeerClock()
             if self.on_welcome is not None:
                 self.on_welcome(welcome)

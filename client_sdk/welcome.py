@@ -35,6 +35,7 @@ class Welcome:
     moves: int
     answers: Any  # None, or an earlier value of `moves` and the mail that its session still owes
     assets: dict[str, str]  # the hash of each offer's index
+    tick: int
     fallbacks: Any = None  # from a shard, the addresses of others
     inputs_applied: int | None = None  # of the link before, if this one has followed a crossing
 
@@ -62,6 +63,7 @@ class Welcome:
                 int(welcome["moves"]),
                 welcome["answers"],
                 {str(offer): str(name) for offer, name in welcome.get("assets", {}).items()},
+                int(welcome.get("tick", 0)),
                 welcome.get("fallbacks"),
                 None if (applied := welcome.get("inputs_applied")) is None else int(applied),
             )

@@ -20,6 +20,7 @@ def welcome_for(world: "HostedWorld", stay: Stay, hello: Hello, is_audited: bool
         "session": session.id,
         "world": engine.world.name,
         "game": engine.game.name,
+        "tick": engine.tick,  # of which a snapshot has only the low 32 bits
         "audit": is_audited,
         "secret": stay.secret,
         "resume_s": world.host.limits.resume_s,

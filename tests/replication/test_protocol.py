@@ -48,7 +48,7 @@ def test_the_welcome_has_the_documented_keys_and_hash():
     resuming = {"secret", "resume_s", "commands_received"}
     rooms = {"room", "spectator", "pace", "moves", "answers"}
     drawing = {"view_m", "looks", "assets"}
-    names = {"session", "world", "game", "audit", "schema", "schema_hash"}
+    names = {"session", "world", "game", "tick", "audit", "schema", "schema_hash"}
     assert set(welcome) == names | drawing | set(resuming) | rooms
     assert set(welcome["schema"]) == {"size_m", "tick_hz", "types", "events", "commands", "input"}
     digest = hashlib.sha256(msgpack.packb(welcome["schema"])).hexdigest()

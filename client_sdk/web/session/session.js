@@ -9,6 +9,7 @@ import { roomInfo } from "./rooms.js";
  * @property {number} session
  * @property {string} world
  * @property {string} game
+ * @property {number} [tick]
  * @property {Uint8Array} secret
  * @property {number} resume_s
  * @property {number} commands_received
@@ -30,7 +31,6 @@ const MAX_TICK_HZ = 1000;
 
 /** One stay in one world: what its welcome and its mail have said. It outlives a link. */
 export class Session {
-  tick = 0;
   stage = "running";
   /** @type {Record<string, any>} */
   tunables = {};
@@ -43,6 +43,8 @@ export class Session {
     const { tick_hz: tickHz, types } = welcome.schema;
     if (!(tickHz > 0 && tickHz <= MAX_TICK_HZ)) throw new Malformed(`the tick rate is ${tickHz}`);
     this.welcome = welcome;
+    this.tick = welcome.tick ?? 0;
+    if (!Number.isSafeInteger(this.tick)) throw new Malformed("the tick is not a whole number");
     this.schema = welcome.schema;
     this.viewM = welcome.view_m;
     this.room = roomInfo(welcome.room);

@@ -132,8 +132,13 @@ class Forest:
         return twin
 
     def _enrol(self, task: Task, hidden: int) -> None:
-        self.counts[hidden] = (self.counts[hidden] + 1) % (MAX_SERIAL // 2)
-        task._forest, task._serial = self, 2 * self.counts[hidden] + hidden
+        # Once the count has wrapped, it can come to a task that has run all along.
+        taken = [each._serial for each in self.walk()]
+        count = (self.counts[hidden] + 1) % (MAX_SERIAL // 2)
+        while 2 * count + hidden in taken:
+            count = (count + 1) % (MAX_SERIAL // 2)
+        self.counts[hidden] = count
+        task._forest, task._serial = self, 2 * count + hidden
 
     def remove(self, task: Task) -> None:
         if task._parent is None:

@@ -59,7 +59,8 @@ const acts = {
   look() {
     const withTasks = (e) => ({ ...e, $tasks: tasksOf(rowOf(e), core.session.schema.tasks) });
     const entities = core.world.all().map((e) => [e.id, plain(withTasks(e), true)]);
-    shown.worlds.push({ entities: new Map(entities), state: plain(core.world.state) });
+    const { tick } = core.session;
+    shown.worlds.push({ tick, entities: new Map(entities), state: plain(core.world.state) });
   },
 };
 

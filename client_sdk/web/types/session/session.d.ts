@@ -5,6 +5,7 @@ export type Welcome = {
     session: number;
     world: string;
     game: string;
+    tick?: number;
     secret: Uint8Array;
     resume_s: number;
     commands_received: number;
@@ -25,6 +26,7 @@ export type Welcome = {
 export declare class Session {
     #private;
     welcome: Welcome;
+    tick: number;
     schema: import("../mirror/schema.js").Schema;
     viewM: number;
     room: Readonly<{
@@ -42,7 +44,6 @@ export declare class Session {
     isLockstep: boolean;
     layouts: Layout[];
     drawing: Drawing;
-    tick: number;
     stage: string;
     /** @type {Record<string, any>} */
     tunables: Record<string, any>;
