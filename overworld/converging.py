@@ -22,7 +22,9 @@ def settle(simulation: "Simulation") -> dict[SimulatedClient, Expected]:
     last_needed: dict[SimulatedClient, tuple[Peer, int]] = {}
 
     def count() -> tuple[int, int]:
-        return host.counters.total(), sum(len(world.playing) for world in host.worlds.values())
+        hosts = simulation._hosts()
+        playing = sum(len(world.playing) for each in hosts for world in each.worlds.values())
+        return sum(each.counters.total() for each in hosts), playing
 
     for _ in range(math.ceil(_MOST_SETTLING_S * host.game.tick_hz)):
         counted = count()
@@ -58,7 +60,7 @@ def _is_in_step(client: SimulatedClient) -> bool:
 
 def _is_between_links(client: SimulatedClient) -> bool:
     peer = client._peer
-    if peer.state is State.WAITING and peer in peer.world.joining:
+    if peer.state is State.WAITING and hasattr(peer, "world") and peer in peer.world.joining:
         return peer.world.engine.stage is not Stage.LOADING
     return not (_is_in_step(client) and client._uplink.is_synced)
 

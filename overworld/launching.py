@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from gameplay.engine.errors import ReplayError, SaveError
 from gameplay.engine.game import Game
@@ -19,7 +19,9 @@ from overworld.settings import Settings
 
 
 @contextlib.asynccontextmanager
-async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncIterator[Server]:
+async def launched(
+    game: Game, settings: Settings, limits: Limits, prepare: Callable[[Server], None] | None = None
+) -> AsyncIterator[Server]:
     for name, given in settings.tunables.items():
         try:
             make_tunables(game._blueprint().tunables, {name: given.value}, game.name)
@@ -52,6 +54,8 @@ async def launched(game: Game, settings: Settings, limits: Limits) -> AsyncItera
         )
     except ValueError as error:
         raise Failure(str(error)) from None
+    if prepare is not None:
+        prepare(server)
     try:
         with compiling_on_all_cores([type(kit) for kit in game._kits]):
             await server.__aenter__()

@@ -19,7 +19,7 @@ def ow_simulate(request: pytest.FixtureRequest) -> Callable[..., "Outcome"]:
     """`overworld simulate` as a function. A violation fails the test, and says how to repeat it."""
     import shlex
 
-    from overworld.trials.trial import Trial
+    from overworld.trials.trial import trial_class
 
     def simulate(
         game: "Game",
@@ -30,12 +30,18 @@ def ow_simulate(request: pytest.FixtureRequest) -> Callable[..., "Outcome"]:
         faults: str = "none",
         bots: Sequence[Any] = (),
         tunables: Mapping[str, object] | None = None,
+        shards: int | None = None,
     ) -> "Outcome":
         __tracebackhide__ = True
         seed = seed if (chosen := request.config.getoption("--ow-seed")) is None else chosen
         behaviours = [bots[n % len(bots)] if bots else None for n in range(players)]
-        trial = Trial(
-            game, seed=seed, faults=faults, behaviours=behaviours, tunables=tunables or {}
+        trial = trial_class(shards)(
+            game,
+            seed=seed,
+            faults=faults,
+            behaviours=behaviours,
+            tunables=tunables or {},
+            shards=shards,
         )
         outcome = trial.run(seconds)
         if outcome.violations:

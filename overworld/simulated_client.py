@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from random import Random
 from typing import TYPE_CHECKING, cast
+from weakref import WeakKeyDictionary
 
 from client_sdk.core import ClientCore
 from client_sdk.replies import Reply
@@ -32,7 +33,9 @@ class SimulatedClient(ClientCore):
     def __init__(
         self, simulation: "Simulation", hello: Hello, login: Login, game: Game | None, link: Link
     ) -> None:
-        super().__init__(Uplink(URL, hello, simulation._now), game, simulation._now, raises=True)
+        uplink = Uplink(simulation._entrance(), hello, simulation._now)
+        super().__init__(uplink, game, simulation._now, raises=True)
+        self._peers: WeakKeyDictionary[ClientLink, Peer] = WeakKeyDictionary()
         self._guard.on_error = simulation._note_error
         self._simulation = simulation
         self._link = link
@@ -45,19 +48,30 @@ class SimulatedClient(ClientCore):
     def _dial(self, near: ClientLink) -> None:
         simulation = self._simulation
         if self._link.is_cut:
-            if self._replica is None:
+            if self._replica is None and near is self._uplink.link:
                 near.close(CloseCode.LINK_LOST, "cannot reach the server: the link is cut")
             return
-        far = simulation._host.new_link()
-        self._peer = cast(Peer, far.receiver)
-        self._peer.vouched_for = self._login._checked_copy()
+        if (far := simulation._far_end(near)) is None:
+            return
+        peer = self._peers[near] = cast(Peer, far.receiver)
+        peer.vouched_for = self._login._checked_copy()
+        if near is self._uplink.link:  # or else it is the next, to another shard
+            self._peer = peer
         connection = FaultyConnection(near, self._link, self._random, simulation._now)
         simulation._connections.append(connection)
         simulation._network.connect(connection, far)
 
     def _on_welcome(self, welcome: Welcome) -> None:
-        self._session = self._peer.session
+        self._note_link()
         super()._on_welcome(welcome)
+
+    def _on_resumed(self, welcome: Welcome) -> None:
+        self._note_link()
+        super()._on_resumed(welcome)
+
+    def _note_link(self) -> None:
+        self._peer = self._peers[self._uplink.link]
+        self._session = self._peer.session
 
     @property
     def link(self) -> Link:
@@ -66,7 +80,7 @@ class SimulatedClient(ClientCore):
 
     @property
     def session(self) -> Session:
-        """The server's session for this client. It is a new one after a move."""
+        """The server's session for this client. It is a new one after a move or a crossing."""
         self._joined()
         return self._session
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 from client_sdk.joining import Chosen, RoomChoice, hello_for
 from client_sdk.listing import Listing
@@ -17,10 +17,12 @@ from gameplay.engine.game import Game
 from gameplay.engine.login import Login
 from gameplay.engine.rooms import RoomInfo
 from gameplay.engine.world import World
+from netcore.client_link import ClientLink
 from netcore.closing import CloseCode
 from netcore.faults import FaultyConnection, Link
 from netcore.limits import Limits
 from netcore.memory import MemoryNetwork
+from netcore.server_link import ServerLink
 from overworld.access.moderation import Moderation
 from overworld.access.policy import Access
 from overworld.converging import settle
@@ -32,6 +34,7 @@ from overworld.simulated_client import URL, SimulatedClient
 from replication.netobjects.audit import view_difference
 
 if TYPE_CHECKING:
+    from overworld.cluster.simulated import SimulatedShard
     from overworld.saving.store import SaveStore
 
 __all__ = ["SimulatedClient", "Simulation"]
@@ -44,7 +47,15 @@ class Simulation(Moderation):
     the tick has gone on to its end as it would on a server. With `save`, it starts from that file
     and keeps it as a server would, until `stop`.
     `record` is a file to record to, and `record_private` adds what players are not sent.
+    With `shards`, the game runs on a cluster of that many.
     """
+
+    def __new__(cls, *_arguments: Any, shards: int | None = None, **_options: Any) -> Self:
+        if shards is not None and cls is Simulation:
+            from overworld.cluster.simulated import ShardedSimulation
+
+            return cast(Self, super().__new__(ShardedSimulation))
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -57,7 +68,9 @@ class Simulation(Moderation):
         record: str | os.PathLike[str] | None = None,
         record_private: bool = False,
         save: "str | os.PathLike[str] | SaveStore | None" = None,
+        shards: int | None = None,
     ) -> None:
+        self._seed = seed
         self._steps = self._joins = 0
         self._connections: list[FaultyConnection] = []
         self._watched_s = 0.0
@@ -66,7 +79,7 @@ class Simulation(Moderation):
         self._clients: list[SimulatedClient] = []
         self._faulted: list[SimulatedClient] = []  # hung up over something that the server sent
         self._errors: list[Exception] | None = None
-        self._host = Host(
+        self._new_host = lambda which: Host(
             game,
             seed=seed,
             limits=limits or Limits(),
@@ -74,10 +87,15 @@ class Simulation(Moderation):
             workers=AtOnce(),
             tunables=tunables or {},
             on_game_error=self._note_error,
-            codes=Random(f"{seed} codes"),
+            codes=Random(f"{seed} codes{which}"),
             access=access,
             listens_on=None,
         )
+        self._open(shards, save, record, record_private)
+
+    def _open(self, shards: Any, *files: Any) -> None:
+        save, record, record_private = files
+        self._host = self._new_host("")
         self._host.record(record, record_private, off_tick=False)
         if save is not None:
             from overworld.saving.saver import Saver
@@ -95,6 +113,15 @@ class Simulation(Moderation):
     def worlds(self) -> dict[str, World]:
         """The default world and every other that is open, by name."""
         return {name: world.engine.world for name, world in self._host.worlds.items()}
+
+    @property
+    def shards(self) -> "list[SimulatedShard]":
+        """With `shards=`, those that run, the oldest first."""
+        return []
+
+    def add_shard(self) -> "SimulatedShard":
+        """With `shards=`, start one more. It is given its share over the next few seconds."""
+        raise RuntimeError("this simulation is no cluster; make it with shards=")
 
     @property
     def counters(self) -> dict[str, int]:
@@ -138,10 +165,10 @@ class Simulation(Moderation):
         client = SimulatedClient(self, hello, login, game, link or Link())
         client._uplink.reconnect = reconnect or Reconnect()
         with self._raising():
-            self._network.deliver()
-            for world in list(self._host.worlds.values()):
+            self._deliver()
+            for world in [world for host in self._hosts() for world in host.worlds.values()]:
                 world.admit(len(world.joining))
-            self._network.deliver()
+            self._deliver()
             if client._uplink.closure is None:
                 self._clients.append(client)
         client._require_link()
@@ -210,6 +237,19 @@ class Simulation(Moderation):
     def _now(self) -> float:
         return self._steps / self._game.tick_hz if self._steps else 0.0
 
+    def _hosts(self) -> list[Host]:
+        return [self._host]
+
+    def _entrance(self) -> str:
+        return URL
+
+    def _far_end(self, near: ClientLink) -> ServerLink | None:
+        """None if nothing answers there."""
+        return self._host.new_link()
+
+    def _deliver(self) -> None:
+        self._network.deliver()
+
     def _advance(self, *, simulate: bool) -> None:
         with self._raising():
             self._tick(simulate=simulate)
@@ -226,16 +266,20 @@ class Simulation(Moderation):
                 client._uplink.tick()
             else:
                 client._uplink.acknowledge()
-        self._network.deliver()
+        self._deliver()
+        self._serve(simulate=simulate)
+        if self._now() - self._watched_s >= WATCH_EVERY_S:
+            self._watched_s = self._now()
+            for host in self._hosts():
+                host.watch()
+        self._deliver()
+
+    def _serve(self, *, simulate: bool) -> None:
         for world in list(self._host.worlds.values()):
             if not world.has_stopped:
                 self._run(world, int(simulate))
         if self._host.saver is not None:
             self._host.saver.poll()
-        if self._now() - self._watched_s >= WATCH_EVERY_S:
-            self._watched_s = self._now()
-            self._host.watch()
-        self._network.deliver()
 
     def _run(self, world: HostedWorld, steps: int) -> None:
         """Every tick is run. Sleep changes no result, and would only hide writes between steps."""

@@ -19,9 +19,12 @@ class Timers:
         if len(self._set) >= self._most:
             raise LimitExceeded._of("timers", self._most)
         self._last_id += 1
-        self._set[self._last_id] = event, period
-        heapq.heappush(self._due, (tick, self._last_id))
+        self.put(self._last_id, event, tick, period)
         return self._last_id
+
+    def put(self, timer_id: int, event: Event, tick: int, period: int) -> None:
+        self._set[timer_id] = event, period
+        heapq.heappush(self._due, (tick, timer_id))
 
     def cancel(self, timer_id: int) -> bool:
         was_set = self._set.pop(timer_id, None) is not None

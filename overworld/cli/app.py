@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from overworld.cli import access
 from overworld.cli.baking import bake
+from overworld.cli.cluster_flags import cluster, shard
 from overworld.cli.load_flags import bots, loadtest
 from overworld.cli.parameters import (
     GAME_HELP,
@@ -54,6 +55,9 @@ def simulate(
     faults: Annotated[
         Literal["none", "mobile", "chaos"], Option(help="What the network does.")
     ] = "none",
+    shards: Annotated[
+        int | None, Option(min=1, max=62, metavar="N", help="Run it on a cluster of this many.")
+    ] = None,
     bot: Bots = None,
     sets: Sets = None,
     report: Annotated[
@@ -64,7 +68,7 @@ def simulate(
     """Play a game in virtual time under network faults, and check what must always hold."""
     from overworld.cli.simulating import Request, run_simulate
 
-    request = Request(game, players, seconds, faults, bot or [], sets or [])
+    request = Request(game, players, seconds, faults, bot or [], sets or [], shards)
     raise typer.Exit(
         run_simulate(request, range(seed, seed + seeds), report=report, as_json=as_json)
     )
@@ -86,6 +90,8 @@ def demo(
 
 for command in (new, serve, bots, loadtest, simulate, demo, bake, access.token, saves):
     app.command()(command)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(cluster)
+app.command()(shard)
 
 
 def main() -> None:

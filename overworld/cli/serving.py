@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 import traceback
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from types import FrameType
 from typing import TextIO
 
@@ -34,7 +34,9 @@ def serve_until_stopped(spec: str, settings: Settings, *, as_json: bool) -> None
 
 
 @contextlib.asynccontextmanager
-async def running(game: Game, settings: Settings) -> AsyncIterator[Server]:
+async def running(
+    game: Game, settings: Settings, prepare: Callable[[Server], None] | None = None
+) -> AsyncIterator[Server]:
     """A server with room for all its links, which logs its counters once it has stopped."""
     limits = settings.make_limits()
     if settings.crash_dir is None:
@@ -43,7 +45,7 @@ async def running(game: Game, settings: Settings) -> AsyncIterator[Server]:
         eventloop.allow_sockets(limits.players + limits.pending_links)
     except OSError as error:
         log.warning("%s", error)
-    async with launched(game, settings, limits) as server:
+    async with launched(game, settings, limits, prepare) as server:
         yield server
     counted = ", ".join(f"{name} {count}" for name, count in server.counters.items())
     log.info("Stopped. Counters: %s", counted or "none")

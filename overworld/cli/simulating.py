@@ -18,7 +18,7 @@ from overworld.loadtest.page import check_destination, write_report
 from overworld.loadtest.plan import mix_of, weighted
 from overworld.settings import from_flags
 from overworld.trials.report import html_report
-from overworld.trials.trial import Outcome, Timeline, Trial
+from overworld.trials.trial import Outcome, Timeline, trial_class
 
 _PROGRESS_EVERY = 50
 
@@ -31,11 +31,12 @@ class Request:
     faults: str
     bots: list[str]
     sets: list[str]
+    shards: int | None = None
 
     def command(self, seed: int) -> str:
         words = ["overworld", "simulate", self.game, "--seed", str(seed)]
         words += ["--players", str(self.players), "--seconds", f"{self.seconds:.15g}"]
-        words += ["--faults", self.faults]
+        words += ["--faults", self.faults] + ["--shards", str(self.shards)] * bool(self.shards)
         for flag, values in ("--bot", self.bots), ("--set", self.sets):
             words += [word for value in values for word in (flag, value)]
         return shlex.join(words)
@@ -52,8 +53,13 @@ def _outcomes(request: Request, seeds: range, timeline: Timeline | None) -> Iter
         raise Failure(f"--set: {error}") from None
     for seed in seeds:
         try:
-            trial = Trial(
-                game, seed=seed, faults=request.faults, behaviours=behaviours, tunables=tunables
+            trial = trial_class(request.shards)(
+                game,
+                seed=seed,
+                faults=request.faults,
+                behaviours=behaviours,
+                tunables=tunables,
+                shards=request.shards,
             )
         except Exception as error:
             raise Failure(
@@ -69,6 +75,7 @@ def run_simulate(request: Request, seeds: range, *, report: Path | None, as_json
     timeline: Timeline = {}
     start_logging("warning")
     logging.getLogger("overworld.links").setLevel(logging.ERROR)  # losing them is the point
+    logging.getLogger("overworld.cluster").setLevel(logging.ERROR)
     totals = dict.fromkeys(("seeds", "ticks", "migrations", "resumes"), 0)
     found: dict[str, Any] = {}
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -111,7 +111,9 @@ def explain_authority(engine: Engine, entity: Entity) -> dict[str, Any]:
         story = [f"In tick {move.tick}, {ago_s:.1f} s ago, it {went}, because {move.why}."]
         if move.root_id != entity.id:
             story.append(f"It was attached to entity {move.root_id}, and moved with that.")
-    if loan is not None and loan.offeree is not None:
+    if (shard := engine.store.foreign.get(entity.id)) is not None:
+        story = [f"It is a clone of an entity that shard {shard} has."]
+    elif loan is not None and loan.offeree is not None:
         story.append(f"It is on offer to {loan.offeree.session.name}.")
     elif holder is None:
         story.append(_POLICIES[entity._migration])

@@ -74,6 +74,7 @@ class Inspector:
             web.get("/inspect/overview", self._overview),
             web.get("/inspect/map", self._map),
             web.get("/api/entity", self._entity),
+            web.get("/api/cluster", self._cluster),
         ]
 
     def _watch(self, world: HostedWorld) -> Watch:
@@ -124,6 +125,8 @@ class Inspector:
                     for entity_id in table.ids[: min(table.count, 8)].tolist()
                 ],
                 "lent": len(engine.lender.ledger.lent),
+                "foreign": len(engine.store.foreign),
+                "cluster": self._host.survey_cluster(),
                 "sessions_found": len(found),
                 "sessions": [
                     *map(described, heapq.nlargest(LISTED_SESSIONS, found, orders[asked.order]))
@@ -139,6 +142,11 @@ class Inspector:
         box = area.left, area.bottom, area.right, area.top
         points, total = chart(engine, box, engine.roster.by_id.get(area.session or 0))
         return web.Response(body=points, headers={"Entities": str(total)})
+
+    async def _cluster(self, request: web.Request) -> web.Response:
+        if (survey := self._host.survey_cluster()) is None:
+            raise Refusal(HTTPStatus.NOT_FOUND, "this server is no shard of a cluster")
+        return answer(survey)
 
     async def _entity(self, request: web.Request) -> web.Response:
         asked = query_of(request, Chosen)

@@ -101,6 +101,8 @@ class Host:
         self._make_pace: Callable[[HostedWorld], Pace] = Pace
         self.recordings: Recordings | None = None
         self.is_shard = False
+        self.survey_cluster: Callable[[], Mapping[str, object] | None] = lambda: None
+        self.is_committing: Callable[[], bool] = lambda: False  # which a player may be waiting for
         self.fallbacks: list[str] = []  # the addresses of other shards
         self.farewell: Closure | None = None  # once it drains
         around = Surroundings(

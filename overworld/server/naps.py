@@ -7,6 +7,7 @@ from overworld.server.host import Host
 
 _LEAST_PLAYERS = 100
 _NAP_S = 0.005
+_TURNS_FOR_NATS = 2  # a message takes several turns of the loop to get through its client
 _BEFORE_A_TICK_S = 0.0015  # left awake, so that the tick has the newest inputs
 _LOOK_AGAIN_S = 0.1
 
@@ -22,6 +23,12 @@ async def nap_between_reads(host: Host) -> None:
         if host.players < _LEAST_PLAYERS or host.listener.pending or not host.ticking:
             await asyncio.sleep(_LOOK_AGAIN_S)
             continue
+        if host.is_shard:
+            for _ in range(_TURNS_FOR_NATS):
+                await asyncio.sleep(0)
+            if host.is_committing() or not host.ticking:
+                await asyncio.sleep(_BEFORE_A_TICK_S)
+                continue
         due_at_s = min(world.pace.due_at_s for world in host.ticking)
         spare_s = due_at_s - time.perf_counter() - _BEFORE_A_TICK_S
         if spare_s > 0:

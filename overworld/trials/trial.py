@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from client_sdk.bots.swarm import Behaviour
 from client_sdk.bots.wander import Wander
@@ -51,7 +51,24 @@ class _Player:
     wander: Wander | None = None
 
 
+class Checks(Protocol):
+    violations: list[str]
+
+    def report(self, violation: str) -> None: ...
+    def after_step(self, clients: Sequence[SimulatedClient]) -> None: ...
+
+
+def trial_class(shards: int | None) -> type["Trial"]:
+    if shards is None:
+        return Trial
+    from overworld.trials.sharded_trial import ShardedTrial
+
+    return ShardedTrial
+
+
 class Trial:
+    checker: Checks
+
     def __init__(
         self,
         game: Game,
@@ -60,20 +77,31 @@ class Trial:
         faults: str,
         behaviours: Sequence[Behaviour | None],
         tunables: Mapping[str, object],
+        shards: int | None = None,
     ) -> None:
         self._game = game
-        self._seed = seed
+        self._seed, self._faults, self._shards = seed, faults, shards
+        self._is_exact = True  # or else a shard died, and some of the past was undone
         self._random = random.Random(seed)
         self._players = [
             _Player(index, behaviour, Weather(faults, self._random.getrandbits(64)))
             for index, behaviour in enumerate(behaviours)
         ]
         limits = Limits(players=max(Limits.players, 2 * len(behaviours)))
-        self._simulation = Simulation(game, seed=seed, tunables=tunables, limits=limits)
-        self._engine = self._simulation._hosted.engine
-        self.checker = Checker(self._engine, limits)
+        self._start(game, tunables, limits)
         self._bots = VirtualBots(self._report_error)
         self._can_lend = any(c._migration is not Migration.SERVER for c in game._entities)
+
+    def _start(self, game: Game, tunables: Mapping[str, object], limits: Limits) -> None:
+        self._simulation = Simulation(game, seed=self._seed, tunables=tunables, limits=limits)
+        self._engine = self._simulation._hosted.engine
+        self.checker = self._mirrors = Checker(self._engine, limits)
+
+    def _now_s(self) -> float:
+        return self._engine.tick / self._game.tick_hz
+
+    def _check_mirrors(self) -> None:
+        self._mirrors.after_healing(self._clients())
 
     def run(self, seconds: float, timeline: Timeline | None = None) -> Outcome:
         """A `timeline` gets the metrics as they were at even times along the way."""
@@ -92,11 +120,12 @@ class Trial:
         finally:
             self._bots.close()
         counters, metrics = simulation.counters, self._metrics(self._report_error)
+        world = simulation.worlds.get(world.name, world)
         return Outcome(
             self._seed,
             state_hash(world),
             world.tick,
-            counters.get("migrations", 0),
+            counters.get("migrations", 0) + counters.get("entities_handed_over", 0),
             counters.get("resumes", 0),
             self.checker.violations,
             metrics,
@@ -116,7 +145,7 @@ class Trial:
         ]
 
     def _step(self) -> None:
-        now_s = self._engine.tick / self._game.tick_hz
+        now_s = self._now_s()
         for player in self._players:
             self._direct(player, now_s)
         self._bots.step(now_s)
@@ -155,7 +184,7 @@ class Trial:
             simulation.assert_converged()
         except AssertionError as error:
             checker.report(str(error))
-        checker.after_healing(self._clients())
+        self._check_mirrors()
         if refused := simulation.counters.get("writes_refused"):
             checker.report(f"{refused} writes by honest clients were refused; the log says why")
         for entry in simulation.cheat_log:
@@ -166,7 +195,7 @@ class Trial:
         world.stage = Stage.PAUSED  # which brings every entity home, with the messages for it
         for _ in range(2):
             simulation.step()
-        for invariant in self._game._hooks["invariant"]:
+        for invariant in self._game._hooks["invariant"] if self._is_exact else ():
             if not invariant(world):
                 checker.report(f"the invariant {name_of(invariant)} does not hold")
 

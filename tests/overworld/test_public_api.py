@@ -110,7 +110,7 @@ PROMISED = {
         team view_m viewpoint
         takes_authority is_spectator move_to""",
     "SimulatedClient": f"{CLIENT} link session",
-    "Simulation": f"""broadcast tune
+    "Simulation": f"""broadcast tune add_shard shards
         {MODERATION} save assert_converged counters join list_rooms
         recording run step stop world worlds""",
     "Sleep": "",

@@ -62,3 +62,12 @@ def systemd_analyze():
 
 def chromium():
     return _find(["chromium", "chromium-browser", "google-chrome"], "apt-get install chromium")
+
+
+def nats_server():
+    places = ["nats-server", "/usr/sbin/nats-server", ROOT / ".venv/bin/nats-server"]
+    return _find(places, "run scripts/setup-operations")
+
+
+def ip():
+    return _find(["ip", "/usr/sbin/ip"], "apt-get install iproute2")

@@ -25,6 +25,8 @@
  * @property {{name: string, count: number, color: string | null}[]} types
  * @property {{type: string, id: number}[]} unplaced
  * @property {number} lent
+ * @property {number} foreign
+ * @property {import("./shards.js").Cluster | null} cluster
  * @property {number} sessions_found
  * @property {SessionFacts[]} sessions
  * @property {SessionFacts | null} chosen

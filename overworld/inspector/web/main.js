@@ -6,6 +6,7 @@ import { showEntity, showNoEntity } from "./entity.js";
 import { WorldMap } from "./map.js";
 import { byId, inputById, setText } from "./parts.js";
 import { Sessions } from "./sessions.js";
+import { showShards } from "./shards.js";
 
 /** @import { Overview } from "./api.js" */
 
@@ -48,6 +49,7 @@ function showOverview(overview) {
   byId("lamp").dataset.stage = stage;
   showTick(overview);
   showTraffic(overview);
+  showShards(overview);
   sessions.show(overview);
 }
 

@@ -10,6 +10,7 @@ import {
   showRows,
   typeColors,
 } from "./parts.js";
+import { drawCells } from "./shards.js";
 
 /** @import { Overview } from "./api.js" */
 /** @typedef {{id: number, x: number, y: number, holder: number, type: number, flags: number}} Point */
@@ -83,6 +84,7 @@ export class WorldMap {
     this.camera.follow(this.overview.size_m);
     const context = freshContext(this.#canvas);
     this.#drawGround(context, this.overview);
+    drawCells(context, this.camera, this.overview);
     this.#drawPoints(context, this.overview);
     this.#drawNames(context, this.overview);
     this.#showLegend(this.overview);
@@ -164,7 +166,7 @@ export class WorldMap {
 
   /** @param {Overview} overview */
   #showLegend(overview) {
-    const { types, world, lent, sessions } = overview;
+    const { types, world, lent, foreign, sessions } = overview;
     const colors = typeColors(overview);
     const holders = sessions.filter((session) => session.holds).slice(0, 8);
     const others = holders.reduce((left, session) => left - session.holds, lent);
@@ -172,7 +174,8 @@ export class WorldMap {
     let entries = types.map((type, index) => [type.name, type.count, colors[index]]);
     if (this.#isByAuthority) {
       entries = holders.map(({ name, holds, id }) => [name, holds, distinctColor(id - 1)]);
-      entries.unshift(["server", world.entities - lent, SERVER_COLOR]);
+      entries.unshift(["server", world.entities - lent - foreign, SERVER_COLOR]);
+      if (foreign) entries.push(["other shards", foreign, "transparent"]);
       if (others) entries.push(["other clients", others, "transparent"]);
     }
     const rows = entries.map(([name, count, color]) => ({
