@@ -3,3 +3,5 @@
 It opens no socket, reads no clock and keeps no global random state; those are passed in. It imports
 `replication` and `netcore`.
 """
+
+_IS_OVERWORLDS = True  # overworld.namesakes looks for this

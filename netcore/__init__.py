@@ -2,3 +2,5 @@
 
 Nothing here knows what a game is. It imports no other Overworld package.
 """
+
+_IS_OVERWORLDS = True  # overworld.namesakes looks for this

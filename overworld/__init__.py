@@ -7,6 +7,8 @@ The names in `__all__` are the whole public API. They load on first use, which k
 import importlib
 from typing import TYPE_CHECKING
 
+from overworld.namesakes import refuse_namesakes as _refuse_namesakes
+
 if TYPE_CHECKING:
     from client_sdk.client import Client
     from client_sdk.connecting import connect, connect_sync
@@ -74,6 +76,8 @@ if TYPE_CHECKING:
     )
     from replication.synctree.nodes import Audience, Node, Transform
     from replication.synctree.records import Command, Event, Input, Message
+
+_refuse_namesakes()
 
 __all__ = [
     "Access", "Angle", "Assets",
