@@ -1,6 +1,7 @@
 """The kit that enforces what weapons can do."""
 
 import contextlib
+import json
 import math
 import os
 from pathlib import Path
@@ -60,6 +61,7 @@ class Combat(ow.Kit):
         game.system(ow.Phase.POST_PHYSICS)(self.update_weapons)
         game.system(ow.Phase.POST_PHYSICS, predicted=True)(self.use_weapons)
         game.metric(shots)
+        game.assets("weapons")(self._list_weapons)
 
     def give(
         self, world: ow.World, entity: ow.Entity, weapon: str, ammo: int = 0, *, draw: bool = True
@@ -143,6 +145,11 @@ class Combat(ow.Kit):
         fly(world, self.weapons, dt_s)
         if world.tick % _PICKUP_TICKS == 0:
             hand_out(world, self.weapons)
+
+    def _list_weapons(self) -> ow.Assets:
+        """A belt's map is in the order of its keys, and the input counts in the file's."""
+        listed = [{"name": name, "magazine": it.magazine} for name, it in self.weapons.items()]
+        return ow.Assets(json.dumps(listed).encode(), [])
 
     def _choose(self, arms: Any, slot: int, now_s: float) -> None:
         arms.hands.slot = slot

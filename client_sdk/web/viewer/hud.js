@@ -58,7 +58,7 @@ export class Hud {
       this.inspector,
     ];
     for (const panel of [this.#commands, this.#events, this.#room]) panel.offer(false);
-    this.#status = new Status(client, parts.isInRoom);
+    this.#status = new Status(parts);
     this.#minimap = new Minimap(parts);
     const toolbar = element("nav", "ow-toolbar", ...this.#panels.map((panel) => panel.toggle));
     this.element = element(

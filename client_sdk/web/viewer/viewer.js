@@ -1,6 +1,7 @@
 /** The viewer: any game, from its schema alone. docs/viewer.md is its manual. */
 
 import { Client } from "../index.js";
+import { hasAction } from "./action/loading.js";
 import { Camera } from "./camera.js";
 import { element } from "./dom.js";
 import { Scene } from "./drawing/scene.js";
@@ -50,6 +51,7 @@ const OPTIONS = {
   onDraw: "function",
 };
 const HUD_EVERY_MS = 125;
+const LAND_WITHIN_MS = 10_000;
 
 /**
  * Fills the window with the viewer, and joins the game.
@@ -96,6 +98,8 @@ class Viewer {
   #outdoors = null;
   /** @type {Promise<void> | null} */
   #talk = null;
+  /** @type {Promise<import("./action/action.js").Action> | null} */
+  #action = null;
   #hud;
 
   /** @param {ViewerOptions} options */
@@ -154,8 +158,17 @@ class Viewer {
     this.#hud.suitGame();
     if (isOutdoors(client)) this.#outdoors ??= this.#loadOutdoors();
     this.#outdoors?.then((outdoors) => outdoors.suitGame());
+    if (hasAction(client.schema)) this.#action ??= this.#loadAction();
+    this.#action?.then((action) => this.#controls && action.suitGame(this.#controls));
     if (hasTalk(client)) this.#talk ??= this.#loadTalk();
     if (String(client.schema.size_m) !== String(this.camera.sizeM)) this.#framed = "";
+  }
+
+  async #loadAction() {
+    const { Action } = await import("./action/action.js");
+    const action = new Action(this);
+    this.#hud.addOverlay(action);
+    return action;
   }
 
   async #loadTalk() {
@@ -164,6 +177,8 @@ class Viewer {
   }
 
   async #loadOutdoors() {
+    if (this.client.assets.index("terrain"))
+      this.scene.veiledUntilMs = performance.now() + LAND_WITHIN_MS;
     const { Outdoors } = await import("./outdoors/outdoors.js");
     const outdoors = new Outdoors(this);
     this.#hud.addCard(outdoors.clock);

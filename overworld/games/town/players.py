@@ -20,7 +20,7 @@ _TOGETHER = 6  # so many begin by the square, and the rest anywhere near one of 
 _SCATTER_M = 250
 _TRIES = 6
 _SHOUT_EVERY_S = 2
-_WELCOME = "That is your car: E gets in. The gold rings on the map start missions."
+_WELCOME = "That is your car: E gets in. Gold marks lead to missions."
 
 _FIGHTERS = 0.1, {"fire": 0.9, "aim": 1}
 _DRIVERS = 0.25, {"use": 0.5}
@@ -37,7 +37,7 @@ class Pad(ow.Input, habits=[_FIGHTERS, _DRIVERS, _RUNNERS]):
     shout = ow.Bool()
     sprint = ow.Bool()
     use = ow.Bool()
-    weapon = ow.Int(0, 7, default=1)
+    weapon = ow.Int(0, 15, default=1)
 
 
 class Badge(ow.Node):

@@ -23,7 +23,7 @@ export function drawEntities(context, scene) {
   const { own, batches } = scene;
   if (own) drawGlow(context, own);
   for (const batch of batches) drawBatch(context, batch, scene.count <= MOST_DETAILED);
-  if (own) {
+  if (own && !own.style.paint?.(context, own)) {
     trace(context, own.style.shape, own);
     context.fillStyle = own.color;
     context.strokeStyle = OWN_COLOR;
@@ -49,12 +49,12 @@ export function drawReadings(context, scene) {
   drawLabels(
     context,
     scene,
-    [own, chosen].flatMap((sprite) => sprite ?? []),
+    [own?.style.paint ? null : own, chosen].flatMap((sprite) => sprite ?? []),
   );
 }
 
 /** @type {(context: CanvasRenderingContext2D, batch: Batch, isDetailed: boolean) => void} */
-function drawBatch(context, { style: { shape }, color, sprites }, isDetailed) {
+function drawBatch(context, { style: { shape, paint }, color, sprites }, isDetailed) {
   context.fillStyle = context.strokeStyle = OWN_COLOR; // a field may hold text that is no colour
   context.fillStyle = color;
   context.strokeStyle = shape === "ring" ? color : INK; // an edge tells overlapping shapes apart
@@ -63,6 +63,7 @@ function drawBatch(context, { style: { shape }, color, sprites }, isDetailed) {
   for (const sprite of sprites) {
     if (!sprite.alpha) continue;
     if (sprite.alpha !== alpha) context.globalAlpha = alpha = sprite.alpha;
+    if (paint?.(context, sprite)) continue;
     if (sprite.alongPx <= SPECK_PX && sprite.acrossPx <= SPECK_PX) {
       context.fillRect(sprite.x - 1.5, sprite.y - 1.5, 3, 3);
       continue;
@@ -160,6 +161,7 @@ function drawLabels(context, scene, first) {
       if (taken.length >= MOST_LABELS) return;
       if ((radiusOf(sprite) <= SPECK_PX || sprite.alpha < FAINTEST_DETAILED) && sprites !== first)
         continue;
+      if (sprites !== first && sprite.style.isLabelled?.(sprite) === false) continue;
       const { x } = sprite;
       const y = sprite.y - radiusOf(sprite) - 8;
       const isFree = (/** @type {number} */ halfPx) =>
@@ -172,18 +174,26 @@ function drawLabels(context, scene, first) {
       const halfPx = Math.max(context.measureText(text).width, LABEL_CELL_PX.x) / 2;
       if (!isFree(halfPx)) continue;
       taken.push({ x, y, halfPx });
-      drawText(context, text, x, y, sprite === scene.own ? OWN_COLOR : "#b9c8e4");
+      if (scene.ground) drawSign(context, text, x, y, OWN_COLOR);
+      else drawText(context, text, x, y, sprite === scene.own ? OWN_COLOR : "#b9c8e4");
     }
   }
 }
 
 /**
- * With a shadow, so that it can be read over anything.
+ * With a shadow, so that it can be read over shapes.
  * @type {(context: CanvasRenderingContext2D, text: string, x: number, y: number, color: string) => void}
  */
 export function drawText(context, text, x, y, color) {
   context.fillStyle = INK;
   context.fillText(text, x + 1, y + 1);
   context.fillStyle = color;
+  context.fillText(text, x, y);
+}
+
+/** With an edge, which costs more than a shadow, and can be read over pale land. @type {typeof drawText} */
+export function drawSign(context, text, x, y, color) {
+  Object.assign(context, { strokeStyle: INK, lineWidth: 3, lineJoin: "round", fillStyle: color });
+  context.strokeText(text, x, y);
   context.fillText(text, x, y);
 }

@@ -26,6 +26,8 @@ export class Scene {
   layers = [];
   /** The land, once its manifest has come. @type {import("../../terrain/index.js").Ground | null} */
   ground = null;
+  /** The canvas is veiled until the first land is drawn, and at most until this time. */
+  veiledUntilMs = 0;
   /** The props on it. @type {import("../outdoors/dummies.js").Dummies | null} */
   props = null;
   /** Reused from frame to frame, so that the collector has little to do. @type {Sprite[]} */
@@ -52,6 +54,10 @@ export class Scene {
       types.map((type, n) => [type.name, new Style(type, lookOf(type.name), n)]),
     );
     this.selected = null;
+  }
+
+  get isVeiled() {
+    return performance.now() < this.veiledUntilMs;
   }
 
   get placedStyles() {

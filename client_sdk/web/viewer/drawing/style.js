@@ -4,6 +4,7 @@ import { fieldsOf, reader, worded } from "../fields.js";
 import { distinctColor } from "../palette.js";
 
 /** @import { Entity } from "../../index.js" */
+/** @import { Sprite } from "./scene.js" */
 /** @import { TypeSchema } from "../fields.js" */
 
 const MOST_VALUE_COLORS = 36;
@@ -30,6 +31,11 @@ function shareOf(field) {
 }
 
 export class Style {
+  /** A kit's picture in place of the shape. False if it leaves this one to the shape. @type {((context: CanvasRenderingContext2D, sprite: Sprite) => boolean) | undefined} */
+  paint;
+  /** Whether one that is not selected has its label just now. @type {((sprite: Sprite) => boolean) | undefined} */
+  isLabelled;
+
   /**
    * @param {TypeSchema} type
    * @param {Record<string, any>} look

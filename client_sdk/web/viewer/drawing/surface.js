@@ -67,6 +67,7 @@ export class Surface {
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
+    for (const layer of scene.layers) layer.advance?.(nowMs);
     scene.collect();
     if (!scene.placedStyles.length) clear(context, camera);
     else if (!scene.layers.some((layer) => layer.floor?.(context, nowMs)))
@@ -79,6 +80,7 @@ export class Surface {
     for (const layer of scene.layers) layer.labels?.(context, nowMs);
     if (client.schema) this.#drawExtras(nowMs, ratio);
     if (showsNetwork) drawNetwork(context, client, scene, camera);
+    canvas.classList.toggle("ow-veiled", scene.isVeiled);
   }
 
   /** @type {(nowMs: number, ratio: number) => void} */

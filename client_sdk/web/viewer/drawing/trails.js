@@ -16,7 +16,7 @@ export class Trails {
   /** @type {(context: CanvasRenderingContext2D, scene: Scene, camera: Camera, nowMs: number) => void} */
   draw(context, scene, camera, nowMs) {
     const players = scene.batches.flatMap((batch) =>
-      batch.sprites.filter((s) => s.entity.controllerId),
+      batch.sprites.filter((s) => s.entity.controllerId && !s.style.paint),
     );
     const sprites =
       players.length <= MOST_TRAILS ? players : players.filter((s) => s === scene.own);

@@ -3,7 +3,7 @@
 import { tilesIn } from "../../terrain/ground.js";
 import { Shelf } from "../../terrain/shelf.js";
 import { TILE_M } from "../../terrain/tile.js";
-import { drawText, FONT } from "../drawing/entities.js";
+import { drawSign, FONT } from "../drawing/entities.js";
 import { clear } from "../drawing/ground.js";
 import { drawOnTile, isFar, picture, reachM, tilesSeen } from "./tiling.js";
 
@@ -52,14 +52,15 @@ export class Land {
 
   /** @param {CanvasRenderingContext2D} context @param {number} nowMs */
   floor(context, nowMs) {
-    const [{ camera }, ground] = [this.#parts, this.#ground];
+    const [{ camera, scene }, ground] = [this.#parts, this.#ground];
     const seen = tilesSeen(ground, camera);
     this.#fetch(nowMs);
+    const hasGaps = !seen.length || seen.some(({ number }) => !this.#maps.get(number));
+    if (!hasGaps || isFar(camera)) scene.veiledUntilMs = 0;
     if (!this.#overview && isFar(camera)) return false;
     const [widthM, heightM] = ground.manifest.size_m;
     const [left, top] = [camera.screenX(0), camera.screenY(heightM)];
     const [right, bottom] = [camera.screenX(widthM), camera.screenY(0)];
-    const hasGaps = !seen.length || seen.some(({ number }) => !this.#maps.get(number));
     if (hasGaps || left > 0 || top > 0 || right < camera.widthPx || bottom < camera.heightPx)
       clear(context, camera);
     if (hasGaps && this.#overview)
@@ -95,7 +96,7 @@ export class Land {
       const [x, y] = [camera.screenX(at[0]), camera.screenY(at[1])];
       if (taken.some(([atX, atY]) => Math.abs(atX - x) < 70 && Math.abs(atY - y) < 14)) continue;
       taken.push([x, y]);
-      drawText(context, name.replaceAll("_", " ").slice(0, 32), x, y, "#fff6dc");
+      drawSign(context, name.replaceAll("_", " ").slice(0, 32), x, y - 14, "#fff6dc");
     }
   }
 

@@ -61,6 +61,7 @@ export class Light {
     this.#shade(0.4 * Math.min(3 * air.cloud, 1.5 - air.cloud, 1) * air.intensity * (1 - depth));
     const darkness = Math.max(1 - air.intensity / LAMPS_BELOW, 0);
     this.#lightLamps(darkness * (1 - depth));
+    for (const layer of darkness ? scene.layers : []) layer.lights?.(context);
     if (scene.own) {
       const { x, y } = camera.toWorld(scene.own.x, scene.own.y);
       context.globalAlpha = Math.max(0.45 * darkness, depth);

@@ -47,7 +47,7 @@ export class Outdoors {
       if (index === this.#index) this.#show(ground);
     } catch (error) {
       console.warn("Overworld: going on without the land.", String(error));
-      this.#index = undefined;
+      [this.#index, this.#parts.scene.veiledUntilMs] = [undefined, 0];
       setTimeout(() => client.status === "closed" || this.suitGame(), RETRY_MS);
     }
   }

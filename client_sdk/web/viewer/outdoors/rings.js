@@ -1,6 +1,6 @@
 /** A disturbance is a ring that spreads as far as it can be noticed. */
 
-import { drawText, FONT } from "../drawing/entities.js";
+import { drawSign, FONT } from "../drawing/entities.js";
 
 const SPREAD_MS = 1100;
 const MOST_RINGS = 32;
@@ -13,10 +13,11 @@ export class Rings {
   #camera;
 
   /** @param {import("./outdoors.js").Parts} parts */
-  constructor({ client, camera }) {
+  constructor({ client, camera, scene }) {
     this.#camera = camera;
     client.on("event", ({ typeName, kind, x, y, heard_m: heardM, seen_m: seenM }) => {
       if (typeName !== "Disturbance" || typeof kind !== "string") return;
+      if (scene.layers.some((layer) => layer.hushes?.includes(kind))) return;
       const ring = {
         kind,
         x,
@@ -41,7 +42,7 @@ export class Rings {
       context.arc(atX, atY, (1 - left ** 2) * reachM * camera.pxPerM, 0, 2 * Math.PI);
       context.stroke();
       Object.assign(context, { font: `600 12px ${FONT}`, textAlign: "center" });
-      drawText(context, kind, atX, atY + 26, color);
+      drawSign(context, kind, atX, atY + 26, color);
     }
     context.globalAlpha = 1;
   }

@@ -78,7 +78,11 @@ export class Minimap {
     const isSurveying =
       scene.ground && camera.heightPx / camera.pxPerM > WHOLE_UP_TO_VIEWS * client.viewM;
     const isVast = at && !isSurveying && wholeM > WHOLE_UP_TO_VIEWS * client.viewM;
-    const sideM = isVast ? NEARBY_VIEWS * client.viewM : wholeM;
+    const nearbyM = Math.max(
+      NEARBY_VIEWS * client.viewM,
+      ...scene.layers.map((layer) => layer.minimapM ?? 0),
+    );
+    const sideM = isVast ? Math.min(nearbyM, wholeM) : wholeM;
     /** @type {(wanted: number, sizeM: number) => number} */
     const middle = (wanted, sizeM) =>
       sizeM <= sideM ? sizeM / 2 : clamp(wanted, sideM / 2, sizeM - sideM / 2);
@@ -107,7 +111,9 @@ export class Minimap {
       camera.sizeM[0] * scale,
       camera.sizeM[1] * scale,
     );
-    for (const layer of scene.layers) layer.minimap?.(context, { left, top, sideM, scale });
+    const shown = { left, top, sideM, scale };
+    for (const layer of scene.layers) layer.minimap?.(context, shown);
+    if (scene.layers.some((layer) => layer.marks?.(context, shown))) return;
     if (at) {
       context.fillStyle = "rgb(111 147 214 / 0.16)";
       context.beginPath();

@@ -5,6 +5,7 @@ import { forgetToken, goToRooms, retryWith } from "../rooms/address.js";
 import { roundTrip } from "./network.js";
 
 /** @import { Client } from "../../index.js" */
+/** @import { Scene } from "../drawing/scene.js" */
 
 const NOT_AUTHENTICATED = 4020;
 
@@ -36,10 +37,12 @@ export class Status {
     this.#rooms,
   );
   #client;
+  #scene;
   #isInRoom;
 
-  /** @param {Client} client @param {boolean} isInRoom whether the player picked a room */
-  constructor(client, isInRoom) {
+  /** @param {{client: Client, scene: Scene, isInRoom: boolean}} parts The last is whether the player picked a room. */
+  constructor({ client, scene, isInRoom }) {
+    this.#scene = scene;
     this.#isInRoom = isInRoom;
     this.#client = client;
     this.notice.role = "status";
@@ -77,6 +80,7 @@ export class Status {
       return ["Reconnecting…", "The link was lost. You carry on when it is back."];
     if (status === "playing") {
       if (stage !== "running") return [`The world is ${stage}`, ""];
+      if (this.#scene.isVeiled) return ["Fetching the land…", ""];
       const isEmpty = !world.size && !world.state;
       return isEmpty
         ? ["Nothing is in view", "The game has given you no entity of your own."]

@@ -20,12 +20,14 @@ const AIMING_SOURCES = {
 const actionOf = (key) => `field ${key.name}`;
 
 export class Controls {
+  /** At the wheel, steering takes nothing from the throttle. */
+  isDriving = () => false;
   /** Where the mouse or an aiming finger last was on the canvas. @type {Point | null} */
   #pointerPx = null;
   /** The way that the right stick last pointed, until the pointer moves. @type {Point | null} */
   #stickAim = null;
   #knob = element("div", "ow-knob");
-  /** The position of each field that cycles. @type {Map<Key, {at: number, shown: Element}>} */
+  /** The position of each field that cycles. @type {Map<Key, {at: number, shown: Element, onPress?: () => void}>} */
   #cycles = new Map();
   /** @type {Input} */
   #last = {};
@@ -69,6 +71,23 @@ export class Controls {
     this.#stickAim = null;
   }
 
+  /** Gives a kit the key that steps through a field's values. The kit shows the choice. @type {(name: string, onPress: () => void) => void} */
+  onCycle(name, onPress) {
+    for (const [key, cycle] of this.#cycles) {
+      if (key.name !== name) continue;
+      cycle.onPress = onPress;
+      cycle.shown.parentElement?.remove();
+    }
+  }
+
+  /** Steps a field on to the next value that suits, if another does. @type {(name: string, suits: (value: any) => boolean) => void} */
+  cycleTo(name, suits) {
+    for (const [{ cycle: values = [], name: own }, cycle] of this.#cycles) {
+      const onward = values.map((_, n) => (cycle.at + 1 + n) % values.length);
+      if (own === name) cycle.at = onward.find((at) => suits(values[at])) ?? cycle.at;
+    }
+  }
+
   /**
    * The fields that differ from the last call's.
    * @param {Camera} camera
@@ -77,7 +96,9 @@ export class Controls {
   changes(camera, from) {
     const [actions, { steering, aims, keys }] = [this.#actions, this.#plan];
     actions.update();
-    const { x, y } = actions.vector("left", "right", "down", "up");
+    const { x, y } = this.isDriving()
+      ? { x: actions.axis("left", "right"), y: actions.axis("down", "up") }
+      : actions.vector("left", "right", "down", "up");
     /** @type {Input} */
     const input = steering?.write(x, y) ?? {};
     const { stick } = actions;
@@ -90,7 +111,8 @@ export class Controls {
       const cycle = this.#cycles.get(key);
       const { name, default: rest } = key.field;
       if (cycle && key.cycle) {
-        if (actions.pressed(actionOf(key))) cycle.at = (cycle.at + 1) % key.cycle.length;
+        const stepOn = () => this.cycleTo(key.name, () => true);
+        if (actions.pressed(actionOf(key))) (cycle.onPress ?? stepOn)();
         input[name] = key.cycle[cycle.at];
         setText(cycle.shown, String(input[name]));
       } else {
