@@ -24,6 +24,7 @@ from gameplay.engine.world import World
 from netcore.closing import CloseCode
 from replication.authority.roles import CONTROLLER_LANE
 from replication.jit import Array
+from replication.netobjects.frames import Frames
 from replication.netobjects.input_columns import WHOLE_TICK
 from replication.netobjects.inputs import Inputs
 from replication.netobjects.replicator import Replicator
@@ -213,7 +214,7 @@ class Engine(Reception):
             except StaleColumn as error:
                 self.guard.report("a write to a column", error)
 
-    def snapshot(self) -> dict[int, bytes]:
+    def snapshot(self) -> Frames:
         """A frame for each seat that is keeping up. Call `settle` or `step` first."""
         stopwatch, limits = self.around.stopwatch, self.around.limits
         self.replicator.update_scopes()

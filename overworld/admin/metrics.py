@@ -14,6 +14,7 @@ from overworld.server.host import Host
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.onlooker import Onlooker
 from overworld.server.reports import Tally
+from replication.netobjects.frames import Frames
 
 MAX_LABEL_VALUES = 200
 _CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -37,8 +38,8 @@ class Metrics(Onlooker, Collector):
         body = generate_latest(self._registry)
         return web.Response(body=body, headers={"Content-Type": _CONTENT_TYPE})
 
-    def note_frames(self, world: HostedWorld, frames: Mapping[int, bytes]) -> None:
-        self._sent_bytes += sum(map(len, frames.values()))
+    def note_frames(self, world: HostedWorld, frames: Frames) -> None:
+        self._sent_bytes += frames.total_bytes
 
     def after_run(self, world: HostedWorld, steps: int, seconds: float) -> None:
         if steps:

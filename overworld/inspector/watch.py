@@ -1,7 +1,6 @@
 """Measuring one world while a page has it open. It takes itself away when the page stops asking."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from gameplay.engine.stages import Phase
 from overworld.inspector.traffic import Part, count_frame
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.onlooker import Onlooker
+from replication.netobjects.frames import Frames
 
 LINGER_S = 3.0
 WINDOW_S = 1.0
@@ -46,10 +46,10 @@ class Watch(Onlooker):
         elif world is self.world:
             self._before = dict(self._host.stopwatch.seconds)
 
-    def note_frames(self, world: HostedWorld, frames: Mapping[int, bytes]) -> None:
+    def note_frames(self, world: HostedWorld, frames: Frames) -> None:
         if world is not self.world or not frames:
             return
-        self._bytes += sum(map(len, frames.values()))
+        self._bytes += frames.total_bytes
         self._credit_bytes = min(self._credit_bytes, 0) + SAMPLED_BYTES_PER_TICK
         seats = list(frames)
         for _ in seats:

@@ -214,5 +214,6 @@ class Attendance:
 
     def _leave(self, session: Session) -> None:
         del self.playing[session._seat]
+        self._world.switchboard.clear(session._seat)
         self._world.audits.peers.pop(session._seat, None)
         self._engine.leave(session)

@@ -18,6 +18,7 @@ from overworld.server.door import Door
 from overworld.server.moves import Moves
 from overworld.server.pace import Pace
 from overworld.server.peer import Peer
+from overworld.server.switchboard import Switchboard
 from replication.netobjects.audit import Expected, expected_view
 from replication.netobjects.input_kernels import BAD_ACK, CLAMPED, MALFORMED, OUT_OF_ORDER
 
@@ -41,6 +42,7 @@ class HostedWorld(Venue):
         self.recorder: Recorder | None = None
         self.before_change: Callable[[], None] | None = None  # while a save has yet to copy it
         self.batch = FrameBatch()
+        self.switchboard = Switchboard(len(engine.store.schema.input._fields))
         self.pace = Pace(self)
         self.door = Door(engine, host.now_s)
         self.audits = Audits(self)
@@ -61,7 +63,7 @@ class HostedWorld(Venue):
         if self.before_change is not None:
             self.before_change()
         engine, attendance, stopwatch = self.engine, self.attendance, self.host.stopwatch
-        self.receive()
+        self._read_sockets()
         attendance.suspend_and_expire()
         stopwatch.lap("receive")
         attendance.admit(self.host.limits.joins_per_tick)
@@ -86,9 +88,8 @@ class HostedWorld(Venue):
             self._record()
 
         self.pace.before_snapshot()
-        frames, playing = engine.snapshot(), self.playing
-        for seat, frame in frames.items():
-            playing[seat].link.send_frame(frame)
+        frames = engine.snapshot()
+        self.switchboard.write(frames, self.playing)
         stopwatch.lap("write")
         for onlooker in self.host.onlookers:
             onlooker.note_frames(self, frames)
@@ -107,9 +108,18 @@ class HostedWorld(Venue):
         self.recorder.capture()
         self.host.stopwatch.lap("recording")
 
+    def _read_sockets(self) -> None:
+        waiting = self.switchboard.read() if self.switchboard.links else None
+        self.receive()  # first, since what the event loop has read of a link is older
+        if waiting is not None:
+            self._answer_faults(self.engine.inputs.decode(*waiting, self.engine.shadows.pulse))
+
     def receive(self) -> None:
         # Before any seat changes hands, since frames are filed under their sender's seat.
-        for seat, fault in self.engine.inputs.receive(self.batch, self.engine.shadows.pulse):
+        self._answer_faults(self.engine.inputs.receive(self.batch, self.engine.shadows.pulse))
+
+    def _answer_faults(self, faults: list[tuple[int, int]]) -> None:
+        for seat, fault in faults:
             peer = self.playing[seat]
             if fault != CLAMPED:
                 peer.link.close(CloseCode.BAD_MESSAGE, _INPUT_FAULTS[fault])

@@ -13,14 +13,14 @@ _LOOK_AGAIN_S = 0.1
 
 
 async def nap_between_reads(host: Host) -> None:
-    """Block the loop for a few milliseconds at a time while the server has many players.
+    """Block the loop for a few milliseconds at a time while many players wake it, as over TLS.
 
     Inputs only wait for the tick anyway, and waking for each costs more than reading it. Run this
     only on a loop that belongs to the server.
     """
     while True:
         # libuv accepts one connection for each turn of the loop, so naps would hold up joins.
-        if host.players < _LEAST_PLAYERS or host.listener.pending or not host.ticking:
+        if _players_who_wake_it(host) < _LEAST_PLAYERS or host.listener.pending:
             await asyncio.sleep(_LOOK_AGAIN_S)
             continue
         if host.is_shard:
@@ -34,3 +34,7 @@ async def nap_between_reads(host: Host) -> None:
         if spare_s > 0:
             time.sleep(min(spare_s, _NAP_S))  # noqa: ASYNC251
         await asyncio.sleep(0 if spare_s > 0 else _NAP_S)
+
+
+def _players_who_wake_it(host: Host) -> int:
+    return sum(len(world.playing) - len(world.switchboard.links) for world in host.ticking)

@@ -77,6 +77,7 @@ class Peer:
             self.link.divert()
         else:
             self.link.admit(self.world.batch, self.session._seat)
+            self.link.plug(self.world.switchboard, self.session._seat)
 
     def on_message(self, message: bytes) -> None:
         kind = message[0] if message else None

@@ -7,12 +7,13 @@ from websockets.http11 import Request, Response
 from netcore.closing import CloseCode
 from netcore.link import Receiver
 from netcore.plain_http import METHODS, Page
-from netcore.server_link import Listener, ServerLink
+from netcore.server_link import Listener
 from overworld.access.porch import Caller, Porch
 from overworld.server.asset_desk import ASSET_PATH, AssetDesk
+from overworld.server.plugged_link import PluggedLink
 
 
-class PlayerLink(ServerLink):
+class PlayerLink(PluggedLink):
     def __init__(
         self, listener: Listener, receiver: Receiver, porch: Porch, assets: AssetDesk
     ) -> None:
@@ -48,6 +49,7 @@ class PlayerLink(ServerLink):
     def divert(self) -> None:
         """Undo `admit`, so that the receiver gets each input as it comes."""
         self._batch = None
+        self.unplug()
 
     def allow_for(self, seconds: float) -> None:
         """Let it send what it could have, had this much more time passed."""

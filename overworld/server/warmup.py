@@ -4,6 +4,7 @@ import functools
 
 from gameplay.engine.game import Game
 from gameplay.engine.lending.lender import REVIEW_EVERY_S
+from overworld.server.switchboard import compile_socket_kernels
 from overworld.simulation import Simulation
 from replication.authority.migration import Migration
 from replication.netobjects.entity import Entity
@@ -25,6 +26,7 @@ class _Seen(Event):
 
 @functools.cache
 def compile_kernels() -> None:
+    compile_socket_kernels()
     simulation = Simulation(Game("warm-up", entities=[_Probe, _Mark], events=[_Seen]))
     world = simulation.world
     client = simulation.join("probe", takes_authority=True, predict=True)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from netcore.framing import FrameBatch
+from replication.jit import Array
 from replication.netobjects.input_columns import InputColumns
 from replication.netobjects.input_kernels import (
     DRAWN,
@@ -51,10 +52,20 @@ class Inputs(InputColumns):
         """Empty a batch of frames into the queues. Returns (seat, fault) for the faulty ones."""
         if not (count := len(batch.frames)):
             return []
-        senders, faults = np.array(batch.senders, np.int64), np.empty(count, np.int64)
+        data = np.frombuffer(bytearray().join(batch.frames), np.uint8)
+        sizes = np.fromiter(map(len, batch.frames), np.int64, count)
+        senders = np.array(batch.senders, np.int64)
+        batch.clear()
+        return self.decode(data, sizes, senders, pulse)
+
+    def decode(
+        self, data: Array, sizes: Array, senders: Array, pulse: int
+    ) -> list[tuple[int, int]]:
+        """As `receive`, for frames that lie end to end in `data`. It unmasks them in place."""
+        faults = np.empty(len(sizes), np.int64)
         self.dropped += decode_inputs(
-            np.frombuffer(bytearray().join(batch.frames), np.uint8),
-            np.fromiter(map(len, batch.frames), np.int64, count),
+            data,
+            sizes,
             senders,
             self._lanes,
             self._seats.records,
@@ -63,7 +74,6 @@ class Inputs(InputColumns):
             pulse,
             faults,
         )
-        batch.clear()
         return [(senders.item(n), faults.item(n)) for n in faults.nonzero()[0].tolist()]
 
     def take(self) -> int:

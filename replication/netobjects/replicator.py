@@ -8,6 +8,7 @@ import numpy as np
 from replication.jit import Array
 from replication.netobjects.candidate_kernels import Batch
 from replication.netobjects.exact_kernels import code_exact
+from replication.netobjects.frames import Frames
 from replication.netobjects.grid_kernels import make_grid
 from replication.netobjects.record_kernels import CANDIDATE, SHARED_BYTES, Coder
 from replication.netobjects.scope_kernels import (
@@ -163,7 +164,7 @@ class Replicator:
                 code_exact(store.schema.plan, *columns, store.slots, pool, seats, out, really)
         return out
 
-    def write(self, tick: int, mail: Mapping[int, bytes]) -> dict[int, bytes]:
+    def write(self, tick: int, mail: Mapping[int, bytes]) -> Frames:
         """A whole WebSocket frame for each seat that is linked and not paced."""
         seats, shadows, at = self._seats.records, self._shadows, 0
         if mail:
@@ -211,6 +212,4 @@ class Replicator:
             else:
                 self._out = doubled(self._out)
         self._tailor.note_sent()
-        out = self._out[:at].tobytes()
-        spans = zip(seats["frame_start"].tolist(), seats["frame_end"].tolist(), strict=True)
-        return {seat: out[start:end] for seat, (start, end) in enumerate(spans) if end}
+        return Frames(self._out[:at].copy(), seats["frame_start"].copy(), seats["frame_end"].copy())
