@@ -99,6 +99,8 @@ def run_simulate(request: Request, seeds: range, *, report: Path | None, as_json
     else:
         for name in ("seed", "state_hash", *totals):
             print(f"{name:12}{found[name]}")
+        if lent := found["lent_mid_task"]:
+            print("lent mid-task:", ", ".join(f"{count} {name}" for name, count in lent.items()))
         for name, value in found["metrics"].items():
             print(f"{name:11} {value}")
         print(f"{len(found['violations']) or 'No'} violations")

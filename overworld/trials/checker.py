@@ -3,11 +3,13 @@
 It looks at the columns of the server and of every mirror, not at the records that migration keeps.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from gameplay.engine.engine import Engine
+from gameplay.engine.tasks.node import Tasks
 from netcore.limits import Limits
 from overworld.simulation import SimulatedClient
 from replication.authority.roles import AUTHORITY_LANE, CONTROLLER_LANE, EPOCH_LANE, SERVER
@@ -32,6 +34,7 @@ def _roles(store: Store) -> dict[int, tuple[int, int]]:
 class Checker:
     def __init__(self, engine: Engine, limits: Limits) -> None:
         self.violations: list[str] = []
+        self.lent_mid_task: Counter[str] = Counter()  # by type's name
         self._engine = engine
         self._limits = limits
         self._roles: dict[int, tuple[int, int]] = {}
@@ -87,6 +90,13 @@ class Checker:
             if entity_id in before and epoch <= before[entity_id][1]:
                 yield f"entity {entity_id} changed hands or went back, and is at epoch {epoch}"
             self._authorities[entity_id, epoch] = authority
+            if authority != SERVER:
+                self._note_loan(entity_id)
+
+    def _note_loan(self, entity_id: int) -> None:
+        entity = self._engine.store.get(entity_id)
+        if entity is not None and entity.has_node(Tasks) and list(entity.node(Tasks)):
+            self.lent_mid_task[entity.type_name] += 1
 
     def _claims(self, client: SimulatedClient) -> Iterator[str]:
         """A client may not have heard of a recall yet, but its epoch was its own and no other's."""

@@ -38,6 +38,7 @@ class Outcome:
     ticks: int
     migrations: int
     resumes: int
+    lent_mid_task: dict[str, int]
     violations: list[str]
     metrics: dict[str, Any]
 
@@ -88,6 +89,7 @@ class Trial:
             for index, behaviour in enumerate(behaviours)
         ]
         limits = Limits(players=max(Limits.players, 2 * len(behaviours)))
+        self._lent_mid_task: Mapping[str, int] = {}
         self._start(game, tunables, limits)
         self._bots = VirtualBots(self._report_error)
         self._can_lend = any(c._migration is not Migration.SERVER for c in game._entities)
@@ -96,6 +98,7 @@ class Trial:
         self._simulation = Simulation(game, seed=self._seed, tunables=tunables, limits=limits)
         self._engine = self._simulation._hosted.engine
         self.checker = self._mirrors = Checker(self._engine, limits)
+        self._lent_mid_task = self._mirrors.lent_mid_task
 
     def _now_s(self) -> float:
         return self._engine.tick / self._game.tick_hz
@@ -127,6 +130,7 @@ class Trial:
             world.tick,
             counters.get("migrations", 0) + counters.get("entities_handed_over", 0),
             counters.get("resumes", 0),
+            dict(sorted(self._lent_mid_task.items())),
             self.checker.violations,
             metrics,
         )

@@ -38,10 +38,8 @@ def under_chaos(seed):
             send_to(*ground.place("cave"))
         if world.tick == 100 and len(beasts := world.all("Beast")):  # they are born out of sight
             send_to(beasts.transform.x[0], beasts.transform.y[0])
-        for name in ("Beast", "Passerby", "Vehicle") if world.tick % 10 == 0 else ():
-            away = world.all(name)[world.all(name).authority_id != 0]
-            if (name == "Vehicle" and len(away)) or any(list(it.tasks) for it in away):
-                seen.add(name)
+        if world.all("Vehicle").authority_id.any():
+            seen.add("Vehicle")
         if (world.all("Player").rider.seat == 0).any():
             seen.add("driving")
 
@@ -49,6 +47,7 @@ def under_chaos(seed):
     outcome = trial.run(16)
     assert outcome.violations == []
     assert signatures() - compiled == set(), "a kernel was compiled during play"
+    seen |= set(outcome.lent_mid_task)
     return seen | {name for name in ("vehicles", "hits", "incidents") if outcome.metrics[name]}
 
 
