@@ -43,6 +43,9 @@ class Commands:
         """Call `undo()` when the mission ends. A later one with the same key replaces it."""
         self._handler.on_release((type(self), key), undo)
 
+    def welcome(self, player: Any) -> None:
+        """Called for an avatar that joins the mission while it runs, as one who comes back does."""
+
     def _kit(self, cls: type[K]) -> K:
         if (kit := self.world.kit(cls)) is None:
             raise ow.DeclarationError(f"this command needs game.use({cls.__name__}())")
@@ -99,6 +102,15 @@ def stop_task(world: ow.World, entity: ow.Entity, message: StopTask) -> None:
 
 
 class Hud(Commands):
+    @functools.cached_property
+    def _standing(self) -> dict[str | None, Callable[..., None]]:
+        """How to show again what all are being shown: each blip by its key, and the line."""
+        return {}
+
+    def welcome(self, player: Any) -> None:
+        for show in list(self._standing.values()):
+            show(to=player)
+
     def _each(self, to: Any) -> list[Any]:
         return self.mission.players if to is None else [to]
 
@@ -113,6 +125,8 @@ class Hud(Commands):
             call(self.world, player, *arguments)
 
     def say(self, text: str, seconds: float | None = None, *, to: Any = None) -> None:
+        if to is None:
+            self._standing[None] = functools.partial(self.say, text if seconds is None else "")
         for player in self._each(to):
             self._markers.say(self.world, player, text, seconds)
             clear = functools.partial(self._while_alive, self._markers.say, player, "")
@@ -120,12 +134,21 @@ class Hud(Commands):
 
     def mark(self, key: str, at: Any, *, to: Any = None, **look: Any) -> None:
         place = at if isinstance(at, ow.Entity) else point_of(self.world, at)
+        if to is None:
+            self._standing.pop(key, None)  # the latest has the route
+            self._standing[key] = functools.partial(self._mark_again, key, place, **look)
         for player in self._each(to):
             self._markers.mark(self.world, player, key, place, **look)
             undo = functools.partial(self._while_alive, self._markers.unmark, player, key)
             self.on_release((player.id, key), undo)
 
+    def _mark_again(self, key: str, place: Any, **how: Any) -> None:
+        if not isinstance(place, ow.Entity) or place.alive:
+            self.mark(key, place, **how)
+
     def unmark(self, key: str, *, to: Any = None) -> None:
+        if to is None:
+            self._standing.pop(key, None)
         for player in self._each(to):
             self._markers.unmark(self.world, player, key)
 

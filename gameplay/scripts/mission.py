@@ -58,6 +58,7 @@ class Mission:
         self._handler = Handler(world, record.owned)
         self._subjects = {name: cls(world, self, self._handler) for name, cls in subjects.items()}
         self._guards: list[tuple[Callable[[], object], str]] = []
+        self._known = self.players
 
     def __getattr__(self, subject: str) -> Any:
         if subject.startswith("_") or subject not in self._subjects:
@@ -113,6 +114,12 @@ class Mission:
     def fail_if(self, condition: Callable[[], object], reason: str) -> None:
         """From now on, fail in the first tick in which `condition()` is true."""
         self._guards.append((condition, reason))
+
+    def _welcome_newcomers(self) -> None:
+        known, self._known = self._known, self.players
+        for player in self._known:
+            for subject in self._subjects.values() if player not in known else ():
+                subject.welcome(player)
 
     def _deadline_s(self, seconds: float | None) -> float:
         if seconds is None:

@@ -27,6 +27,7 @@ class Run:
     def step(self, now_s: float) -> tuple[str, str] | None:
         """Go on to the next `await`. If the script has ended, this gives how, and its last word."""
         try:
+            self.mission._welcome_newcomers()
             for condition, reason in self.mission._guards:
                 if condition():
                     return "failed", reason

@@ -191,6 +191,13 @@ def test_a_mission_whose_players_never_come_back_is_cancelled():
 
 def test_a_shared_mission_starts_when_two_stand_at_its_place_and_one_can_rejoin():
     async def raid(mission):
+        mission.hud.say("Ring the bell.")
+        for key in ("bell", "door"):
+            mission.hud.mark(key, (90, 9), route=key == "bell")
+        mission.hud.mark("crate", crate := mission.entities.spawn(Crate, (70, 9)))
+        mission.hud.mark("secret", (80, 9), to=mission.players[0])
+        mission.hud.unmark("door")
+        mission.entities.remove(crate)
         await mission.event(Bell)
 
     game, scripts, endings = stage(raid, offer={"at": (50, 9), "players": 2, "label": "Raid"})
@@ -203,13 +210,14 @@ def test_a_shared_mission_starts_when_two_stand_at_its_place_and_one_can_rejoin(
     bob.session.avatar.transform.x = 51
     sim.run(1.5)
     (mission,) = scripts.running(sim.world, bob.session)
-    assert (len(mission.players), len(bob.me.guide.blips)) == (2, 0)
+    assert (len(mission.players), list(bob.me.guide.blips)) == (2, ["bell"])
     bob.close()
     sim.run(1)
     assert len(mission.players) == 1
-    sim.join("bob").session.avatar.transform.x = 51
+    (bob := sim.join("bob")).session.avatar.transform.x = 51
     sim.run(1)
-    assert len(mission.players) == 2
+    assert (len(mission.players), bob.me.guide.text) == (2, "Ring the bell.")
+    assert (list(bob.me.guide.blips), list(bob.me.guide.route)) == (["bell"], [51, 9, 90, 9])
     sim.world.emit(Bell())
     sim.run(2)
     assert (endings, scripts.running(sim.world)) == ([("passed", "")], [])
