@@ -1,4 +1,4 @@
-"""The minds kit: what it costs, and what emerges in the village."""
+"""What the minds kit costs."""
 
 import gc
 import math
@@ -12,14 +12,11 @@ import numpy as np
 
 import overworld as ow
 from benchmarks.results import Result
-from benchmarks.village_outcomes import Study
 from overworld.games import village
-from overworld.games.village.assembly import make_village
 from overworld.games.village.plan import GREENS, MIDDLE, PLACES
 from overworld.kits.minds import Minds
 
 HOUR_S = 3600
-SEEDS, ENOUGH = range(10), 8
 
 
 def _timed(function: Callable[..., None], spent_ms: list[float]) -> Callable[..., None]:
@@ -101,9 +98,9 @@ def _size_mb(root: object, shared: object) -> float:
 
 
 def _memory() -> Result:
-    tunables = {"sky_speed": 3600, "event": "crime", "event_hours": 200}
-    sim = ow.Simulation(make_village(), seed=1, tunables=tunables)
-    sim.run(seconds=200)
+    tunables = {"sky_speed": 600, "event": "crime", "event_hours": 200}
+    sim = ow.Simulation(village.game, seed=1, tunables=tunables)
+    sim.run(seconds=200 * HOUR_S / 600)
     society = Minds.of(sim.world)
     size_mb, episodes = (
         _size_mb(society, sim.world),
@@ -127,12 +124,3 @@ def minds(_seconds: float) -> Iterator[Result]:
     yield _thousand(players=100, ticks=100)
     for measure in (_recall, _memory, _three_days):
         yield measure()
-
-
-def emergence(_seconds: float) -> Iterator[Result]:
-    """What emerges in a `village` of 18, on ten seeds beside control runs. It takes minutes."""
-    for findings in zip(*(Study(seed).findings() for seed in SEEDS), strict=True):
-        count = sum(finding.holds for finding in findings)
-        value, control = (statistics.median(it[n] for it in findings) for n in (2, 3))
-        measured = f"{count} of {len(SEEDS)} seeds; medians {value:.2g} and {control:.2g}"
-        yield Result(findings[0].claim, measured, f"{ENOUGH} or more", count >= ENOUGH)

@@ -28,8 +28,8 @@ class Study:
     """The runs of one seed. A tick is `tick_s` calendar seconds."""
 
     seed: int
-    tick_s: float = 360
-    residents: int = 18
+    tick_s: float
+    residents: int
     short_hr: int = 72
     long_hr: int = 200
 
@@ -44,18 +44,19 @@ class Study:
     def eventful(self) -> dict[str, Run]:
         return {event: self._run(event=event).play(self.short_hr) for event in EVENTS}
 
-    def lights(self, hours: int | None = None) -> Finding:
-        rainy = self._run(event="rain").play(hours or self.short_hr)
+    def lights(self) -> Finding:
+        rainy = self._run(event="rain").play(_DAYLIGHT_HR[1])
         wet, dry = (len(run.steps("turn_lights_up", *_DAYLIGHT_HR)) for run in (rainy, self.calm))
         return Finding("the lights go up by day in rain (times)", wet > 0 == dry, wet, dry)
 
-    def beggar(self) -> Iterator[Finding]:
+    def beggar(self, residents: int | None = None) -> Iterator[Finding]:
         visits = []
         for gives in (True, False):
-            run = Run(self.seed, self.tick_s, 3)
-            players = with_two_players(run, self.short_hr, gives=gives)
+            run = Run(self.seed, self.tick_s, residents or self.residents)
+            beggar = next(mind for mind in run.society if mind.character == "beggar")
+            players = with_two_players(run, beggar, self.short_hr, gives=gives)
             for from_hr in (self.short_hr - 24, 0):
-                asked = [step.person for step in run.steps("beg", from_hr)]
+                asked = [step.person for step in run.steps("beg", from_hr, by=beggar)]
                 visits.append([asked.count(player) for player in players])
         (giver, miser), (_, miser_ever), (unfed, _), _ = visits
         claim = "the beggar returns to the giver (visits on the last day)"

@@ -17,20 +17,23 @@ from overworld.kits.minds import Decision, Mind, Minds, Step, Timetable
 HOUR_S = 3600
 _FURNACE = next(place for place in PLACES if place.kind == "furnace")
 _STARVING = 0.99
+_LOOK_EVERY_S = 300  # at each mind; where they walk is checked in every tick
+
+Done = tuple[float, int, Step]  # the hour, and the mind's number
 
 
 @functools.cache
-def _village(variant: str) -> tuple[ow.Game, list[tuple[float, Step]]]:
+def _village(variant: str) -> tuple[ow.Game, list[Done]]:
     """A game, and the list to which it adds each finished action with its hour."""
     if variant == "unguarded":
         unmarked = [dataclasses.replace(place, stocks={}) for place in PLACES]
         game = make_village(places=unmarked, decision=Decision(tedium=0, urgency=0))
     else:
         game = make_village(decision=Timetable() if variant == "timetable" else None)
-    done: list[tuple[float, Step]] = []
+    done: list[Done] = []
 
     def note(world: ow.World, mind: Mind, step: Step) -> None:
-        done.append((Minds.of(world).now_s / HOUR_S, step))
+        done.append((Minds.of(world).now_s / HOUR_S, mind.number, step))
 
     game.need(Minds).on_action(note)
     return game, done
@@ -46,11 +49,11 @@ class Run:
         tunables |= {"residents": residents, "sky_speed": tick_s * game.tick_hz}
         self.sim = ow.Simulation(game, seed=seed, tunables=tunables | {"changeable_weather": False})
         self.society = Minds.of(self.sim.world)
-        self.done: list[tuple[float, Step]] = []
+        self.done: list[Done] = []
         self.spent = [np.array(list(self.society.hours_spent().values()))]  # by each hour's end
         self.measures = [self.society.measures()]
         self.furnace_ticks = 0
-        self.longest_hr = self.starved_hr = 0.0
+        self.longest_hr = self.starved_hr = self._looked_s = 0.0
         self._tick_s, self._minds = tick_s, list(self.society)
         self._actions: list[str | None] = [None] * residents
         self._since_hr, self._fed_hr = [0.0] * residents, [0.0] * residents
@@ -61,7 +64,9 @@ class Run:
         for _ in range(hours):
             for _ in range(round(HOUR_S / self._tick_s)):
                 self.sim.step()
-                self._watch()
+                self._watch_paths()
+                if self.society.now_s - self._looked_s >= _LOOK_EVERY_S:
+                    self._watch_minds()
                 each_tick()
             self.spent.append(np.array(list(self.society.hours_spent().values())))
         self.measures.append(self.society.measures())
@@ -72,13 +77,15 @@ class Run:
         transform = self.sim.world.all(Villager).transform
         return np.asarray(transform.x) + 1j * np.asarray(transform.y) - complex(*_FURNACE.at)
 
-    def _watch(self) -> None:
+    def _watch_paths(self) -> None:
         start, self._at = self._at, self._positions()
         stride = self._at - start  # the whole line counts, since a tick may be a long one
         share = -(start * stride.conj()).real / np.maximum(abs(stride) ** 2, 1e-9)
         nearest_m = abs(start + stride * np.minimum(np.maximum(share, 0), 1))
         self.furnace_ticks += int(np.count_nonzero(nearest_m < _FURNACE.radius_m))
-        now_hr = self.society.now_s / HOUR_S
+
+    def _watch_minds(self) -> None:
+        self._looked_s, now_hr = self.society.now_s, self.society.now_s / HOUR_S
         for n, mind in enumerate(self._minds):
             if (action := mind.action) != self._actions[n]:
                 self._actions[n], self._since_hr[n] = action, now_hr
@@ -87,8 +94,15 @@ class Run:
                 self._fed_hr[n] = now_hr
             self.starved_hr = max(self.starved_hr, now_hr - self._fed_hr[n])
 
-    def steps(self, action: str, from_hr: float, to_hr: float = math.inf) -> list[Step]:
-        return [it for at, it in self.done if it.action == action and from_hr <= at < to_hr]
+    def steps(
+        self, action: str, from_hr: float, to_hr: float = math.inf, by: Mind | None = None
+    ) -> list[Step]:
+        return [
+            step
+            for at_hr, mind, step in self.done
+            if step.action == action and from_hr <= at_hr < to_hr
+            if by is None or mind == by.number
+        ]
 
     def unlike(self, other: "Run", from_hr: int, to_hr: int) -> float:
         """The share of everyone's time that would have to move, for the two runs to match."""
@@ -100,9 +114,8 @@ def _has_food_at_hand(mind: Mind) -> bool:
     return mind["bread"] >= 1 or (mind["here_loaves"] >= 2 and mind["coins"] >= 2)
 
 
-def with_two_players(run: Run, hours: int, *, gives: bool) -> tuple[int, int]:
+def with_two_players(run: Run, beggar: Mind, hours: int, *, gives: bool) -> tuple[int, int]:
     """Both stand on the beggar's green, and the first may feed him when asked. Their numbers."""
-    beggar = next(mind for mind in run.society if mind.character == "beggar")
     first, second = clients = run.sim.join("first"), run.sim.join("second")
     x, y = GREENS[beggar.district]
     avatars: list[Any] = [client.session.avatar for client in clients]

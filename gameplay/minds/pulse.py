@@ -17,7 +17,7 @@ from gameplay.terrain.kit import Terrain
 # A round comes after this much game time, or this much of the calendar's.
 _EVERY_S, _EVERY_CALENDAR_S = 0.49, 30
 _UPKEEP_S = 600
-_MOST_PERCEPTS = 96
+_MOST_PERCEPTS = 48
 _WARY_M = 200
 
 
@@ -26,13 +26,19 @@ def beat(society: Society, dt_s: float) -> None:
     society.speed = max(Sky.of(society.world).speed, 1)
     society.now_s += dt_s * society.speed
     passed_s = society.now_s - society.pulsed_s
-    if society.is_behind or passed_s >= min(_EVERY_S * society.speed, _EVERY_CALENDAR_S - 1e-6):
+    every_s = min(_EVERY_S * society.speed, _EVERY_CALENDAR_S - 1e-6)
+    if society.concerns:
+        _choose(society)
+    elif society.is_behind or passed_s >= every_s:
         society.pulsed_s, society.is_behind = society.now_s, False
         if _locate(society):
-            _think(society, passed_s)
+            _notice(society, passed_s)
+        # Where there is a tick to spare, choosing waits for it, which halves the longest tick.
+        if society.concerns and dt_s * society.speed >= every_s:
+            _choose(society)
 
 
-def _think(society: Society, dt_s: float) -> None:
+def _notice(society: Society, dt_s: float) -> None:
     kit, waiting = society.kit, society.percepts
     society.tally.add(society.columns, society.now_s, dt_s)
     for percept in kit.perception.sense(society, dt_s):
@@ -48,9 +54,16 @@ def _think(society: Society, dt_s: float) -> None:
     needs.tidy_memories(society, dt_s)
     percepts = [waiting.popleft() for _ in range(min(len(waiting), _MOST_PERCEPTS))]
     percepts = [each for each in percepts if society.columns.is_alive[each.mind]]
-    if concerns := kit.cognition.digest(society, percepts, dt_s):
-        kit.execution.carry_out(society, kit.decision.decide(society, concerns))
+    society.concerns = kit.cognition.digest(society, percepts, dt_s)
     society.is_behind |= bool(waiting or society.sounds)
+
+
+def _choose(society: Society) -> None:
+    concerns = [each for each in society.concerns if society.entities[each.mind].alive]
+    kit, society.concerns = society.kit, []
+    if concerns:
+        society.people.look(Watchers.of(society.world), society.columns, len(society.cast.names))
+        kit.execution.carry_out(society, kit.decision.decide(society, concerns))
 
 
 def _locate(society: Society) -> bool:
@@ -70,7 +83,7 @@ def _locate(society: Society) -> bool:
         is_here = np.zeros(len(columns), np.bool_)
     for mind in (columns.is_alive > is_here).nonzero()[0].tolist():
         settling.move_out(society, mind)
-    society.people.look(Watchers.of(world), columns, len(society.cast.names))
+    society.people.call_roll(Watchers.of(world))
     if world.kit(Terrain) is not None:
         Terrain.of(world).keep(columns.x[columns.is_alive], columns.y[columns.is_alive])
     return len(society) > 0

@@ -11,7 +11,7 @@ from gameplay.minds.entities import Persona
 from gameplay.minds.execution.errand import Progress
 from gameplay.minds.memory.knowledge import Knowledge
 from gameplay.minds.memory.recollection import Recollection
-from gameplay.minds.messages import Percept
+from gameplay.minds.messages import Concern, Percept
 from gameplay.minds.mind import Mind, Person
 from gameplay.minds.social.bonds import Bonds
 from gameplay.minds.social.measures import Tally
@@ -55,6 +55,7 @@ class Society(ow.SavedResource):
         self.numbers: dict[int, int] = {}  # of each living resident's mind, by its entity's id
         self.progress: dict[int, Progress] = {}
         self.percepts: deque[Percept] = deque(maxlen=MAX_WAITING)
+        self.concerns: list[Concern] = []  # for the next tick to decide
         self.sounds: deque[tuple[Any, ...]] = deque(maxlen=256)
         self.counters: Counter[str] = Counter()
         settling.begin(self, self._saved)

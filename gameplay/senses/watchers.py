@@ -19,7 +19,7 @@ class Watchers:
         self._players: list[ow.Session] = []
         self._spectators: list[ow.Session] = []
         self._seats = np.zeros(0, np.int64)
-        self._take([], np.zeros((3, 0)))
+        self._take([], np.zeros((3, 0)), np.zeros(0, np.bool_))
 
     @classmethod
     def of(cls, world: ow.World) -> "Watchers":
@@ -44,15 +44,17 @@ class Watchers:
         rows = np.empty((3, len(seats)))
         rows[:2] = positions(world._store, records["avatar"][seats])
         rows[2] = records["view_m"][seats]
-        if len(bodiless := np.isnan(rows[0]).nonzero()[0]):
+        has_body = np.isfinite(rows[0])
+        if len(bodiless := (~has_body).nonzero()[0]):
             for n in bodiless.tolist():
                 rows[:2, n] = sessions[n].viewpoint or np.nan
             placed = np.isfinite(rows[0]).nonzero()[0]
             sessions, rows = [sessions[n] for n in placed.tolist()], rows.take(placed, axis=1)
-        self._take(sessions, rows)
+            has_body = has_body[placed]
+        self._take(sessions, rows, has_body)
 
-    def _take(self, sessions: list[ow.Session], rows: Array) -> None:
-        self.sessions = sessions
+    def _take(self, sessions: list[ow.Session], rows: Array, has_body: Array) -> None:
+        self.sessions, self.has_body = sessions, has_body
         self.x, self.y, self.view_m = rows[0], rows[1], rows[2]
         self._by_x = self.x.argsort(kind="stable")
         self._sorted = rows.take(self._by_x, axis=1)

@@ -1,6 +1,7 @@
 """Disturbances: who hears them, and who sees who did it."""
 
-from typing import TYPE_CHECKING
+import itertools
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from replication.jit import Array
 if TYPE_CHECKING:
     from gameplay.minds.society import Society
 
-_MOST_SOUNDS, _MOST_WITNESSES = 8, 24  # at once, and of each
+_MOST_SOUNDS, _MOST_SCENES = 64, 4  # at once: in all, and with witnesses
+_MOST_WITNESSES = 24  # of each
 _SAME_SCENE_S = 120
 _HAZARD_S = 1800
 _WAKING_NOISE = 0.5
@@ -26,37 +28,46 @@ def note(society: "Society", event: Disturbance) -> None:
 
 
 def witness(society: "Society") -> list[Percept]:
-    count = min(len(society.sounds), _MOST_SOUNDS)
-    return [each for _ in range(count) for each in _spread(society, *society.sounds.popleft())]
-
-
-def _spread(
-    society: "Society", kind: str, x: float, y: float, heard_m: float, seen_m: float, by: int
-) -> list[Percept]:
-    columns, alarms = society.columns, society.cast.setting.alarms
-    far_m = np.hypot(columns.x - x, columns.y - y)
-    loudness = np.maximum(1 - far_m / heard_m, 0) if heard_m else np.zeros(len(far_m))
-    np.maximum(columns.values[words.NOISE], loudness, out=columns.values[words.NOISE])
-    if (rule := alarms.get(kind)) is None:
+    """Most sounds reach nobody who is not startled already, so those are found together."""
+    if not (sounds := list(itertools.islice(society.sounds, _MOST_SOUNDS))):
         return []
-    if rule.hazard_m:
-        society.places.add_hazard(x, y, rule.hazard_m, society.now_s + _HAZARD_S)
-    startled_s = columns.startled_s[list(alarms).index(kind)]
+    columns, alarms = society.columns, society.cast.setting.alarms
+    x, y, heard_m, seen_m = np.array([sound[1:5] for sound in sounds]).T[..., None]
+    far_m = np.sqrt((columns.x - x) ** 2 + (columns.y - y) ** 2)
+    loudness = np.maximum(heard_m - far_m, 0) / np.maximum(heard_m, 1e-9)
+    np.maximum(columns.values[words.NOISE], loudness.max(0), out=columns.values[words.NOISE])
     hears = loudness > columns.is_asleep * _WAKING_NOISE
     may_see = (far_m < seen_m) & ~columns.is_asleep
-    is_open = columns.is_alive & (columns.ids != by) & (startled_s < society.now_s - _SAME_SCENE_S)
-    minds = ((hears | may_see) & is_open).nonzero()[0]
-    if not len(minds := minds[far_m[minds].argsort(kind="stable")[:_MOST_WITNESSES]]):
-        return []
-    sees = may_see[minds] & _has_line(society, minds, x, y)
-    place, story, percepts = society.places.name_near(x, y), society.new_story(), []
-    for mind, saw in zip(minds.tolist(), sees.tolist(), strict=True):
-        if saw or hears[mind]:
-            startled_s[mind], who = society.now_s, by * saw
-            text = rule.text.replace("{who}", society.name_of(who)).replace("{place}", place)
-            blame = rule.feeling / 2 if who else 0
-            felt = rule.feeling, who, place, blame, blame, rule.danger
-            percepts.append(Percept(mind, kind, text, *felt, x, y, story=story))
+    notices = (hears | may_see) & columns.is_alive
+    calm_by_s, rows = society.now_s - _SAME_SCENE_S, {kind: n for n, kind in enumerate(alarms)}
+    percepts, scenes = list[Percept](), 0
+    for n, is_noticed in enumerate(notices.any(1).tolist()):
+        if scenes == _MOST_SCENES or len(percepts) >= _MOST_WITNESSES:
+            break
+        kind, at_x, at_y, _, _, by = sound = society.sounds.popleft()
+        if (rule := alarms.get(kind)) is not None and rule.hazard_m:
+            society.places.add_hazard(at_x, at_y, rule.hazard_m, society.now_s + _HAZARD_S)
+        if rule is None or not is_noticed:
+            continue
+        startled_s = columns.startled_s[rows[kind]]
+        if len(minds := (notices[n] & (startled_s < calm_by_s) & (columns.ids != by)).nonzero()[0]):
+            minds = minds[far_m[n, minds].argsort(kind="stable")[:_MOST_WITNESSES]]
+            sees = may_see[n, minds] & _has_line(society, minds, at_x, at_y)
+            knows, scenes = sees | hears[n, minds], scenes + 1
+            startled_s[minds[knows]] = society.now_s
+            percepts += _accounts(society, sound, minds[knows], sees[knows])
+    return percepts
+
+
+def _accounts(society: "Society", sound: Any, minds: Array, sees: Array) -> list[Percept]:
+    kind, x, y, _, _, by = sound
+    rule, place = society.cast.setting.alarms[kind], society.places.name_near(x, y)
+    story, percepts = society.new_story(), []
+    for mind, who in zip(minds.tolist(), (by * sees).tolist(), strict=True):
+        text = rule.text.replace("{who}", society.name_of(who)).replace("{place}", place)
+        blame = rule.feeling / 2 if who else 0
+        felt = rule.feeling, who, place, blame, blame, rule.danger
+        percepts.append(Percept(mind, kind, text, *felt, x, y, story=story))
     return percepts
 
 

@@ -67,7 +67,7 @@ def sight_players(society: "Society") -> list[Percept]:
         return []
     which, far_m = Watchers.of(society.world).nearest(columns.x, columns.y)
     is_seen = (far_m <= _SIGHT_M) & ~columns.is_asleep & columns.is_alive
-    seen = np.array(people.watching)[which] * is_seen
+    seen = people.watching[which] * is_seen
     columns.noticed *= is_seen
     minds = ((seen != columns.noticed) & (seen != 0)).nonzero()[0]
     if len(minds) > _MOST_NOTED:

@@ -66,6 +66,7 @@ class Bonds:
     def _least(self, mind: int, now_s: float) -> int:
         bonds = self.table[mind]
         worth = np.abs(bonds[:, [LIKING, TRUST, DEBT]]).sum(1) + 10 * bonds[:, IS_NOTABLE]
+        worth += np.abs(bonds[:, HOPE] - _STRANGER[HOPE])  # or a miser would be asked afresh
         return int((worth + 0.05 / (1 + (now_s - bonds[:, SEEN_S]) / HOUR_S)).argmin())
 
     def liking(self, mind: int, who: int) -> float:

@@ -32,7 +32,8 @@ class People:
     def __init__(self) -> None:
         self.names: dict[int, str] = {}  # of those who are no residents, the latest last
         self.players: dict[int, ow.Session] = {}
-        self.watching: list[int] = []  # the number of each of the Watchers, or 0 with no avatar
+        self.watching = np.zeros(0, np.int64)  # each of the Watchers' number, or 0 with no body
+        self._roll: tuple[list[ow.Session], bytes] = [], b""
         self.numbers = self.minds = self.tags = np.zeros(1, np.int64)
         self.x = self.y = np.zeros(1)
         self.is_free = np.zeros(1, np.bool_)
@@ -52,11 +53,16 @@ class People:
         if len(self.names) > _MOST_NAMES:
             del self.names[next(iter(self.names))]
 
+    def call_roll(self, watchers: Watchers) -> None:
+        if (roll := (watchers.sessions, watchers.has_body.tobytes())) != self._roll:
+            self._roll, numbers = roll, np.array(list(map(_number, watchers.sessions)), np.int64)
+            self.watching = numbers * watchers.has_body
+            self.players = dict(zip(self.watching.tolist(), watchers.sessions, strict=True))
+            self.players.pop(0, None)
+
     def look(self, watchers: Watchers, columns: Columns, player_tag: int) -> None:
-        self.watching = [_number(it) if it.avatar is not None else 0 for it in watchers.sessions]
-        self.players = dict(zip(self.watching, watchers.sessions, strict=True))
-        self.players.pop(0, None)
-        players = np.array(self.watching, np.int64)
+        self.call_roll(watchers)
+        players = self.watching
         numbers = np.concatenate([players, columns.ids, [np.iinfo(np.int64).max]])
         order = numbers.argsort(kind="stable")
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gameplay.minds.authoring import vocabulary as words
 from gameplay.minds.execution.errand import Progress
-from gameplay.minds.messages import Percept
+from gameplay.minds.messages import Concern, Percept
 from gameplay.minds.state.columns import NOWHERE
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def captured(society: "Society") -> dict[str, Any]:
         "tally": [society.tally.total_s, society.tally.hourly_s],
         "progress": {mind: each.to_save() for mind, each in society.progress.items()},
         "percepts": [list(each) for each in society.percepts],
+        "concerns": [list(each) for each in society.concerns],
         "sounds": list(society.sounds),
         "counters": society.counters,
     }
@@ -71,6 +72,7 @@ def restore(society: "Society", saved: dict[str, Any], admit: Callable[..., obje
         vars(society.columns).update(old)
         vars(places).update(saved["places"])
         society.tally.total_s, society.tally.hourly_s = saved["tally"]
+        society.concerns = list(map(Concern._make, saved.get("concerns", ())))
         society.progress = {n: Progress.from_save(it) for n, it in saved["progress"].items()}
     else:
         _restore_by_name(society, saved)

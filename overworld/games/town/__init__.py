@@ -26,7 +26,7 @@ _BUILT_UP = ["downtown", "market", "homes", "harbour", "docks"]
 
 game = ow.Game("town", input=Pad, size_m=4096, view_m=VIEW_M)
 game.use(Terrain(baked("town")))
-game.use(Sky(speed=60, hour=10))
+game.use(Sky(speed=24, hour=10))  # any faster, and residents could not walk to work in a day
 game.use(Population())
 game.use(Damage(respawn_at=outside_the_hospital))
 game.use(Navigation())

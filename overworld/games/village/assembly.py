@@ -8,7 +8,7 @@ from overworld.games.village.plan import PLACES, SIZE_M
 from overworld.games.village.scenery import Scenery
 from overworld.games.village.visitors import Stroll, Visitors
 from overworld.kits.minds import Decision, Minds, Persona, Place
-from overworld.kits.population import Presence
+from overworld.kits.population import Population, Presence
 from overworld.kits.sky import Sky
 from overworld.kits.talk import LanguageModel, Talk
 
@@ -30,9 +30,7 @@ class Villager(ow.Entity, look=_LOOK):
     tasks = ow.Tasks()
 
 
-def make_village(
-    *kits: ow.Kit, places: Sequence[Place] = PLACES, decision: Decision | None = None
-) -> ow.Game:
+def make_village(places: Sequence[Place] = PLACES, decision: Decision | None = None) -> ow.Game:
     game = ow.Game("village", input=Stroll, state=Notice, size_m=SIZE_M, view_m=130, tick_hz=10)
     minds = Minds(
         100,
@@ -42,7 +40,9 @@ def make_village(
         walks_by_calendar=True,
         decision=decision,
     )
-    for kit in (Sky(speed=60, hour=6), *kits, minds, Events(), Scenery(), Visitors()):
+    # Everyone walks in every tick. The bands set only how often a resident reconsiders.
+    bands = Population(bands={25: 1, 60: 1}, far_ticks=1, unseen_ticks=1, linger_s=None)
+    for kit in (Sky(speed=60, hour=6), bands, minds, Events(), Scenery(), Visitors()):
         game.use(kit)
     game.use(Talk(reach_m=10))
     game.use(LanguageModel())

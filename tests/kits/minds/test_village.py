@@ -15,7 +15,7 @@ from overworld.kits.minds import Minds
 
 @pytest.fixture(scope="module")
 def study():
-    return Study(seed=0, tick_s=600, short_hr=60, long_hr=60)
+    return Study(seed=0, tick_s=600, residents=18, short_hr=60, long_hr=60)
 
 
 def holds(*findings):
@@ -23,11 +23,11 @@ def holds(*findings):
 
 
 def test_the_bartender_turns_the_lights_up_in_a_rainy_spell(study):
-    holds(study.lights(hours=11))
+    holds(study.lights())
 
 
 def test_a_beggar_returns_to_a_giver_and_gives_up_on_a_miser(study):
-    holds(*study.beggar())
+    holds(*study.beggar(residents=3))
 
 
 def test_patrols_shift_to_where_crime_rose(study):
