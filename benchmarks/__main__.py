@@ -1,9 +1,12 @@
-"""Run the benchmarks and print the table of docs/benchmarks.md. Exits with 1 on a missed target."""
+"""Run the benchmarks and print the tables of docs/benchmarks.md. A missed target exits with 1."""
 
 import argparse
 import os
 import platform
 import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
 
 from benchmarks import (
     agents,
@@ -15,6 +18,7 @@ from benchmarks import (
     on_sockets,
     physics,
     replays,
+    rivals,
     rooms,
     saving,
     town,
@@ -22,14 +26,18 @@ from benchmarks import (
     viewer,
     wildlife,
 )
+from benchmarks.on_node import why_unavailable
+from benchmarks.publishing import publish
+from benchmarks.results import Comparison, Result
 
+R = TypeVar("R", Result, Comparison)
+
+RIVALS = {run.__name__: run for run in rivals.ALL}
 BENCHMARKS = {
     run.__name__: run
     for run in (
         on_sockets.thousand,
-        on_sockets.against_bare,
         on_sockets.tasks,
-        on_sockets.crowd,
         in_memory.scaling,
         in_memory.still,
         viewer.viewer,
@@ -53,8 +61,18 @@ BENCHMARKS = {
 }
 
 
+def _printed(results: Iterable[R]) -> list[R]:
+    shown: list[R] = []
+    for result in results:
+        print(result.row() if shown else f"\n{result.HEAD}\n{result.row()}", flush=True)
+        shown.append(result)
+    return shown
+
+
 def main() -> int:
-    listing = "\n".join(f"  {name:14}{run.__doc__}" for name, run in BENCHMARKS.items())
+    known = {name: run.__doc__ for name, run in (*RIVALS.items(), *BENCHMARKS.items())}
+    known = {"rivals": f"The next {len(RIVALS)}, whose table and plot go in the docs.", **known}
+    listing = "\n".join(f"  {name:14}{summary}" for name, summary in known.items())
     parser = argparse.ArgumentParser(
         "scripts/bench",
         description=__doc__,
@@ -63,18 +81,26 @@ def main() -> int:
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="by default, all")
     parser.add_argument("--seconds", type=float, default=10, help="the length of a run on sockets")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="try the rivals with this share of their players"
+    )
     arguments = parser.parse_args()
-    for name in set(arguments.names) - set(BENCHMARKS):
-        parser.error(f"there is no benchmark {name!r}; there are: {', '.join(BENCHMARKS)}")
+    for name in set(arguments.names) - set(known):
+        parser.error(f"there is no benchmark {name!r}; there are: {', '.join(known)}")
+    if not (arguments.seconds > 0 and 0 < arguments.scale <= 1):
+        parser.error("--seconds must be above 0, and --scale above 0 and at most 1")
 
-    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
-    print("| workload | measured | target | |\n| --- | --- | --- | --- |", flush=True)
-    all_met = True
-    for name in arguments.names or BENCHMARKS:
-        for result in BENCHMARKS[name](arguments.seconds):
-            print(result.row(), flush=True)
-            all_met &= result.is_met
-    return 0 if all_met else 1
+    machine = f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores"
+    print(machine)
+    names = arguments.names or ["rivals", *BENCHMARKS]
+    chosen = [run for name, run in RIVALS.items() if name in names or "rivals" in names]
+    size = rivals.Size(arguments.seconds / 2, arguments.scale)  # they are many
+    compared = _printed(row for run in chosen for row in run(size))
+    if "rivals" in names and arguments.scale == 1 and why_unavailable() is None:
+        publish(compared, machine, Path(__file__).parent.parent / "docs")
+    others = [BENCHMARKS[name] for name in names if name in BENCHMARKS]
+    results = _printed(row for run in others for row in run(arguments.seconds))
+    return int(not (all(row.is_met for row in compared) and all(row.is_met for row in results)))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,10 @@
 """Benchmarks with real links: the server on one core, and the bots on another."""
 
 import dataclasses
-import functools
-import math
 import statistics
 from collections.abc import Iterator
 from typing import Any
 
-from benchmarks.bare import host_bare
 from benchmarks.results import Result
 from overworld.loadtest.plan import Plan
 from overworld.loadtest.running import run_load
@@ -15,7 +12,6 @@ from overworld.loadtest.verdict import figures
 from overworld.settings import Settings
 
 _ROUNDS = 3
-_FRAME_HEADER_BYTES = 4
 
 
 def plan_of(game: str, players: int, seconds: float, budget: float | None = None) -> Plan:
@@ -25,15 +21,6 @@ def plan_of(game: str, players: int, seconds: float, budget: float | None = None
 
 def measure(plan: Plan) -> dict[str, Any]:
     return figures(run_load(plan, lambda _: None))
-
-
-def bare_cpu_ms(plan: Plan, ours: dict[str, Any]) -> float:
-    message_bytes = round(ours["bytes_per_s"] / ours["snapshots_per_s"]) - _FRAME_HEADER_BYTES
-    host = functools.partial(host_bare, message_bytes)
-    run = run_load(dataclasses.replace(plan, verified_bots=0), lambda _: None, host=host)
-    if run.playing != plan.players:
-        raise RuntimeError(f"the bare server lost bots: {dict(run.whole.problems)}")
-    return float(figures(run)["server_cpu_ms_per_tick"])
 
 
 def held(what: str, found: dict[str, Any], target: str = "held") -> Result:
@@ -58,30 +45,6 @@ def thousand(seconds: float) -> Iterator[Result]:
     yield Result("its memory", f"{rss_mb:.0f} MB", "500 or less", rss_mb <= 500)
 
 
-def against_bare(seconds: float) -> Iterator[Result]:
-    """`roam` with 500 players, in turns with the bare server."""
-    plan, rounds = plan_of("roam", 500, seconds), []
-    for _ in range(_ROUNDS):
-        found = measure(plan)
-        if not found["held"]:
-            yield held("`roam`, 500 players", found)
-        rounds.append((found["server_cpu_ms_per_tick"], bare_cpu_ms(plan, found)))
-    ours_ms, bare_ms = (statistics.median(column) for column in zip(*rounds, strict=True))
-    ratios = sorted(ours / bare for ours, bare in rounds)
-    ratio = statistics.median(ratios)
-    per_link_us = 1000 * bare_ms / plan.players
-    yield Result(
-        "bare server, 500 links", f"CPU {bare_ms:.1f} ms a tick, {per_link_us:.0f} µs a link"
-    )
-    yield Result(
-        "`roam`, 500 players",
-        f"CPU {ours_ms:.1f} ms a tick, {ratio:.2f} of the bare server's "
-        f"({ratios[0]:.2f} to {ratios[-1]:.2f} in {_ROUNDS} rounds)",
-        "1.1 or less",
-        ratio <= 1.1,
-    )
-
-
 def tasks(seconds: float) -> Iterator[Result]:
     """`roam` with 1,000 players, in turns with and without a sleeping task on each creature."""
     plans = [plan_of(game, 1000, seconds) for game in ("roam", "benchmarks.sleepers:game")]
@@ -99,12 +62,3 @@ def tasks(seconds: float) -> Iterator[Result]:
         "under 10%",
         share < 0.1,
     )
-
-
-def crowd(seconds: float) -> Iterator[Result]:
-    """`crowd` with 500 players, with the default budget and with none."""
-    for name, budget in ("default budget", None), ("budget lifted", math.inf):
-        found = measure(plan_of("crowd", 500, seconds, budget))
-        result = held(f"`crowd`, 500 players, {name}", found, target="")
-        traffic = f"; {found['bytes_per_s'] / 1000:.1f} kB/s"
-        yield dataclasses.replace(result, measured=result.measured + traffic, is_met=True)

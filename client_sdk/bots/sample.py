@@ -22,6 +22,7 @@ class BotSample:
     command_latency: dict[str, Histogram] = field(default_factory=dict)
     command_errors: Counter[str] = field(default_factory=Counter)
     tick_hz: float = 0.0  # the game's, once a bot has joined
+    worst: dict[str, float] = field(default_factory=dict)  # the most that any bot saw, by name
 
     @classmethod
     def empty(cls, bots: int, processes: int) -> "BotSample":
@@ -31,6 +32,7 @@ class BotSample:
         commands = dict(self.command_latency)
         for name, histogram in other.command_latency.items():
             commands[name] = commands.get(name, Histogram()) + histogram
+        worst = {name: max(most, self.worst.get(name, most)) for name, most in other.worst.items()}
         return BotSample(
             self.traffic + other.traffic,
             self.busy + other.busy,
@@ -40,6 +42,7 @@ class BotSample:
             commands,
             self.command_errors + other.command_errors,
             max(self.tick_hz, other.tick_hz),
+            self.worst | worst,
         )
 
     def per_s(self, column: int) -> float:

@@ -1,6 +1,7 @@
 """A process of bots in a load test."""
 
 import gc
+from collections.abc import Callable
 
 from client_sdk.bots.sample import BotSample
 from client_sdk.bots.swarm import Role, Swarm
@@ -14,7 +15,12 @@ from overworld.loadtest.plan import Plan
 
 
 async def drive_bots(
-    parent: Parent, plan: Plan, process: int, processes: int, cores: list[int]
+    parent: Parent,
+    plan: Plan,
+    process: int,
+    processes: int,
+    cores: list[int],
+    kind: Callable[..., Swarm] = Swarm,
 ) -> None:
     """Say when ready and wait for the URL. Then answer each request with a sample."""
     game = load_game(plan.bots_game) if plan.bots_game else None
@@ -42,7 +48,7 @@ async def drive_bots(
     if (url := await parent.request()) is None:
         return
     faults = Link(latency_ms=plan.latency_ms, jitter_ms=plan.jitter_ms)
-    swarm = Swarm(url, roles, game, faults if plan.latency_ms or plan.jitter_ms else None)
+    swarm = kind(url, roles, game, faults if plan.latency_ms or plan.jitter_ms else None)
     swarm.start()
     try:
         while await parent.request():

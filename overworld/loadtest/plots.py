@@ -8,7 +8,7 @@ _WIDTH, _HEIGHT = 460, 200
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 14, 10, 26
 
 
-def _marks(top: float, bottom: float = 0) -> list[float]:
+def round_marks(top: float, bottom: float = 0) -> list[float]:
     """Round numbers from `bottom` or below up to at least `top`."""
     rough = max(top - bottom, 1e-3) / 4
     power = 10 ** math.floor(math.log10(rough))
@@ -34,7 +34,7 @@ def line_plot(
     if not lines:
         return ""
     plotted = [0, limit or 0, *(value for points in lines.values() for _, value in points)]
-    y_marks, end_s = _marks(1.05 * max(plotted), min(plotted)), max(times_s)
+    y_marks, end_s = round_marks(1.05 * max(plotted), min(plotted)), max(times_s)
 
     def x(seconds: float) -> float:
         return round(_LEFT + (_WIDTH - _LEFT - _RIGHT) * seconds / end_s, 1)
@@ -52,7 +52,7 @@ def line_plot(
         shapes += [rule("grid", mark), label]
     shapes += [
         f'<text x="{x(mark)}" y="{_HEIGHT - 8}" text-anchor="middle">{mark:g} s</text>'
-        for mark in _marks(end_s)
+        for mark in round_marks(end_s)
         if mark <= end_s
     ]
     keys = []

@@ -54,7 +54,12 @@ class Run:
 
 
 def run_load(
-    plan: Plan, show: Callable[[Run], None], *, every_s: float = 1.0, host: Work = host_game
+    plan: Plan,
+    show: Callable[[Run], None],
+    *,
+    every_s: float = 1.0,
+    host: Work = host_game,
+    bots: Work = drive_bots,
 ) -> Run:
     """Carry out a plan, calling `show` as it goes. Ctrl-C ends it early with what was measured."""
     try:
@@ -79,7 +84,7 @@ def run_load(
             server = children.enter_context(Child("the server", level, host, plan, server_cores))
         swarms = [
             children.enter_context(
-                Child("a bot process", level, drive_bots, plan, n, len(bot_cores), cores)
+                Child("a bot process", level, bots, plan, n, len(bot_cores), cores)
             )
             for n, cores in enumerate(bot_cores)
         ]
