@@ -13,18 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from netcore.messages import pack, packer
+from netcore.messages import packer
 from replication.authority.roles import AUTHORITY_LANE, CONTROLLER_LANE, GRANTED_LANE
 from replication.jit import Array
 from replication.netobjects.seats import Seats
 from replication.netobjects.store import Store
 from replication.netobjects.structs import BEHIND, KNOWN, NEW, NO_SLOT
-from replication.synctree.contents import Contents
-from replication.synctree.fields import Ref
-from replication.synctree.items import Row
-from replication.synctree.layout import Lane
 from replication.synctree.nodes import Audience
-from replication.synctree.quantising import quantise_column, quantise_value
+from replication.synctree.sent_lanes import packed_values, sent_lanes
 from replication.synctree.table import DIRTY_LINE, Table
 
 # By type, then by lane's label: a value for each entity, in order of id. "ids" has the ids.
@@ -37,76 +33,56 @@ class Expected:
     waiting: list[int]  # ids that are left out, because a change to them is still to be sent
 
 
-def _sent_lanes(table: Table) -> Iterator[Lane]:
-    nodes = table.layout.nodes
-    return (lane for lane in table.layout.lanes if nodes[lane.node].audience != Audience.SERVER)
-
-
-def _packed(value: Any, in_scope: set[int] | None = None) -> bytes:
-    if not isinstance(value, Contents):
-        return pack(value)
-    shape = value.shape
-
-    def as_sent(row: Row) -> list[Any]:
-        cells = list(row[: len(shape.fields)])
-        for at in shape.refs if in_scope is not None else ():
-            cells[at] *= cells[at] in (in_scope or ())
-        return cells
-
-    if isinstance(value.rows, dict):
-        return pack([[key, as_sent(value.rows[key])] for key in sorted(value.rows)])
-    return pack(list(map(as_sent, value.rows)))
-
-
-def _values(table: Table, lane: Lane, rows: Array, in_scope: set[int] | None = None) -> Array:
-    if lane.field.is_variable:
-        values = table.objects[lane.index][rows]
-        if lane.field.is_container:
-            return np.fromiter((_packed(value, in_scope) for value in values), object, len(rows))
-        packed = map(packer(), values)
-        return np.fromiter(packed, object, len(rows))
-    return quantise_column(lane.field, table.columns[lane.index][rows])
-
-
-def _default(lane: Lane) -> bytes | int:
-    field = lane.field
-    return _packed(field.default) if field.is_variable else quantise_value(field, field.default)
-
-
-def _by_id(table: Table, rows: Array, but: list[int]) -> Array:
-    rows = rows[~np.isin(table.ids[rows], but)] if but else rows
+def _by_id(table: Table, rows: Array, but: set[int]) -> Array:
+    if but:
+        rows = rows[[each not in but for each in table.ids[rows].tolist()]]
     return rows[np.argsort(table.ids[rows])]
+
+
+def _nothing_of(table: Table) -> dict[str, list[Any]]:
+    return {label: [] for label in ("ids", *sent_lanes(table.layout).labels)}
 
 
 def held_view(store: Store, but: list[int]) -> View:
     """What a mirror holds as clones."""
-    view: View = {}
-    for table in store.tables:
-        rows = _by_id(table, np.arange(table.owned, table.count), but)
-        lanes = {lane.label: _values(table, lane, rows).tolist() for lane in _sent_lanes(table)}
-        view[table.layout.name] = {"ids": table.ids[rows].tolist(), **lanes}
-    return view
+    left_out = set(but)
+    return {table.layout.name: _held_of(table, left_out) for table in store.tables}
+
+
+def _held_of(table: Table, but: set[int]) -> dict[str, list[Any]]:
+    if table.owned == table.count:
+        return _nothing_of(table)
+    sent, rows = sent_lanes(table.layout), _by_id(table, np.arange(table.owned, table.count), but)
+    lines = sent.steps(table, rows).tolist()
+    for line, lane, _ in sent.variable:
+        lines[line] = packed_values(table, lane, rows)
+    return {"ids": table.ids[rows].tolist(), **dict(zip(sent.labels, lines, strict=True))}
 
 
 def _rows_in_scope(
-    store: Store, table: Table, seats: Seats, seat: int, session_id: int, leave_ratio: float
-) -> Array:
-    record, layout, count = seats.records[seat], table.layout, table.count
-    slots = table.slots[:count]
-    is_near = store.slots["always"][slots] | (not layout.is_placed)
-    if layout.is_placed and record["has_viewpoint"]:
-        x, y = _viewpoint(store, record)
-        squared = (table.reals[layout.x_lane, :count] - x) ** 2
-        squared += (table.reals[layout.y_lane, :count] - y) ** 2
-        is_near |= squared <= record["view_m"] ** 2
-        between = np.flatnonzero(~is_near & (squared <= (record["view_m"] * leave_ratio) ** 2))
-        is_near[between] = np.isin(slots[between], seats.slots_in_scope(seat))
-    is_own = (table.cells[CONTROLLER_LANE, :count] == session_id) | (slots == record["avatar"])
-    is_own |= table.cells[AUTHORITY_LANE, :count] == session_id
-    rows = np.flatnonzero(is_near | is_own)
-    rules = store.slots[slots[rows]]
-    is_allowed = ~rules["hidden"] & ((rules["team"] == 0) | (rules["team"] == record["team"]))
-    return np.asarray(rows[is_allowed | is_own[rows]])
+    store: Store, seats: Seats, seat: int, session_id: int, leave_ratio: float
+) -> Iterator[Array]:
+    """For each table."""
+    record = seats.records[seat]
+    has_viewpoint, team, avatar = record["has_viewpoint"], record["team"], record["avatar"]
+    (x, y), view_m = _viewpoint(store, record), float(record["view_m"])
+    # By slot, the square of the distance within which it is in scope
+    reach = np.where(store.slots["always"][: store.slots_used], np.inf, view_m**2)
+    inside = seats.slots_in_scope(seat)
+    reach[inside] = np.maximum(reach[inside], (view_m * leave_ratio) ** 2)
+    for table in store.tables:
+        layout, count = table.layout, table.count
+        slots = table.slots[:count]
+        is_own = (table.cells[CONTROLLER_LANE, :count] == session_id) | (slots == avatar)
+        is_own |= table.cells[AUTHORITY_LANE, :count] == session_id
+        squared = np.inf if layout.is_placed else 0.0
+        if layout.is_placed and has_viewpoint:
+            squared = (table.reals[layout.x_lane, :count] - x) ** 2
+            squared += (table.reals[layout.y_lane, :count] - y) ** 2
+        if len(rows := np.flatnonzero((squared <= reach[slots]) | is_own)):
+            is_hidden, teams = store.slots["hidden"][slots[rows]], store.slots["team"][slots[rows]]
+            rows = rows[~is_hidden & ((teams == 0) | (teams == team)) | is_own[rows]]
+        yield rows
 
 
 def _viewpoint(store: Store, record: Any) -> tuple[float, float]:
@@ -130,48 +106,59 @@ def expected_view(
     store: Store, seats: Seats, seat: int, session_id: int, leave_ratio: float
 ) -> Expected:
     """What a session should hold once it has applied the snapshot that was just written."""
-    scope = [_rows_in_scope(store, t, seats, seat, session_id, leave_ratio) for t in store.tables]
+    scope = list(_rows_in_scope(store, seats, seat, session_id, leave_ratio))
     pairs = seats.pairs_of(seat)
     is_behind = (pairs["state"] == NEW) | (
         (pairs["state"] == KNOWN) & (pairs["flags"] & BEHIND > 0)
     )
     waiting = store.slots["id"][pairs["slot"][is_behind]].tolist()
-    ids_in_scope = [np.zeros(0, np.int64)]
+    ids_in_scope: set[int] = set()
     for table, rows in zip(store.tables, scope, strict=True):
-        ids_in_scope.append(table.ids[rows])
-        shown = table.layout.public_mask | _granted(store, table, rows, seat, session_id)
-        waiting += table.ids[rows[table.cells[DIRTY_LINE, rows] & shown != 0]].tolist()
+        if len(rows):
+            ids_in_scope.update(table.ids[rows].tolist())
+            shown = table.layout.public_mask | _granted(store, table, rows, seat, session_id)
+            waiting += table.ids[rows[table.cells[DIRTY_LINE, rows] & shown != 0]].tolist()
 
     view: View = {}
-    for table, in_scope in zip(store.tables, scope, strict=True):
-        clones = in_scope[table.cells[AUTHORITY_LANE, in_scope] != session_id]
-        layout, rows = table.layout, _by_id(table, clones, waiting)
-        granted = _granted(store, table, rows, seat, session_id)
-        ids = set(np.concatenate(ids_in_scope).tolist()) if layout.container_lanes else None
-        lanes = view[layout.name] = {"ids": table.ids[rows].tolist()}
-        ever_shown = layout.public_mask | int(np.bitwise_or.reduce(granted, initial=0))
-        for lane in _sent_lanes(table):
-            if not ever_shown >> lane.node & 1:
-                lanes[lane.label] = [_default(lane)] * len(rows)
-                continue
-            values = granted if lane.index == GRANTED_LANE else _values(table, lane, rows, ids)
-            if isinstance(lane.field, Ref) and values.any():
-                values[~np.isin(values, np.concatenate(ids_in_scope))] = 0
-            if not layout.public_mask >> lane.node & 1:
-                values[granted >> lane.node & 1 == 0] = np.array(_default(lane), values.dtype)
-            lanes[lane.label] = values.tolist()
+    left_out = set(waiting)
+    for table, rows in zip(store.tables, scope, strict=True):
+        if not len(rows):
+            view[table.layout.name] = _nothing_of(table)
+            continue
+        clones = _by_id(table, rows[table.cells[AUTHORITY_LANE, rows] != session_id], left_out)
+        granted = _granted(store, table, clones, seat, session_id)
+        view[table.layout.name] = _as_seen(table, clones, granted, ids_in_scope)
     return Expected(view, waiting)
+
+
+def _as_seen(table: Table, rows: Array, granted: Array, in_scope: set[int]) -> dict[str, list[Any]]:
+    sent = sent_lanes(table.layout)
+    steps = sent.steps(table, rows)
+    steps[GRANTED_LANE] = granted  # the roles come first, so their lines are their lanes
+    is_shown = (table.layout.public_mask | granted) >> sent.nodes & 1 == 1
+    lines = np.where(is_shown, steps, sent.defaults).tolist()
+    for line in sent.refs.tolist():
+        lines[line] = [target if target in in_scope else 0 for target in lines[line]]
+    for line, lane, default in sent.variable:
+        lines[line] = [default] * len(rows)
+        if len(shown := np.flatnonzero(is_shown[line])):
+            values = packed_values(table, lane, rows[shown], in_scope)
+            for at, value in zip(shown.tolist(), values, strict=True):
+                lines[line][at] = value
+    return {"ids": table.ids[rows].tolist(), **dict(zip(sent.labels, lines, strict=True))}
 
 
 def digest(view: View) -> list[list[int]]:
     """A checksum of each list in a view, which is small enough to send."""
     packed = packer()
-    return [[zlib.crc32(packed(values)) for values in lanes.values()] for lanes in view.values()]
+    return [list(map(zlib.crc32, map(packed, lanes.values()))) for lanes in view.values()]
 
 
 def digest_difference(expected: Any, held: View) -> str | None:
     """Which part of a mirror does not match the authority's digest."""
     for (name, lanes), ours, theirs in zip(held.items(), digest(held), expected, strict=True):
+        if ours == theirs:
+            continue
         for label, our_sum, their_sum in zip(lanes, ours, theirs, strict=True):
             if our_sum != their_sum:
                 return f"which {name} entities are in scope" if label == "ids" else label
