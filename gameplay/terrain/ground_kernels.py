@@ -81,15 +81,17 @@ def span_at(pool: Pool, x: float, y: float, z: float) -> tuple[float, float]:
 
 
 @inner
-def is_solid_at(pool: Pool, x: float, y: float, z: float) -> bool:
-    return span_at(pool, x, y, z)[0] > z
+def _is_in(pool: Pool, x: float, y: float, z: float, span: tuple[float, float]) -> bool:
+    """Whether a point is clear, and in the same cave or open air as another of its cell."""
+    floor, roof = span_at(pool, x, y, z)
+    return floor <= z and (floor == span[0] or min(roof, span[1]) == math.inf)
 
 
 @shared
 def cast(pool: Pool, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> float:
     """The share of a line that is clear from its start: 1 if it meets nothing solid.
 
-    It looks at both ends of its way through each cell, so it misses no wall.
+    It looks at both ends of its way through each cell, so it misses no wall or roof.
     """
     next_x = (math.floor(x) + (dx > 0) - x) / dx if dx != 0 else math.inf
     next_y = (math.floor(y) + (dy > 0) - y) / dy if dy != 0 else math.inf
@@ -97,15 +99,16 @@ def cast(pool: Pool, x: float, y: float, z: float, dx: float, dy: float, dz: flo
     for _ in range(_LONGEST_RAY):
         leave = min(next_x, next_y, 1.0)
         clear, solid = enter + (leave - enter) * 1e-6, leave - (leave - enter) * 1e-6
-        if leave > enter and is_solid_at(pool, x + dx * clear, y + dy * clear, z + dz * clear):
+        span = span_at(pool, x + dx * clear, y + dy * clear, z + dz * clear)
+        if leave > enter and span[0] > z + dz * clear:
             return enter
-        if leave > enter and is_solid_at(pool, x + dx * solid, y + dy * solid, z + dz * solid):
+        if leave > enter and not _is_in(pool, x + dx * solid, y + dy * solid, z + dz * solid, span):
             for _ in range(16):
                 mid = (clear + solid) / 2
-                if is_solid_at(pool, x + dx * mid, y + dy * mid, z + dz * mid):
-                    solid = mid
-                else:
+                if _is_in(pool, x + dx * mid, y + dy * mid, z + dz * mid, span):
                     clear = mid
+                else:
+                    solid = mid
             return clear
         if not leave < 1:
             return 1.0

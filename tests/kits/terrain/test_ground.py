@@ -47,6 +47,17 @@ def test_a_cave_is_open_air_under_the_land():
     assert ground.ray((40, 9, 12), (60, 9, 12)) == pytest.approx(0.5)
 
 
+def test_a_steep_ray_stops_at_each_roof_and_floor_of_two_levels_of_caves():
+    def levels(*heights):
+        return lambda x, y: np.array(heights)[:, None, None] + 0 * x
+
+    ground = ground_of(height=30, cave_floor=levels(20, 10), cave_roof=levels(24, 14))
+    for start, end, stop in [(40, 22, 30), (22, 40, 24), (22, 12, 20), (12, 22, 14), (11, 13, 13)]:
+        share = ground.ray((40.2, 9.5, start), (40.6, 9.5, end))
+        assert start + share * (end - start) == pytest.approx(stop, abs=0.01)
+    assert ground.floor(40, 9, [12, 22, 31]).tolist() == [10, 20, 30]
+
+
 def test_a_game_without_the_kit_has_level_grass_everywhere():
     ground = Terrain.of(ow.Simulation(ow.Game("bare", size_m=9000)).world)
     assert (ground.height(8000, 7), ground.is_ready(8000, 7)) == (0, True)
