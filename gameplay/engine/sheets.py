@@ -55,14 +55,15 @@ def _line(table: Table, node_class: type[Node], path: str) -> int:
     return node.lanes[name].index
 
 
-def positions(store: Store, slots: Array) -> Array:
-    """The x and y of these entities, as two rows. NaN for one that is gone or has no position."""
+def positions(store: Store, slots: Array, axes: str = "xy") -> Array:
+    """Where these entities are, with a row for each axis. NaN for one that is gone or nowhere."""
     is_there = (slots != NO_SLOT) & (store.state_of[slots] == ALIVE)
     types, rows = np.where(is_there, store.type_of[slots], -1), store.row_of[slots]
-    found = np.full((2, len(slots)), np.nan)
+    found = np.full((len(axes), len(slots)), np.nan)
     for index in set(types.tolist()) - {-1}:
         table, here = store.tables[index], (types == index).nonzero()[0]
         if table.layout.is_placed:
-            found[0, here] = table.reals[table.layout.x_lane, rows[here]]
-            found[1, here] = table.reals[table.layout.y_lane, rows[here]]
+            lanes, picked = table.layout.roots["transform"].lanes, rows[here]
+            for line, axis in zip(found, axes, strict=True):
+                line[here] = table.reals[lanes[axis].index][picked]
     return found

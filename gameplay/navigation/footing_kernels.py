@@ -1,7 +1,8 @@
 """Where a walker can stand, and which straight lines it can walk.
 
-A walker is either in the open or in a cave. `floor` says which: it is `SURFACE`, or the height of
-the cave's floor that it is on.
+A walker is either in the open or in a cave. `floor` says which: it is the height of the cave's
+floor that it is on, or negative. That is `SURFACE` less the height of the land, so that a step from
+there into a cave's mouth can be told from one over its roof, or just `SURFACE` far from any cave.
 """
 
 import math
@@ -13,6 +14,7 @@ from replication.jit import Array, inner, kernel, shared
 SURFACE = -1.0
 STEP_M = 0.6
 HEADROOM_M = 1.0
+APART_M = 2.5  # in height, past which two are on different floors
 INSET_M = 0.05  # more than a position loses on the wire
 _IN_TILE = TILE_M - 1
 _CORNER = 1e-9
@@ -32,37 +34,78 @@ class Land(NamedTuple):
 
 
 @inner
+def _cell(land: Land, column: int, row: int) -> tuple[int, int, int]:
+    """The slot of the nearest cell in the world, and its column and row there."""
+    column, row = min(max(column, 0), land.wide - 1), min(max(row, 0), land.high - 1)
+    return land.slots[row >> TILE_SHIFT, column >> TILE_SHIFT], column & _IN_TILE, row & _IN_TILE
+
+
+@shared
+def _footing_by_caves(land: Land, slot: int, i: int, j: int, floor: float) -> tuple[int, float]:
+    surface = land.height[slot, j, i] * HEIGHT_STEP_M
+    feet = floor if floor >= 0 else (surface if floor == SURFACE else SURFACE - floor)
+    is_open = floor < 0 or abs(surface - floor) <= STEP_M
+    for level in range(CAVE_LEVELS):
+        roof = land.cave_roof[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
+        if roof > 0:
+            below = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
+            if abs(below - feet) <= STEP_M and roof - below >= HEADROOM_M:
+                return OPEN, below
+            if below + STEP_M < surface <= roof:  # a pit
+                is_open = False
+    return (land.walk[slot, j, i], SURFACE - surface) if is_open else (0, floor)
+
+
+@inner
 def footing(land: Land, column: int, row: int, floor: float) -> tuple[int, float]:
     """What a metre costs in this cell for one who comes from `floor`, or 0; and its own floor."""
     if not (0 <= column < land.wide and 0 <= row < land.high):
         return 0, floor
-    slot, i, j = (
-        land.slots[row >> TILE_SHIFT, column >> TILE_SHIFT],
-        column & _IN_TILE,
-        row & _IN_TILE,
-    )
-    for level in range(CAVE_LEVELS if land.has_caves[slot] else 0):
-        roof = land.cave_roof[slot, level, j >> 1, i >> 1]
-        if roof > 0:
-            below = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
-            if floor < 0:
-                is_pit = below + STEP_M < land.height[slot, j, i] * HEIGHT_STEP_M
-                if is_pit and roof >= land.height[slot, j, i]:
-                    return 0, floor
-            elif abs(below - floor) <= STEP_M and roof * HEIGHT_STEP_M - below >= HEADROOM_M:
-                return OPEN, below
-    return (land.walk[slot, j, i] if floor < 0 else 0), floor
+    slot, i, j = _cell(land, column, row)
+    if floor >= 0 or land.has_caves[slot]:
+        return _footing_by_caves(land, slot, i, j, floor)
+    return land.walk[slot, j, i], SURFACE
+
+
+@inner
+def storey_of(land: Land, column: int, row: int, floor: float) -> int:
+    """0 in the open, and otherwise 1 more than the level of the cave that has this floor."""
+    if floor >= 0:
+        slot, i, j = _cell(land, column, row)
+        for level in range(CAVE_LEVELS):
+            if land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M == floor:
+                return level + 1
+    return 0
+
+
+@shared
+def is_on_floor(land: Land, x: float, y: float, floor: float, wanted: float) -> bool:
+    """Whether one who is here is on the floor that it wants. A shallow mouth is in the open."""
+    if floor < 0 and wanted < 0:
+        return True
+    slot, i, j = _cell(land, int(x), int(y))
+    surface: float = land.height[slot, j, i] * HEIGHT_STEP_M
+    if wanted < 0:
+        return floor + STEP_M >= surface
+    return abs((surface if floor < 0 else floor) - wanted) <= APART_M
+
+
+@shared
+def floor_nearest(land: Land, x: float, y: float, floor: float) -> float:
+    """Of the caves under a point, the floor that is nearest in height to this one, if any."""
+    (slot, i, j), best = _cell(land, int(x), int(y)), SURFACE
+    for level in range(CAVE_LEVELS):
+        below = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M
+        is_cave = land.cave_roof[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M >= below + HEADROOM_M
+        if is_cave and (best < 0 or abs(below - floor) < abs(best - floor)):
+            best = below
+    return best
 
 
 @shared
 def floor_at(land: Land, x: float, y: float, z: float) -> float:
     """The floor of one who is at this point."""
-    column, row = min(max(int(x), 0), land.wide - 1), min(max(int(y), 0), land.high - 1)
-    slot, i, j = (
-        land.slots[row >> TILE_SHIFT, column >> TILE_SHIFT],
-        column & _IN_TILE,
-        row & _IN_TILE,
-    )
+    slot, i, j = _cell(land, int(x), int(y))
     for level in range(CAVE_LEVELS if land.has_caves[slot] else 0):
         surface = land.height[slot, j, i] * HEIGHT_STEP_M
         below: float = land.cave_floor[slot, level, j >> 1, i >> 1] * HEIGHT_STEP_M

@@ -11,7 +11,7 @@ from gameplay.navigation.crowd_kernels import BODY, BUCKETS, enlist
 from gameplay.navigation.footing_kernels import SURFACE
 from gameplay.navigation.planning import Planner
 from gameplay.navigation.searching import Searcher
-from gameplay.navigation.trip import IDLE, TRIP, WAITING
+from gameplay.navigation.trip import COAST, IDLE, TRIP, WAITING
 from gameplay.navigation.trips import WalkerTrips
 from gameplay.navigation.walker import Walker
 from gameplay.navigation.walking import Walking
@@ -81,15 +81,16 @@ class Navigation(ow.Kit):
         """Compile the kernels."""
         searcher = Searcher(open_ground(), (8.0, 8.0), WalkingCharts())
         searcher.footing_near(1, 1, 1, 1)
-        searcher.way((1.0, 1.0), SURFACE, (2.0, 2.0), 0.0, False, 1, np.zeros((1, 2)))
+        searcher.way((1.0, 1.0), SURFACE, (2.0, 2.0), SURFACE, 0.0, False, 1, np.zeros((1, 2)))
         searcher.route((1.0, 1.0), (2.0, 2.0), may_wait=True)
         heads, bodies, whole = np.zeros(BUCKETS, np.int32), np.zeros(0, BODY), np.zeros(0, np.int64)
         real, mask, reals = np.zeros(0), np.zeros(0, np.bool_), np.zeros((1, 0))
         enlist(heads, bodies, 0, whole, reals, whole, 0)
         stride(
             searcher.land, searcher.ground.pool, True, 1.0, 1.0, heads, bodies,
-            np.zeros(0, TRIP), np.zeros(0, np.int8), whole, reals.astype(np.int64), reals, whole,
-            Moves(whole, real, real, mask, real, real, real, mask, mask, mask), real, 0, 1.0,
+            np.zeros(0, TRIP), np.zeros(0, np.int8), np.zeros(0, COAST), whole,
+            reals.astype(np.int64), reals, whole,
+            Moves(whole, real, real, real, mask, real, real, real, mask, mask, mask), real, 0, 1.0,
         )  # fmt: skip
 
 

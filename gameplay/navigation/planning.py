@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.navigation.footing_kernels import SURFACE
 from gameplay.navigation.searching import Point, Searcher
 from gameplay.navigation.stride_kernels import ESCAPE_M
 from gameplay.navigation.trip import AWAY, IDLE, LOST, MAX_WAYPOINTS, WAITING, WALKING
 from gameplay.navigation.trips import WalkerTrips
 from gameplay.navigation.walker import Walker
-from gameplay.navigation.way_kernels import FOUND, GAVE_UP, MOST_STEPS, SHUT_IN, WINDOW
+from gameplay.navigation.way_kernels import FOUND, GAVE_UP, MOST_STEPS, PORCH_M, SHUT_IN, WINDOW
 from gameplay.population.census import game_tick
 from replication.jit import Array
 
@@ -57,50 +58,90 @@ class Planner:
         searcher, entity = self._searcher, self._world.get(int(trip["id"]))
         if entity is None or not entity.is_authority:
             return IDLE
-        start, goal = (
-            (float(trip["x"]), float(trip["y"])),
-            (float(trip["goal_x"]), float(trip["goal_y"])),
-        )
-        floor, range_m = float(trip["floor"]), float(trip["range_m"])
+        start, goal = _start_of(trip), (float(trip["goal_x"]), float(trip["goal_y"]))
         if trip["mode"] == AWAY:
             return self._flee(trip, start, goal, may_wait)
-        itinerary, far_m = entity.node(Walker).itinerary, math.dist(start, goal)
-        gates = _gates_in(itinerary.route if floor < 0 else None, goal, far_m)
-        if len(gates) and (state := self._take_leg(trip, itinerary, goal, gates, may_wait)) != LOST:
+        itinerary = entity.node(Walker).itinerary
+        if trip["floor"] < 0 and trip["goal_floor"] < 0:
+            return self._go_overland(trip, itinerary, goal, float(trip["range_m"]), may_wait)
+        if not searcher.has_tiles(start, goal):
+            return WAITING if may_wait else LOST
+        state = self._go_by_cave(trip, itinerary, goal, may_wait)
+        is_unsure = state == LOST and may_wait
+        if is_unsure and not (self._has_tiles_around(start) & self._has_tiles_around(goal)):
+            return WAITING
+        return state
+
+    def _go_by_cave(self, trip: Any, itinerary: Any, goal: Point, may_wait: bool) -> int:
+        """Out by the nearest mouth, over the land, and in by the mouth nearest to the goal."""
+        searcher, start, range_m = self._searcher, _start_of(trip), float(trip["range_m"])
+        floor, goal_floor = float(trip["floor"]), float(trip["goal_floor"])
+        is_inside = floor >= 0 and searcher.footing_near(*start, floor, 0)[2] >= 0
+        mouth = None
+        if not is_inside:
+            if goal_floor < 0:
+                return self._go_overland(trip, itinerary, goal, range_m, may_wait)
+            if (mouth := searcher.way_out(goal, goal_floor, self._way)[0]) is None:
+                return LOST
+        is_at_hand = mouth is None or math.dist(start, mouth) < PORCH_M - 2
+        if goal_floor >= 0 and is_at_hand and math.dist(start, goal) <= CAVE_M:
+            within_m = max(range_m - 0.75, 0.0)
+            if self._search(trip, goal, within_m, MOST_STEPS, goal_floor, is_goal=True) == FOUND:
+                return WALKING
+        if mouth is not None:
+            if math.dist(start, mouth) < 1:
+                return LOST
+            state = self._go_overland(trip, itinerary, mouth, 0.0, may_wait)
+            trip["is_partial"], trip["is_exact"] = True, False
             return state
-        if itinerary.route is not None:
+        mouth, count = searcher.way_out(start, floor, self._way)
+        if mouth is None:
+            return LOST
+        if goal_floor >= 0:  # in another cave, unless it is only too far off in this one
+            other = searcher.way_out(goal, goal_floor, self._way.copy())[0]
+            if other is None or math.dist(mouth, other) < PORCH_M:
+                return LOST
+        self._adopt(trip, count, is_partial=True, is_exact=False)
+        return WALKING
+
+    def _go_overland(
+        self, trip: Any, itinerary: Any, goal: Point, range_m: float, may_wait: bool
+    ) -> int:
+        searcher, start = self._searcher, _start_of(trip)
+        far_m = math.dist(start, goal)
+        if (stored := itinerary.route) is not None:
+            if len(gates := _gates_in(stored, goal, far_m)):
+                state = self._take_leg(trip, itinerary, goal, range_m, gates, may_wait)
+                if state != LOST:
+                    return state
             itinerary.route = None
 
         if not searcher.has_tiles(start, goal):
             return WAITING if may_wait else LOST
-        aim = goal
-        if floor < 0:
-            x, y, _ = searcher.footing_near(
-                *goal, math.inf, min(range_m + SNAP_M, ESCAPE_M)
-            ).tolist()
-            if math.isnan(x):
-                return LOST
-            aim = x, y
-        if far_m <= (NEAR_M if floor < 0 else CAVE_M):
+        x, y, _ = searcher.footing_near(*goal, math.inf, min(range_m + SNAP_M, ESCAPE_M)).tolist()
+        if math.isnan(x):
+            return LOST
+        aim = x, y
+        if far_m <= NEAR_M:
             within_m = max(range_m - 0.75, 0.0) if aim == goal else 0.0
-            most = NEAR_STEPS if floor < 0 else MOST_STEPS
-            if (outcome := self._search(trip, aim, within_m, most, is_goal=aim == goal)) == FOUND:
+            outcome = self._search(trip, aim, within_m, NEAR_STEPS, is_goal=aim == goal)
+            if outcome == FOUND:
                 return WALKING
             if may_wait and not self._has_tiles_around(start):
                 return WAITING
             if outcome == SHUT_IN:
                 return LOST
-        if floor >= 0:
-            return LOST
         if (route := searcher.route(start, aim, may_wait=may_wait)) is None:
             return WAITING
-        return self._take_leg(trip, itinerary, goal, route, may_wait) if len(route) else LOST
+        if not len(route):
+            return LOST
+        return self._take_leg(trip, itinerary, goal, range_m, route, may_wait)
 
     def _take_leg(
-        self, trip: Any, itinerary: Any, goal: Point, gates: Array, may_wait: bool
+        self, trip: Any, itinerary: Any, goal: Point, range_m: float, gates: Array, may_wait: bool
     ) -> int:
         """Head for a gate some way ahead, and store what is left of the route."""
-        start = float(trip["x"]), float(trip["y"])
+        start = _start_of(trip)
         ahead = [(x + 0.5, y + 0.5) for x, y in gates[:4].tolist()]
         far_m = [math.dist(start, gate) for gate in ahead]
         if far_m[0] > 2 * _LEG_M:
@@ -113,7 +154,7 @@ class Planner:
         self._store(itinerary, goal, gates)
         if may_wait and not self._searcher.has_tiles(start, *ahead[: last + 1]):
             return WAITING
-        within_m = max(float(trip["range_m"]) - 0.75, 0.0) if is_goal else 0.0
+        within_m = max(range_m - 0.75, 0.0) if is_goal else 0.0
         if self._search(trip, ahead[last], within_m, MOST_STEPS, is_goal=is_goal) != FOUND:
             return LOST
         trip["is_far"] = True
@@ -133,7 +174,7 @@ class Planner:
         near_m = math.dist(start, threat)
         beyond_m = min(float(trip["range_m"]), near_m + _FLIGHT_M) + 0.1
         outcome, count, _ = self._searcher.way(
-            start, float(trip["floor"]), threat, beyond_m, True, NEAR_STEPS, self._way
+            start, float(trip["floor"]), threat, SURFACE, beyond_m, True, NEAR_STEPS, self._way
         )
         if outcome != FOUND and math.dist(self._way[count - 1], threat) < near_m + 1:
             if outcome == GAVE_UP and self._search(trip, threat, beyond_m, MOST_STEPS) == FOUND:
@@ -143,11 +184,18 @@ class Planner:
         return WALKING
 
     def _search(
-        self, trip: Any, aim: Point, range_m: float, most_steps: int, *, is_goal: bool = False
+        self,
+        trip: Any,
+        aim: Point,
+        range_m: float,
+        most_steps: int,
+        aim_floor: float = SURFACE,
+        *,
+        is_goal: bool = False,
     ) -> int:
-        start, floor = (float(trip["x"]), float(trip["y"])), float(trip["floor"])
+        start, floor = _start_of(trip), float(trip["floor"])
         outcome, count, is_whole = self._searcher.way(
-            start, floor, aim, range_m, bool(trip["mode"] == AWAY), most_steps, self._way
+            start, floor, aim, aim_floor, range_m, bool(trip["mode"] == AWAY), most_steps, self._way
         )
         if outcome == FOUND:
             is_there = is_whole and (self._way[count - 1] // 1).tolist() == [
@@ -166,6 +214,10 @@ class Planner:
     def _has_tiles_around(self, place: Point) -> bool:
         x, y = place
         return self._searcher.has_tiles(*((x + i, y + j) for i in (-48, 48) for j in (-48, 48)))
+
+
+def _start_of(trip: Any) -> Point:
+    return float(trip["x"]), float(trip["y"])
 
 
 def _gates_in(route: object, goal: Point, far_m: float) -> Array:

@@ -5,13 +5,14 @@ square's sides, the number of its region (0 if it is blocked) times four, plus i
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from gameplay.navigation.footing_kernels import SURFACE, Land, footing
 from gameplay.navigation.heap_kernels import pop, push
 from gameplay.terrain.layers import OPEN, TILE_M
-from replication.jit import Array, kernel
+from replication.jit import Array, kernel, shared
 
 SQUARE = 32
 SQUARES = TILE_M // SQUARE  # along a tile's side
@@ -51,6 +52,77 @@ def find_regions(land: Land, left: int, bottom: int, marks: Array, stack: Array)
                         stack[size], size = j * SQUARE + i, size + 1
 
 
+@shared
+def _cut_across(
+    slots: Array, sides: Array, first: Any, last: Any, is_hopeful: bool, route: Array, count: int
+) -> int:
+    """Add a gate for each side that the line between two gates crosses, and return the new count;
+    or 0 if a side is shut there, or it costs more than the way that the search found.
+    """
+    x, y, dx, dy = (
+        first["x"] + 0.5,
+        first["y"] + 0.5,
+        last["x"] - first["x"],
+        last["y"] - first["y"],
+    )
+    i, j, region = first["x"] // SQUARE, first["y"] // SQUARE, first["key"] & 63
+    columns, rows = abs(last["x"] // SQUARE - i), abs(last["y"] // SQUARE - j)
+    if not 0 < columns + rows <= len(route) - count:
+        return 0
+    cost = share = 0.0
+    while columns + rows:
+        next_x = ((i + (dx > 0)) * SQUARE - x) / dx if columns else math.inf
+        next_y = ((j + (dy > 0)) * SQUARE - y) / dy if rows else math.inf
+        is_level, leave = next_y < next_x, min(next_x, next_y)
+        side = (1 if dy > 0 else 3) if is_level else (0 if dx > 0 else 2)
+        along = x + dx * leave - i * SQUARE if is_level else y + dy * leave - j * SQUARE
+        n = min(max(int(along), 0), SQUARE - 1)
+        slot, mine, theirs = slots[j // SQUARES, i // SQUARES], _UNKNOWN, _UNKNOWN
+        if slot != UNCHARTED:
+            mine = sides[slot, j % SQUARES, i % SQUARES, side, n]
+        i, j = i + (side == 0) - (side == 2), j + (side == 1) - (side == 3)
+        columns, rows = columns - (not is_level), rows - is_level
+        slot = slots[j // SQUARES, i // SQUARES]
+        if slot != UNCHARTED:
+            theirs = sides[slot, j % SQUARES, i % SQUARES, side ^ 2, n]
+        if mine >> 2 != region or theirs & 3 > 1 or (slot == UNCHARTED and not is_hopeful):
+            return 0
+        edge = (SQUARE - 1) * (side >> 1)
+        route[count, 0] = i * SQUARE + (n if is_level else edge)
+        route[count, 1] = j * SQUARE + (edge if is_level else n)
+        cost += ((leave if columns + rows else 1.0) - share) * (2.5 + 0.5 * (theirs & 3))
+        region, share, count = theirs >> 2, leave, count + 1
+    is_better = cost * math.sqrt(dx * dx + dy * dy) < first["cost"] - last["cost"]
+    return count if is_better and region == last["key"] & 63 else 0
+
+
+@shared
+def _pull_taut(
+    slots: Array,
+    sides: Array,
+    table: Array,
+    trail: Array,
+    length: int,
+    is_hopeful: bool,
+    is_taut: bool,
+    route: Array,
+) -> int:
+    """The search puts each gate on the straight line to its aim, so it learns of an obstacle only
+    on meeting it, and then follows its edge. This takes the short cuts.
+    """
+    at, count = 0, 1
+    while True:
+        node = table[trail[at]]
+        route[count - 1, 0], route[count - 1, 1] = node["x"], node["y"]
+        if at == length - 1 or count == len(route):
+            return count
+        span, cut = length - 1 - at if is_taut else 1, 0
+        while span > 2 and not cut:
+            cut = _cut_across(slots, sides, node, table[trail[at + span]], is_hopeful, route, count)
+            span = span if cut else span * 7 // 8
+        at, count = (at + span, cut) if cut else (at + 1, count + 1)
+
+
 @kernel
 def search_regions(
     slots: Array,
@@ -60,6 +132,7 @@ def search_regions(
     search: int,
     ends: Array,
     is_hopeful: bool,
+    is_taut: bool,
     route: Array,
 ) -> tuple[int, int]:
     """A* between the two `ends`, which are rows of (column, row, region), from the last to the
@@ -85,9 +158,8 @@ def search_regions(
         if node["key"] == wanted:
             count = 0
             while at >= 0 and count < len(route):
-                route[count, 0], route[count, 1] = table[at]["x"], table[at]["y"]
-                at, count = table[at]["before"], count + 1
-            return count, steps
+                heap[count], at, count = at, table[at]["before"], count + 1
+            return _pull_taut(slots, sides, table, heap, count, is_hopeful, is_taut, route), steps
         region, x, y = node["key"] & 63, node["x"], node["y"]
         i, j = x // SQUARE, y // SQUARE
         slot = slots[j // SQUARES, i // SQUARES]

@@ -8,10 +8,21 @@ from typing import Any
 import numpy as np
 
 from gameplay.navigation.charts import WalkingCharts, regions_of
-from gameplay.navigation.footing_kernels import Land, find_footings
+from gameplay.navigation.footing_kernels import SURFACE, Land, find_footings
 from gameplay.navigation.route_kernels import REGION, SQUARE, TABLE_SIZE, search_regions
 from gameplay.navigation.walker import MAX_ROUTE_BYTES
-from gameplay.navigation.way_kernels import CELL, HEAP_SIZE, WINDOW, pull_straight, search_cells
+from gameplay.navigation.way_kernels import (
+    CELL,
+    CELLS,
+    FOUND,
+    GAVE_UP,
+    HEAP_SIZE,
+    MOST_STEPS,
+    STOREY,
+    WINDOW,
+    pull_straight,
+    search_cells,
+)
 from gameplay.terrain.ground import Ground
 from gameplay.terrain.layers import TILE_M
 from replication.jit import Array
@@ -22,13 +33,14 @@ MAX_GATES = MAX_ROUTE_BYTES // 8 - 1
 # In steps, of which one is a cell taken from the heap of a search
 _REGION_STEPS, _CHART_STEPS = 5, 3000
 _CHARTS_AT_ONCE = 4
+_ACROSS = [(i * (WINDOW - 16), j * (WINDOW - 16)) for i in (0, -1, 1) for j in (0, -1, 1)]
 
 
 class _Scratch(threading.local):
-    """3 MiB, which all the worlds of a thread share."""
+    """5 MiB, which all the worlds of a thread share."""
 
     def __init__(self) -> None:
-        self.cells = np.zeros(WINDOW * WINDOW, CELL)
+        self.cells = np.zeros(CELLS, CELL)
         self.regions = np.zeros(TABLE_SIZE, REGION)
         self.heap = np.zeros(HEAP_SIZE, np.int64)
         self.search = 0
@@ -56,6 +68,7 @@ class Searcher:
     def __init__(self, ground: Ground, size_m: Point, charts: WalkingCharts) -> None:
         self.ground, self.land, self._charts = ground, land_of(ground, size_m), charts
         self.steps = 0
+        self._end: Point = 0.0, 0.0  # of the last way
         charts.fit(f"{ground.atlas.hash} {size_m}", self.land)
 
     def footing_near(self, x: float, y: float, z: float, within_m: float) -> Array:
@@ -77,6 +90,7 @@ class Searcher:
         start: Point,
         floor: float,
         aim: Point,
+        aim_floor: float,
         range_m: float,
         is_away: bool,
         most_steps: int,
@@ -92,19 +106,32 @@ class Searcher:
         assert 0 <= first < WINDOW * WINDOW
         outcome, end, steps = search_cells(
             self.land, scratch.cells, scratch.heap, scratch.next_search(), left, bottom, first,
-            floor, *aim, range_m, is_away, most_steps,
+            floor, *aim, aim_floor, range_m, is_away, most_steps,
         )  # fmt: skip
         count, is_whole, pulls = pull_straight(
             self.land, scratch.cells, scratch.heap, left, bottom, end, x, y, way
         )
         self.steps += steps + pulls
+        self._end = left + end % WINDOW + 0.5, bottom + end % STOREY // WINDOW + 0.5
         return outcome, count, is_whole
 
-    def route(self, start: Point, end: Point, *, may_wait: bool) -> Array | None:
+    def way_out(self, start: Point, floor: float, way: Array) -> tuple[Point | None, int]:
+        """The nearest mouth of the cave that a point is in, and how much of `way` leads to it."""
+        for dx, dy in _ACROSS:  # each puts the window on another side
+            aim = start[0] + dx, start[1] + dy
+            outcome, count, _ = self.way(start, floor, aim, SURFACE, 1e4, False, MOST_STEPS, way)
+            if outcome != GAVE_UP:
+                break
+        return (self._end if outcome == FOUND else None), count
+
+    def route(
+        self, start: Point, end: Point, *, may_wait: bool, is_taut: bool = True
+    ) -> Array | None:
         """A cell in each region from one walkable point to another; none if there is no way.
 
         With `may_wait`, it gives None if the best hope lies over tiles that are not charted. It
         charts a few of those, and asks for the rest. Without, such tiles count as walls.
+        Unless it `is_taut`, any way will do.
         """
         cells = [(int(x), int(y)) for x, y in (start, end)]
         marks = [regions_of(self.land, i, j).item(j % SQUARE, i % SQUARE) for i, j in cells]
@@ -118,7 +145,7 @@ class Searcher:
         route = np.empty((MAX_GATES, 2), np.int32)
         count, steps = search_regions(
             charts.slots, charts.sides, scratch.regions, scratch.heap, scratch.next_search(), ends,
-            may_wait, route,
+            may_wait, is_taut, route,
         )  # fmt: skip
         self.steps += steps * _REGION_STEPS
         if not (uncharted := charts.uncharted(route[:count])):

@@ -18,6 +18,8 @@ TRIP = np.dtype(
         ("goal_x", "f8"),
         ("goal_y", "f8"),
         ("range_m", "f8"),
+        ("goal_floor", "f8"),
+        ("is_apart", "?"),  # it is on another floor than its goal, however near
         # Where the walker was left
         ("x", "f8"),
         ("y", "f8"),
@@ -42,4 +44,8 @@ TRIP = np.dtype(
     align=True,
 )
 
-__all__ = ["AWAY", "BESIDE", "IDLE", "LOST", "MAX_WAYPOINTS", "STILL", "TRIP", "WAITING", "WALKING"]
+# Between its turns, a walker goes on along a line that is known to be clear, with no look at the
+# land or at its trip. This is one cache line, where those are a dozen.
+COAST = np.dtype([(name, "f8") for name in ("ticks", "move", "x", "y", "z", "dx", "dy", "dz")])
+
+__all__ = ["AWAY", "BESIDE", "STILL"]

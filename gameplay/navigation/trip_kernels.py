@@ -3,14 +3,21 @@
 import math
 from typing import Any
 
-from gameplay.navigation.footing_kernels import Land, floor_at, trace
+from gameplay.navigation.footing_kernels import (
+    SURFACE,
+    Land,
+    floor_at,
+    floor_nearest,
+    is_on_floor,
+    trace,
+)
 from gameplay.navigation.trip import AWAY, IDLE, WAITING, WALKING
 from gameplay.terrain.layers import OPEN, PAVED
 from replication.jit import Array, inner, shared
 
 # Places in `walker`, the array that holds one walker while it is moved
 X, Y, Z, HEADING, RADIUS, IS_ON, IS_DUE = range(7)
-MODE, GOAL_X, GOAL_Y, HAS_TARGET, SPEED, RANGE, TIME = range(7, 14)
+MODE, GOAL_X, GOAL_Y, GOAL_Z, HAS_TARGET, SPEED, RANGE, TIME = range(7, 15)
 
 CLOSE_M = 1e-6
 _SHORT_M, _STRAIGHT_M = 12.0, 64.0  # the longest lines, over grass and over paving, with no search
@@ -23,7 +30,9 @@ def short_m(trip: Any, goal_x: float, goal_y: float) -> float:
     far_m: float = (
         math.sqrt((goal_x - trip["x"]) ** 2 + (goal_y - trip["y"]) ** 2) - trip["range_m"]
     )
-    return -far_m if trip["mode"] == AWAY else far_m
+    if trip["mode"] == AWAY:
+        return -far_m
+    return max(far_m, 1.0) if trip["is_apart"] else far_m
 
 
 @shared
@@ -36,9 +45,13 @@ def _set_out(land: Land, is_level: bool, trip: Any, heading: float, tick: int) -
         angle = math.atan2(y - to_y, x - to_x) if far_m > 0 else heading
         far_m, most = trip["range_m"] - far_m + 0.01, 1e9
         to_x, to_y = x + far_m * math.cos(angle), y + far_m * math.sin(angle)
-    if is_level or (
-        far_m <= _STRAIGHT_M and trace(land, x, y, trip["floor"], to_x, to_y)[0] <= most + 1e-3
-    ):
+    is_clear = is_level
+    if far_m <= _STRAIGHT_M and not is_level:
+        cost, floor = trace(land, x, y, trip["floor"], to_x, to_y)
+        is_clear = cost <= most + 1e-3 and (
+            trip["mode"] == AWAY or is_on_floor(land, to_x, to_y, floor, trip["goal_floor"])
+        )
+    if is_clear:
         trip["way"][0, 0], trip["way"][0, 1], trip["count"], trip["next"] = to_x, to_y, 1, 0
         trip["state"], trip["is_partial"], trip["is_far"] = WALKING, False, False
         trip["is_exact"] = trip["mode"] != AWAY
@@ -78,6 +91,15 @@ def review_trip(land: Land, is_level: bool, trip: Any, walker: Array, tick: int)
         last = trip["next"]
         is_spent = math.hypot(trip["way"][last, 0] - x, trip["way"][last, 1] - y) < _EARLY_M
     has_drifted = drift_m > slack_m and (is_level or walker[IS_DUE] > 0)
+    # An entity is sought where it is. A point is in the open, but to one who sets out in a cave.
+    if walker[HAS_TARGET] and not is_level:
+        trip["goal_floor"] = floor_at(land, goal_x, goal_y, walker[GOAL_Z])
+    elif is_new:
+        is_inside = not is_level and trip["floor"] >= 0
+        trip["goal_floor"] = (
+            floor_nearest(land, goal_x, goal_y, trip["floor"]) if is_inside else SURFACE
+        )
+    trip["is_apart"] = not (is_level or is_on_floor(land, x, y, trip["floor"], trip["goal_floor"]))
     if is_new or is_spent or has_drifted:
         trip["goal_x"], trip["goal_y"] = goal_x, goal_y
         _set_out(land, is_level, trip, walker[HEADING], tick)

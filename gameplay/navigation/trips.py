@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
-from gameplay.navigation.trip import TRIP
+from gameplay.navigation.trip import COAST, TRIP
 from replication.jit import Array
 
-_FORMAT = 1
+_FORMAT = 2  # the walkers of a save with another plan afresh
 _NONE = np.zeros(0, np.int64)
 
 
@@ -16,6 +16,7 @@ class WalkerTrips(ow.SavedResource):
     def __init__(self) -> None:
         self.records = np.zeros(16, TRIP)
         self.states = np.zeros(16, np.int8)  # a copy of theirs that is quick to search
+        self.coasts = np.zeros(16, COAST)
         self.debt = 0  # steps that searches took beyond the budget, which later ticks pay for
         self.plans = self.lost = 0
         self._slot_by_id: dict[int, int] = {}
@@ -40,7 +41,7 @@ class WalkerTrips(ow.SavedResource):
         went = old_ids[[*changed, *range(both, len(old_ids))]].tolist()
         for entity_id in set(went).difference(came):
             self._free.append(slot := self._slot_by_id.pop(entity_id))
-            self.records[slot] = self.states[slot] = 0
+            self.records[slot] = self.states[slot] = self.coasts[slot] = 0
         slots = np.empty(len(ids), np.int64)
         slots[:both] = old_slots[:both]
         slots[rows] = [self._slot_for(entity_id) for entity_id in came]
@@ -52,7 +53,8 @@ class WalkerTrips(ow.SavedResource):
             if not self._free:
                 self._free = list(range(len(self.records), 2 * len(self.records)))
                 self.records = np.resize(self.records, 2 * len(self.records))
-                self.records[self._free] = 0
+                self.coasts = np.resize(self.coasts, len(self.records))
+                self.records[self._free] = self.coasts[self._free] = 0
                 self.states = self.records["state"].astype(np.int8)
             slot = self._slot_by_id[entity_id] = self._free.pop()
             self.records["id"][slot] = entity_id
@@ -63,13 +65,17 @@ class WalkerTrips(ow.SavedResource):
         return None if slot is None else self.records[slot]
 
     def to_save(self) -> Any:
-        trips = {name: self.records[slots].tobytes() for name, (_, slots) in self._aligned.items()}
+        trips = {
+            name: (self.records[slots].tobytes(), self.coasts[slots].tobytes())
+            for name, (_, slots) in self._aligned.items()
+        }
         return {"format": _FORMAT, "trips": trips, "counts": (self.debt, self.plans, self.lost)}
 
     def from_save(self, saved: Any, world: Any) -> None:
         self.debt, self.plans, self.lost = saved["counts"]
-        for name, packed in saved["trips"].items() if saved["format"] == _FORMAT else ():
+        for name, (packed, coasts) in saved["trips"].items() if saved["format"] == _FORMAT else ():
             trips = np.frombuffer(packed, TRIP)
             slots = np.array([self._slot_for(it) for it in trips["id"].tolist()], np.int64)
             self.records[slots], self.states[slots] = trips, trips["state"]
+            self.coasts[slots] = np.frombuffer(coasts, COAST)
             self._aligned[name] = trips["id"].copy(), slots

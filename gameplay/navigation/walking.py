@@ -49,7 +49,7 @@ class Walking:
         slots, tick = trips.slots_of(walkers), game_tick(world)
         stride(
             self._land, self._ground.pool, self._is_level, self._size_m[0], self._size_m[1],
-            self._heads, self._bodies, trips.records, trips.states, slots,
+            self._heads, self._bodies, trips.records, trips.states, trips.coasts, slots,
             table.cells, table.reals, _SHEET.lines(table), moves, self._walker,
             tick, 1 / world.tick_hz,
         )  # fmt: skip

@@ -1,13 +1,15 @@
 """One tick of all the walkers of a type, in place in its table."""
 
+import math
 from typing import Any
 
-from gameplay.navigation.footing_kernels import Land
-from gameplay.navigation.stride_kernels import ARRIVED, FAILED, STAYED, take_stride
+from gameplay.navigation.footing_kernels import Land, trace
+from gameplay.navigation.stride_kernels import ARRIVED, FAILED, MOVED, STAYED, take_stride
 from gameplay.navigation.trip import IDLE, STILL, WAITING, WALKING
 from gameplay.navigation.trip_kernels import (
     GOAL_X,
     GOAL_Y,
+    GOAL_Z,
     HAS_TARGET,
     HEADING,
     IS_DUE,
@@ -20,10 +22,40 @@ from gameplay.navigation.trip_kernels import (
     X,
     Y,
     Z,
+    short_m,
 )  # fmt: skip
 from gameplay.terrain.ground_kernels import height_at
 from gameplay.terrain.pool import Pool
-from replication.jit import Array, kernel
+from replication.jit import Array, kernel, shared
+
+_COAST_TICKS, _COAST_M = 15, 1.2  # short enough that the land is as good as flat under it
+
+
+@shared
+def _plot_coast(
+    land: Land, pool: Pool, is_level: bool, trip: Any, walker: Array, coast: Any
+) -> None:
+    """Let one who has just taken a plain stride take more of the same, if the line is clear."""
+    at, step_m = trip["next"], walker[SPEED] * walker[TIME]
+    if trip["state"] != WALKING or at >= trip["count"] or trip["swerve_s"] > 0 or trip["stalls"]:
+        return
+    x, y = coast["x"], coast["y"]
+    dx, dy = trip["way"][at, 0] - x, trip["way"][at, 1] - y
+    far_m = math.sqrt(dx * dx + dy * dy)
+    room_m = min(far_m - 0.5, short_m(trip, walker[GOAL_X], walker[GOAL_Y]) - 0.5, _COAST_M)
+    if not room_m >= 2 * step_m > 0:
+        return
+    dx, dy, ticks = dx / far_m, dy / far_m, math.floor(min(room_m / step_m, _COAST_TICKS))
+    if dx * math.cos(walker[HEADING]) + dy * math.sin(walker[HEADING]) < 0.9999:
+        return
+    coast["dx"], coast["dy"], coast["dz"] = dx * step_m, dy * step_m, 0.0
+    if not is_level:
+        to_x, to_y = x + coast["dx"] * ticks, y + coast["dy"] * ticks
+        cost, floor = trace(land, x, y, trip["floor"], to_x, to_y)
+        if cost == math.inf or floor >= 0 or trip["floor"] >= 0:
+            return
+        coast["dz"] = (height_at(pool, to_x, to_y) - coast["z"]) / ticks
+    coast["ticks"] = ticks
 
 
 @kernel
@@ -37,6 +69,7 @@ def stride(
     bodies: Array,
     trips: Array,
     states: Array,
+    coasts: Array,
     slots: Array,
     cells: Array,
     reals: Array,
@@ -49,18 +82,33 @@ def stride(
     """`lines` has the fields from X to IS_ON, and `walker` is scratch space."""
     for n in range(len(slots)):
         slot = slots[n]
-        trip = trips[slot]
+        trip, coast = trips[slot], coasts[slot]
         if moves.mode[n] == STILL and states[slot] != IDLE:
             states[slot] = trip["state"] = IDLE
+            coast["ticks"] = 0
         if moves.mode[n] == STILL or moves.dt_s[n] <= 0:
             continue
+        is_level = has_no_land or not cells[lines[IS_ON], n]
+        may_coast = not (moves.is_due[n] or moves.has_target[n]) and moves.dt_s[n] == tick_s
+        # Any change of the move changes this sum.
+        move = moves.x[n] + math.pi * moves.y[n] + math.e * moves.speed_m_s[n]
+        move += math.sqrt(2.0) * moves.range_m[n] + math.sqrt(3.0) * (2 * moves.mode[n] + is_level)
+        if coast["ticks"] > 0:
+            is_as_left = reals[lines[X], n] == coast["x"] and reals[lines[Y], n] == coast["y"]
+            if may_coast and is_as_left and move == coast["move"]:
+                coast["ticks"] -= 1
+                reals[lines[X], n] = coast["x"] = coast["x"] + coast["dx"]
+                reals[lines[Y], n] = coast["y"] = coast["y"] + coast["dy"]
+                if not is_level:
+                    reals[lines[Z], n] = coast["z"] = coast["z"] + coast["dz"]
+                continue
+            coast["ticks"] = 0
         for place in range(RADIUS + 1):
             walker[place] = reals[lines[place], n]
         walker[IS_ON], walker[IS_DUE] = cells[lines[IS_ON], n], moves.is_due[n]
         walker[MODE], walker[GOAL_X], walker[GOAL_Y] = moves.mode[n], moves.x[n], moves.y[n]
         walker[HAS_TARGET], walker[SPEED] = moves.has_target[n], moves.speed_m_s[n]
-        walker[RANGE], walker[TIME] = moves.range_m[n], moves.dt_s[n]
-        is_level = has_no_land or not walker[IS_ON]
+        walker[RANGE], walker[TIME], walker[GOAL_Z] = moves.range_m[n], moves.dt_s[n], moves.z[n]
         end = take_stride(land, is_level, heads, bodies, trip, walker, tick, tick_s)
         if end != STAYED:
             x, y = min(max(walker[X], 0.0), width_m), min(max(walker[Y], 0.0), depth_m)
@@ -71,4 +119,7 @@ def stride(
             # Now, or one who is unseen would spend its next turn on asking.
             if trip["is_partial"] and trip["next"] >= trip["count"] and trip["state"] == WALKING:
                 trip["state"], trip["asked_tick"], trip["ticket"] = WAITING, tick, tick
+            if may_coast and end == MOVED:
+                coast["move"], coast["x"], coast["y"], coast["z"] = move, x, y, reals[lines[Z], n]
+                _plot_coast(land, pool, is_level, trip, walker, coast)
         states[slot] = trip["state"]

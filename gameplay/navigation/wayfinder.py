@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
-from gameplay.navigation.footing_kernels import find_footings
+from gameplay.navigation.footing_kernels import SURFACE, find_footings
 from gameplay.navigation.planning import CAVE_M, NEAR_M, NEAR_STEPS
-from gameplay.navigation.searching import Searcher
+from gameplay.navigation.searching import Point, Searcher
 from gameplay.navigation.trip import MAX_WAYPOINTS
 from gameplay.navigation.way_kernels import FOUND, MOST_STEPS
 from replication.jit import Array
@@ -58,15 +58,36 @@ class Wayfinder:
             return bool(self.is_walkable(*zip(first, last, strict=True)).all())
         if not searcher.has_tiles(first, last):
             return None
-        z = start.transform.z if isinstance(start, ow.Entity) else [*start, math.inf][2]
-        x, _, floor = searcher.footing_near(*first, z, 0).tolist()
-        if math.isnan(x) or (floor < 0 and not self.is_walkable(*last)):
+        x, _, floor = searcher.footing_near(*first, _height_of(start), 0).tolist()
+        z, way = _height_of(end), np.zeros((MAX_WAYPOINTS, 2))
+        last_x, _, last_floor = searcher.footing_near(*last, z, 0).tolist()
+        if floor >= 0 and z == math.inf:  # as a task's goal, it is in the cave if it can be
+            below = searcher.ground.read("cave_floor", *last)[
+                searcher.ground.read("cave_roof", *last) > 0
+            ]
+            if len(below):
+                last_x, last_floor = last[0], below.item(abs(below - floor).argmin())
+        if math.isnan(x) or math.isnan(last_x):
             return False
-        if math.dist(first, last) <= (NEAR_M if floor < 0 else CAVE_M):
-            most, way = NEAR_STEPS if floor < 0 else MOST_STEPS, np.zeros((MAX_WAYPOINTS, 2))
-            if searcher.way(first, floor, last, 0.0, False, most, way)[0] == FOUND:
+        if min(floor, last_floor) >= 0 and math.dist(first, last) <= CAVE_M:
+            outcome = searcher.way(first, floor, last, last_floor, 0.0, False, MOST_STEPS, way)[0]
+            if outcome == FOUND:
                 return True
-        for _ in range(_MOST_ROUNDS if floor < 0 else 0):
-            if (route := searcher.route(first, last, may_wait=True)) is not None:
-                return len(route) > 0
-        return None if floor < 0 else False
+        one = first if floor < 0 else searcher.way_out(first, floor, way)[0]
+        other = last if last_floor < 0 else searcher.way_out(last, last_floor, way)[0]
+        return one is not None and other is not None and _are_joined(searcher, one, other, way)
+
+
+def _height_of(where: Any) -> float:
+    return float(where.transform.z if isinstance(where, ow.Entity) else [*where, math.inf][2])
+
+
+def _are_joined(searcher: Searcher, first: Point, last: Point, way: Array) -> bool | None:
+    if math.dist(first, last) <= NEAR_M:
+        outcome = searcher.way(first, SURFACE, last, SURFACE, 0.0, False, NEAR_STEPS, way)[0]
+        if outcome == FOUND:
+            return True
+    for _ in range(_MOST_ROUNDS):
+        if (route := searcher.route(first, last, may_wait=True, is_taut=False)) is not None:
+            return len(route) > 0
+    return None

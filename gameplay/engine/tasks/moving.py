@@ -21,6 +21,7 @@ class Moves(NamedTuple):
     mode: Array  # STILL, TOWARD, AWAY or BESIDE
     x: Array
     y: Array
+    z: Array  # of a target; 0 for a point
     has_target: Array  # x and y are an entity's, so they may change at any tick
     speed_m_s: Array
     range_m: Array
@@ -36,13 +37,14 @@ def moves_of(store: Store, lanes: TaskLanes, dt_s: Array, is_due: Array) -> Move
     cells = table.cells[lanes.intent_lines, :count]
     reals, masks = cells.view(np.float64), np.zeros((2, count), np.bool_)
     moves = Moves(
-        cells[0], reals[1], reals[2], cells[5] != NO_TARGET, reals[3], reals[4], dt_s, is_due,
-        masks[0], masks[1],
+        cells[0], reals[1], reals[2], np.zeros(count), cells[5] != NO_TARGET, reals[3], reals[4],
+        dt_s, is_due, masks[0], masks[1],
     )  # fmt: skip
     if len(rows := moves.has_target.nonzero()[0]) and len(rows := rows[dt_s[rows] > 0]):
         ids: Any = table.cells[lanes.ref_lines.take(cells[5, rows], mode="clip"), rows].tolist()
         slots = map(store.slot_by_id.get, ids, itertools.repeat(NO_SLOT))
-        reals[1:3, rows] = found = positions(store, np.fromiter(slots, np.int64, len(ids)))
+        found = positions(store, np.fromiter(slots, np.int64, len(ids)), "xyz")
+        moves.x[rows], moves.y[rows], moves.z[rows] = found
         if len(gone := rows[np.isnan(found[0])]):
             moves.lost[gone], moves.mode[gone] = True, 0
     if (most_m_s := getattr(table.layout, "max_speed_m_s", None)) is not None:

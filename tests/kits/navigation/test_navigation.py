@@ -5,54 +5,12 @@ import math
 import numpy as np
 import pytest
 from scipy import ndimage
+from walks import Dog, Person, follow, start, walk
 
 import overworld as ow
-from overworld.kits.navigation import Navigation, Walker
-from overworld.kits.population import Population, Presence
+from overworld.kits.navigation import Navigation
+from overworld.kits.population import Population
 from overworld.kits.terrain import Terrain, sketch
-
-
-class Player(ow.Entity):
-    transform = ow.Transform()
-
-
-class Person(ow.Entity):
-    transform = ow.Transform()
-    tasks = ow.Tasks()
-    walker = Walker()
-    presence = Presence(origin="script")
-
-
-class Dog(Person, migration=ow.Migration.PINNED):
-    pass
-
-
-def start(land, *kits, size_m=128, save=None, **settings):
-    size_m = land.manifest.size_m if land else size_m
-    game = ow.Game("walks", entities=[Player, Person, Dog], size_m=size_m)
-    for kit in [*([Terrain(land)] if land else []), *kits, Navigation(**settings)]:
-        game.use(kit)
-    game.on_join(lambda world, session: world.spawn(Player, at=(20, 20), controller=session))
-    sim = ow.Simulation(game, save=save)
-    if land and size_m[0] * size_m[1] <= 256**2:
-        Terrain.of(sim.world).keep(*np.mgrid[64 : size_m[0] : 128, 64 : size_m[1] : 128], now=True)
-    return sim
-
-
-def walk(sim, at, task, seconds=60, kind=Person):
-    """Its track, until the task ends."""
-    person = sim.world.spawn(kind, at=at)
-    person.tasks.start(task)
-    return follow(sim, person, task, seconds)
-
-
-def follow(sim, person, task, seconds=60):
-    transform = person.transform
-    track = [(transform.x, transform.y, transform.z)]
-    while task.status in ("pending", "running") and len(track) < seconds * 20:
-        sim.step()
-        track.append((transform.x, transform.y, transform.z))
-    return np.array(track)
 
 
 def length_m(track):
@@ -205,6 +163,24 @@ def test_with_no_terrain_it_is_a_straight_line_at_any_speed():
     assert np.allclose(track, np.linspace((0, 0, 7), (30_000, 40_000, 7), 101))
 
 
+@pytest.mark.parametrize("turns_back", [False, True])
+def test_a_walker_between_its_turns_keeps_to_the_way_and_pace_of_one_in_full_detail(turns_back):
+    land = sketch(128, height=lambda x, y: 9 + np.sin(x / 4), walls=[(60, 50, 61, 68)])
+    tracks = []
+    for is_on in (True, False):
+        sim = start(land, Population())
+        sim.tune({"behaviour_detail": is_on})
+        sim.join()
+        person = sim.world.spawn(Person, at=(50, 60, 9))
+        track = follow(sim, person, task := person.tasks.start(ow.GoTo((70, 60))), 2.35)
+        if turns_back:
+            task = person.tasks.start(ow.GoTo((55, 40), speed_m_s=3))
+        tracks.append(np.concatenate([track, follow(sim, person, task)]))
+        assert task.status == "done"
+    assert np.allclose(*tracks, atol=0.03)
+    assert not np.array_equal(*tracks)
+
+
 def test_small_pushes_do_not_put_a_walker_off():
     sim, rng = start(yard()), np.random.default_rng(0)
     person = sim.world.spawn(Person, at=(20, 30))
@@ -242,7 +218,7 @@ def test_a_long_trip_finds_the_ford_with_nobody_near():
     sim = start(river(), Population())
     track = walk(sim, (20, 20), task := ow.GoTo((1500, 30), speed_m_s=20), seconds=140)
     assert task.status == "done"
-    assert length_m(track) < 1.25 * (
+    assert length_m(track) < 1.06 * (
         math.dist((20, 20), (700, 480)) + math.dist((700, 480), (1500, 30))
     )
 
