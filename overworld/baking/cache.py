@@ -3,13 +3,19 @@
 import functools
 import hashlib
 import os
+import weakref
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gameplay.terrain.atlas import BLOB_FOLDER, FORMAT_VERSION, MANIFEST_FILE, Atlas
 from gameplay.terrain.tiles import TerrainError
 from overworld.baking.progress import Progress
+from overworld.baking.pruning import prune, take_into_use
 from overworld.baking.version import BAKER_VERSION
+
+if TYPE_CHECKING:
+    from overworld.baking.reading import Inputs
 
 _FAULTS_SHOWN = 5
 
@@ -29,14 +35,24 @@ def cache_folder() -> Path:
 
 
 def _from_cache(source: str | os.PathLike[str], here: Path) -> Atlas:
-    from overworld.baking.folder import holding
     from overworld.baking.reading import locate, read_inputs
 
     inputs = read_inputs(here / locate(source))
     key = hashlib.sha256(f"{FORMAT_VERSION} {BAKER_VERSION} {inputs.digest()}".encode())
     root = cache_folder() / f"{inputs.name}-{key.hexdigest()[:16]}"
-    if atlas := _whole(root):
-        return atlas
+    let_go = take_into_use(root)
+    try:
+        atlas = _whole(root) or _bake_into(root, inputs)
+    except BaseException:
+        let_go()
+        raise
+    weakref.finalize(atlas, let_go)
+    return atlas
+
+
+def _bake_into(root: Path, inputs: "Inputs") -> Atlas:
+    from overworld.baking.folder import holding
+
     progress = Progress(inputs.name)
     with holding(root, progress.waiting, _newest_beside(root)) as folder:
         if atlas := _whole(root):
@@ -49,6 +65,7 @@ def _from_cache(source: str | os.PathLike[str], here: Path) -> Atlas:
         progress.say(f"fault: {fault}")
     if len(faults) > _FAULTS_SHOWN:
         progress.say(f"`overworld bake` lists all {len(faults):,} faults")
+    prune(root.parent)
     return Atlas.open(root)
 
 

@@ -1,5 +1,7 @@
+import os
 import shutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -103,6 +105,22 @@ def test_the_cache_bakes_late_once_and_again_after_an_edit(tmp_path, monkeypatch
     for blobs in cache.glob("land/*/blobs"):
         shutil.rmtree(blobs)
     assert all(map(baked(source)().blob, files_of(edited)))
+
+
+def test_a_bake_prunes_the_cache_of_what_is_old_and_not_in_use(tmp_path, monkeypatch):
+    monkeypatch.setenv("OVERWORLD_CACHE", str(tmp_path))
+    (source := tmp_path / "hut.toml").write_text(hut_at(60))
+    in_use = baked(source)()
+    (first,) = (cache := tmp_path / "land").iterdir()
+    days = {first.name: 90, "notes": 90, f"barn-{0:016}": 29, f"shed-{0:016}": 31}
+    for name, age in (days | {f"hut-{n:016}": n for n in (1, 2, 3)}).items():
+        (cache / name).mkdir(exist_ok=True)
+        os.utime(cache / name, (time.time() - age * 86_400,) * 2)
+    before = {path.name for path in cache.iterdir()}
+    source.write_text(hut_at(70))
+    baked(source)()
+    assert before - {path.name for path in cache.iterdir()} == {f"shed-{0:016}", f"hut-{3:016}"}
+    assert all(map(in_use.blob, files_of(in_use)))
 
 
 def test_a_bake_of_format_1_opens():
