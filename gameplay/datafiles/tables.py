@@ -16,6 +16,7 @@ from replication.naming import unknown
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 20
 _COMMENT = re.compile(r'\s*"?#(?![0-9a-fA-F]{6}\b)')  # a colour is no comment
+_TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum)\s*:?", re.IGNORECASE)
 _Record = tuple[int, list[str]]
 
 
@@ -55,6 +56,7 @@ def read_table(path: Path | str, model: type[M], *, key: str | None = None) -> T
         (line, _named(path, line, names, cells))
         for line, cells in records
         if normal(cells[0]) != repeated[0] or [normal(cell) for cell in cells] != repeated
+        if not _is_total(cells)
     ]
     numbers = (
         number
@@ -72,6 +74,12 @@ def read_table(path: Path | str, model: type[M], *, key: str | None = None) -> T
             line = table.lines[first[value]]
             raise table.error(index, f"{key} {value!r} is there twice (first on line {line})")
     return table
+
+
+def _is_total(cells: list[str]) -> bool:
+    """A spreadsheet's row of sums: such a label, and then no letters."""
+    label, *rest = filter(None, cells)
+    return bool(_TOTAL.fullmatch(label)) and not any(map(str.isalpha, "".join(rest)))
 
 
 def _records(path: Path, lines: list[str], separator: str) -> Iterator[_Record]:

@@ -38,6 +38,7 @@ SAVED = {
     "empty columns": CLEAN.replace("notes", "notes,,").replace("é", "é,,"),
     "thousands": CLEAN.replace("1200", '"1,200"'),
     "spaced thousands": GERMAN.replace("1200", "1\xa0200,0"),
+    "totals": CLEAN.replace("wren", "Subtotal,1240.5\nwren") + ",\nTOTAL:,1240.512,6,,\n",
     "two headers": CLEAN.replace("bison", "name,mass_kg,legs,ground,notes\nbison"),
 }
 
