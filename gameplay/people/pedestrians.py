@@ -14,7 +14,7 @@ from gameplay.navigation.walker import Walker
 from gameplay.people.crowding import CELL_HECTARES, CELL_M, Cells, cell_keys
 from gameplay.people.headcount import Headcount
 from gameplay.people.scenarios import Scenarios
-from gameplay.people.streets import UNSEEN_RATIO, Streets, is_out_of_the_way
+from gameplay.people.streets import UNSEEN_RATIO, Streets, is_out_of_the_way, is_unseen, places_in
 from gameplay.people.strolling import GoIndoors, Stroll
 from gameplay.people.visits import Visitor
 from gameplay.population.presence import Presence
@@ -29,6 +29,7 @@ from replication.jit import Array
 TABLE = Path(__file__).with_name("data") / "pedestrians.toml"
 COUNT_EVERY_S = 1.0
 BIRTHS_PER_TICK = 8
+BIRTHS_ON_ARRIVAL = 32  # in a tick, round players who have just come
 _MOST_PLANNED = 160
 _SENT_HOME = 8
 _TOO_FULL = 1.25
@@ -120,31 +121,51 @@ class Pedestrians(ow.Kit):
     def bring_pedestrians(self, world: ow.World, dt_s: float) -> None:
         """The system that spawns those who are planned, a few in each tick."""
         streets = world.resource(Streets)
+        if (newcomers := Watchers.of(world)._newcomers()) is not None:
+            self._welcome(world, newcomers)
         if not streets.planned:
             return
         due = np.array(streets.planned[:BIRTHS_PER_TICK])
         del streets.planned[:BIRTHS_PER_TICK]
         x, y, is_door = due.T
-        is_fine = np.where(is_door, is_out_of_the_way(world, x, y), streets.is_unseen(world, x, y))
+        is_fine = np.where(is_door, is_out_of_the_way(world, x, y), is_unseen(world, x, y))
+        self._bring(world, x[is_fine], y[is_fine])
+
+    def _bring(self, world: ow.World, x: Array, y: Array) -> None:
         room = max(world.tunables.pedestrians - len(world.all(self._entity)), 0)
-        if not len(born := due[is_fine][:room]):
-            return
-        people = self._spawn_many(world, born[:, 0], born[:, 1])
+        people = self._spawn_many(world, x[:room], y[:room]) if room and len(x) else []
         if (scenarios := world.kit(Scenarios)) is not None:
-            scenarios.offer(world, people[0])
+            for person in people[::BIRTHS_PER_TICK]:
+                scenarios.offer(world, person)
+
+    def _welcome(self, world: ow.World, newcomers: Watchers) -> None:
+        """Fill the streets round them before they can see it done, the nearest first."""
+        cells, people = Cells.around(newcomers, 0, world.size_m), world.all(self._entity)
+        # Each cell rounds its own way and always the same, or asking again would overfill it.
+        wanted = (self._wanted(world, cells) + cells.keys * 0.618 % 1).astype(np.int64)
+        lacking = np.maximum(wanted - cells.tally(people.transform.x, people.transform.y), 0)
+        order = newcomers.nearest(cells.x, cells.y)[1].argsort(kind="stable")
+        if len(chosen := np.repeat(order, lacking[order])[:_MOST_PLANNED]):
+            _, x, y = places_in(world, cells.x[chosen], cells.y[chosen])
+            first = newcomers.nearest(x, y)[1].argsort(kind="stable")[:BIRTHS_ON_ARRIVAL]
+            self._bring(world, x[first], y[first])
+
+    def _wanted(self, world: ow.World, cells: Cells) -> Array:
+        ground = Terrain.of(world)
+        density = self._headcount.per_hectare(ground.manifest.districts, Sky.of(world))
+        wanted: Array = density[ground.read("district", cells.x, cells.y)] * CELL_HECTARES
+        wanted *= ground.is_ready(cells.x, cells.y) * world.tunables.pedestrian_density
+        wanted *= min(world.tunables.pedestrians / max(wanted.sum(), 1), 1)
+        return wanted
 
     def count_pedestrians(self, world: ow.World, dt_s: float) -> None:
         """The system that plans who comes, and sends home those who are too many."""
-        streets, watchers, ground = world.resource(Streets), Watchers.of(world), Terrain.of(world)
-        streets.note_arrivals(world)
+        streets, watchers = world.resource(Streets), Watchers.of(world)
         streets.planned = []
         if not watchers:
             return
         cells = Cells.around(watchers, self._margin_m, world.size_m)
-        density = self._headcount.per_hectare(ground.manifest.districts, Sky.of(world))
-        wanted = density[ground.read("district", cells.x, cells.y)] * CELL_HECTARES
-        wanted *= ground.is_ready(cells.x, cells.y) * world.tunables.pedestrian_density
-        wanted *= min(world.tunables.pedestrians / max(wanted.sum(), 1), 1)
+        wanted = self._wanted(world, cells)
         people = world.all(self._entity)
         x, y = people.transform.x, people.transform.y
         fullness = cells.fullness(cells.tally(x, y), wanted)

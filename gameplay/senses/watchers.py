@@ -1,5 +1,6 @@
 """Where the players are looking from."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,11 @@ from gameplay.engine import api as ow
 from gameplay.engine.sheets import positions
 from gameplay.senses.watcher_kernels import find_nearest
 from replication.jit import Array, plain
+
+NEAR_M = 35  # nothing appears so near to a player who has had a look
+_JUMP_M = 80
+# When, after a player comes, the land round them is filled. Its tiles are in by the last.
+_FILLS_S = (0, 0.15, 0.3, 0.45)
 
 
 class Watchers:
@@ -19,6 +25,9 @@ class Watchers:
         self._players: list[ow.Session] = []
         self._spectators: list[ow.Session] = []
         self._seats = np.zeros(0, np.int64)
+        self._came_ticks = np.zeros(0, np.int64)  # when each joined or jumped
+        self._last_came_tick = -(1 << 40)
+        self._fill_ticks = [0]
         self._take([], np.zeros((3, 0)), np.zeros(0, np.bool_))
 
     @classmethod
@@ -51,7 +60,40 @@ class Watchers:
             placed = np.isfinite(rows[0]).nonzero()[0]
             sessions, rows = [sessions[n] for n in placed.tolist()], rows.take(placed, axis=1)
             has_body = has_body[placed]
+        self._note_arrivals(world, sessions, rows)
         self._take(sessions, rows, has_body)
+
+    def _note_arrivals(self, world: ow.World, sessions: list[ow.Session], rows: Array) -> None:
+        x, y = self.x, self.y
+        if sessions != self.sessions:
+            places = {session.id: n for n, session in enumerate(self.sessions)}
+            was = np.array([places.get(session.id, -1) for session in sessions], np.int64)
+            x, y = np.append(x, np.inf)[was], np.append(y, np.inf)[was]
+            self._came_ticks = np.append(self._came_ticks, 0)[was]
+        if len(came := (np.hypot(rows[0] - x, rows[1] - y) > _JUMP_M).nonzero()[0]):
+            self._came_ticks[came] = self._last_came_tick = world.tick
+            self._fill_ticks = [math.ceil(at_s * world.tick_hz - 1e-9) for at_s in _FILLS_S]
+
+    def _newcomers(self) -> "Watchers | None":
+        """Those round whom the land is to be filled in this tick, if any."""
+        if self._tick - self._last_came_tick > self._fill_ticks[-1]:
+            return None
+        ages = (self._tick - self._came_ticks).tolist()
+        if not (new := [n for n, age in enumerate(ages) if age in self._fill_ticks]):
+            return None
+        them, rows = Watchers(), np.array([self.x, self.y, self.view_m]).take(new, axis=1)
+        them._take([self.sessions[n] for n in new], rows, self.has_body[new])
+        return them
+
+    def _is_unnoticed(self, x: Any, y: Any, ratio: float) -> Array:
+        """Whether something may appear at each point: outside everyone's `view_m * ratio`, but for
+        those who have not been sent the place yet, or are only just getting its land.
+        """
+        reach_m, ages = self.view_m * ratio, self._tick - self._came_ticks
+        if self._tick - self._last_came_tick <= self._fill_ticks[-1]:
+            near_m = np.minimum(reach_m, NEAR_M) * (ages > 0)
+            reach_m = np.where(ages > self._fill_ticks[-1], reach_m, near_m)
+        return np.asarray(self._find(x, y, reach_m[self._by_x])[1] >= 0)
 
     def _take(self, sessions: list[ow.Session], rows: Array, has_body: Array) -> None:
         self.sessions, self.has_body = sessions, has_body

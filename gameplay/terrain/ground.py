@@ -26,6 +26,7 @@ class Ground:
 
     def __init__(self, atlas: Atlas, most_tiles: int) -> None:
         self.things: dict[TileKey, dict[str, Array]] = {}  # of each tile that is ready
+        self._points: dict[TileKey, dict[str, list[Point]]] = {}  # by kind, once asked for
         self.changes = 0  # rises whenever a tile comes or goes
         self.is_new_land = False  # whether the world is from a save that was made on other land
         self._keeper: Callable[[Array, Array, bool], None] | None = None
@@ -48,11 +49,13 @@ class Ground:
             layer[slot] = tile[name]
         self._has_caves[slot] = tile["cave_roof"].any()
         self.pool.slots[key[::-1]] = slot
+        self._points.pop(key, None)
         self.things[key] = {name: tile[name] for name in THINGS}
         self.changes += 1
 
     def _drop(self, key: TileKey) -> None:
         del self.things[key]
+        self._points.pop(key, None)
         heapq.heappush(self._free, self.pool.slots.item(key[::-1]))
         self.pool.slots[key[::-1]] = MISSING
         self.changes += 1
@@ -63,6 +66,14 @@ class Ground:
         across = np.minimum(column >> TILE_SHIFT, columns - 1)
         slots = self.pool.slots[np.minimum(row >> TILE_SHIFT, rows - 1), across]
         return slots, column % TILE_M, row % TILE_M
+
+    def _cost(self, x: float, y: float) -> int:
+        """As `read("walk", x, y)` for one point of the world, at a tenth of the price."""
+        column, row, slots = int(x), int(y), self.pool.slots
+        rows, columns = slots.shape
+        slot = slots.item(min(row >> TILE_SHIFT, rows - 1), min(column >> TILE_SHIFT, columns - 1))
+        cost: int = self.pool.walk.item(slot, row % TILE_M, column % TILE_M)
+        return cost
 
     def is_ready(self, x: Any, y: Any) -> Any:
         """Whether the tile at this point is in memory."""

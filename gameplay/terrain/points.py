@@ -1,9 +1,10 @@
 """The land's points, as far as their tiles are in memory."""
 
-from collections.abc import Collection, Iterator
+import bisect
+import math
+import operator
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
-
-import numpy as np
 
 from gameplay.terrain.layers import TILE_M
 from gameplay.terrain.tiles import TileKey
@@ -23,32 +24,40 @@ class Point(NamedTuple):
     cluster: int
 
 
-def _points(ground: "Ground", tile: TileKey, numbers: list[int]) -> Iterator[Point]:
-    kinds = ground.manifest.point_kinds
-    rows = ground.things[tile]["points"][numbers].tolist()
-    for number, (x, y, heading, kind, cluster) in zip(numbers, rows, strict=True):
-        yield Point((*tile, number), kinds[kind], x, y, heading, cluster)
+_X = operator.attrgetter("x")
+
+
+def _by_kind(ground: "Ground", tile: TileKey) -> dict[str, list[Point]]:
+    """Each list is sorted by x."""
+    if tile not in ground._points:
+        if tile not in ground.things:
+            return {}
+        kinds, found = ground.manifest.point_kinds, ground._points.setdefault(tile, {})
+        rows = enumerate(ground.things[tile]["points"].tolist())
+        for number, (x, y, heading, kind, cluster) in sorted(rows, key=lambda row: row[1][0]):
+            point = Point((*tile, number), kinds[kind], x, y, heading, cluster)
+            found.setdefault(point.kind, []).append(point)
+    return ground._points[tile]
 
 
 def points_near(
     ground: "Ground", x: float, y: float, within_m: float, kinds: Collection[str]
 ) -> list[Point]:
     """The nearest first."""
-    is_wanted = np.array([kind in kinds for kind in ground.manifest.point_kinds], np.bool_)
-    found: list[Point] = []
+    found: list[tuple[float, Point]] = []
     for row in range(int((y - within_m) // TILE_M), int((y + within_m) // TILE_M) + 1):
         for column in range(int((x - within_m) // TILE_M), int((x + within_m) // TILE_M) + 1):
-            things = ground.things.get((column, row))
-            if things is not None and len(points := things["points"]):
-                is_near = np.hypot(points["x"] - x, points["y"] - y) <= within_m
-                numbers = np.flatnonzero(is_near & is_wanted[points["kind"]])
-                found += _points(ground, (column, row), numbers.tolist())
-    return sorted(found, key=lambda point: (point.x - x) ** 2 + (point.y - y) ** 2)
+            for kind, points in _by_kind(ground, (column, row)).items():
+                if kind in kinds:
+                    first = bisect.bisect_left(points, x - within_m, key=_X)
+                    for point in points[first : bisect.bisect(points, x + within_m, key=_X)]:
+                        if (far_m := math.hypot(point.x - x, point.y - y)) <= within_m:
+                            found.append((far_m, point))
+    return [point for _, point in sorted(found)]
 
 
 def cluster_of(ground: "Ground", point: Point) -> list[Point]:
     if not point.cluster:
         return [point]
-    tile = point.key[:2]
-    numbers = np.flatnonzero(ground.things[tile]["points"]["cluster"] == point.cluster)
-    return list(_points(ground, tile, numbers.tolist()))
+    lists = _by_kind(ground, point.key[:2]).values()
+    return sorted(other for points in lists for other in points if other.cluster == point.cluster)

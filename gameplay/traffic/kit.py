@@ -10,6 +10,7 @@ import numpy as np
 
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
+from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
 from gameplay.traffic.flow import Flow, is_traffic
 from gameplay.traffic.ledger import TrafficLedger, TrafficSettings
@@ -72,7 +73,6 @@ class Traffic(ow.Kit):
         game.declare(entities=[TrafficLight], tunables=TrafficSettings, resources=[TrafficLedger])
         game.on_start(put_up_lights)
         game.on_load(put_up_lights)
-        game.on_join(_note_newcomer)
         game.on_event(Boarded)(self._put_the_driver_out)
         # Late, since columns are slower to reach for the rest of a tick in which one is despawned.
         game.system(ow.Phase.LATE)(self.review_traffic)
@@ -95,17 +95,14 @@ class Traffic(ow.Kit):
             flow.choose_dummies()
             flow.take_away()
             flow.bring(self._models)
-        if world.tick % (2 * period) == period // 2 and self._parked_models:
+        is_due = world.tick % (2 * period) == period // 2
+        if self._parked_models and (is_due or Watchers.of(world)._newcomers() is not None):
             park_cars(world, self._parked_models, self._parked_share)
 
     def _put_the_driver_out(self, world: ow.World, event: Boarded) -> None:
         vehicle: Any = event.vehicle
         if self._driver and event.took_over and vehicle and vehicle.presence.origin == "ambient":
             self._driver(world, door_of(world, vehicle)[:2])
-
-
-def _note_newcomer(world: ow.World, session: ow.Session) -> None:
-    world.resource(TrafficLedger)._joined_s[session.id] = world.time_s
 
 
 def _up_to(value: Any, most: float, name: str) -> float:

@@ -20,7 +20,6 @@ class TrafficLedger(ow.SavedResource):
     def __init__(self) -> None:
         self.parked: dict[int, int] = {}  # by a parking place's number, the car that was put there
         self.jams_cleared = 0
-        self._joined_s: dict[int, float] = {}  # by session, for those who are new
         self._tiles: set[TileKey] = set()  # those whose parking places are known
         self._places: Array = np.zeros((0, 4))
 

@@ -15,7 +15,6 @@ from replication.jit import Array
 POINT_KIND = "park"
 PARKED_WITHIN_M = 30  # beyond a player's sight
 PARKED_PER_REVIEW = 8
-NEWCOMER_S = 3.0
 _TILES_PER_REVIEW = 64
 _CLEAR_M = 5.0
 
@@ -31,8 +30,7 @@ def _places_on(ground: Ground, key: TileKey, share: float) -> Array:
 
 def park_cars(world: ow.World, models: dict[str, float], share: float) -> None:
     ledger, ground, watchers = world.resource(TrafficLedger), Terrain.of(world), Watchers.of(world)
-    fleet, joined_s = Vehicles.of(world), ledger._joined_s
-    ledger._joined_s = {n: at_s for n, at_s in joined_s.items() if world.time_s - at_s < NEWCOMER_S}
+    fleet = Vehicles.of(world)
     if POINT_KIND not in ground.manifest.point_kinds:
         return
     if new := sorted(ground.things.keys() - ledger._tiles)[:_TILES_PER_REVIEW]:
@@ -47,10 +45,10 @@ def park_cars(world: ow.World, models: dict[str, float], share: float) -> None:
         return
     x, y, _, numbers = places.T
     beyond_m = watchers.beyond_view_m(x, y, UNSEEN_RATIO)
-    is_settled = np.array([it.id not in ledger._joined_s for it in watchers.sessions])
     is_unseen = beyond_m > 0
-    if not is_settled.all():
-        is_unseen = watchers.beyond_view_m(x, y, UNSEEN_RATIO * is_settled) > _CLEAR_M
+    if watchers._newcomers() is not None:
+        is_unseen = watchers._is_unnoticed(x, y, UNSEEN_RATIO)
+        is_unseen &= watchers.nearest(x, y)[1] > _CLEAR_M
     is_due = is_unseen & (beyond_m < PARKED_WITHIN_M) & ground.is_ready(x, y)
     due = np.flatnonzero(is_due & ~np.isin(numbers, list(ledger.parked)))
     taken = vehicles.transform.x + 1j * vehicles.transform.y

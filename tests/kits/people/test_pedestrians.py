@@ -89,6 +89,23 @@ def test_nobody_pops_in_or_out_near_a_walking_player_and_the_crowd_stays_its_siz
     assert np.mean(counts) == pytest.approx(30 * np.pi * 0.36, rel=0.35)
 
 
+def test_the_streets_are_full_when_a_player_first_sees_them_and_nobody_appears_later(town):
+    sim = town(at=(480, 128), pedestrian_density=3)
+    ann = sim.join()
+    for x in (480, 680):  # joining, and then a jump
+        ann.session.viewpoint, known = (x, 128), None
+        for tick in range(100):
+            sim.step()
+            people = sim.world.all(Pedestrian)
+            far_m = np.hypot(people.transform.x - x, people.transform.y - 128)
+            if known is None:
+                assert (far_m < 35).sum() >= 4
+            else:
+                new_m = far_m[~np.isin(people.ids, known)]
+                assert new_m.min(initial=99) > (34.9 if tick < 10 else 60)
+            known = people.ids
+
+
 def test_people_go_indoors_at_night_and_none_stay_when_the_player_leaves(town):
     sim = town()
     by_day = crowd_in(sim, 6)

@@ -121,6 +121,17 @@ def test_a_side_road_gives_way():
     assert main.transform.x > side.transform.x > 200
 
 
+def test_the_parked_cars_near_a_newcomer_are_there_at_once():
+    sim = town(Traffic(parked_share=1), traffic_cars=0)
+    sim.join()
+    sim.step()
+    first = places(sim.world)
+    sim.run(seconds=4)
+    later = [at for car, at in places(sim.world).items() if car not in first]
+    assert len(first) >= 3
+    assert all(abs(at - complex(200, 200)) > 50 for at in later)
+
+
 def test_parked_cars_stand_on_park_points_and_are_not_doubled_by_a_load(tmp_path):
     found = []
     for _ in range(2):
