@@ -28,6 +28,7 @@ class Blow:
     location: str = "body"
     is_fatal: bool = False
     killer: Any = None
+    crime: str = ""  # the kind of disturbance that it raises, if not the usual
     is_cancelled: bool = False  # set it, and no later step runs
 
 
@@ -98,6 +99,7 @@ class StockSteps:
         if not blow.victim.node(Health).height_m:
             kind, by = "vandalism", blow.attacker
         if by not in (None, blow.victim) and _are_placed(blow.victim):
+            kind = blow.crime or kind
             disturb(world, kind, blow.victim, heard_m=15, seen_m=40, by=by, to=blow.victim)
 
 

@@ -33,6 +33,13 @@ class SavedResource:
             else:
                 setattr(self, name, value)
 
+    @classmethod
+    def _records_in(cls, saved: Any) -> list[dict[str, Any]]:
+        """The records from `world.store` that are in what `to_save` gave. Migrations change them in
+        place, before `from_save`.
+        """
+        return []
+
     def merge(self, other: Self) -> None:
         """Take in the instance of a shard that has stopped, in a world that is split.
 

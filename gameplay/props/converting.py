@@ -164,7 +164,7 @@ class Converter:
                 pose = {name: getattr(transform, name) for name in ("x", "y", "z", "heading")}
                 self._patches.lay(MovedProp(number=number, kind=prop.fixture.kind, **pose))
             if is_changed:
-                ledger.kept[number] = self._likeness.put_away(world, prop)
+                ledger.kept[number] = world.store(prop)
             else:
                 world.despawn(prop)
             self._strike_off(number)

@@ -12,7 +12,7 @@ class PropLedger(ow.SavedResource):
         self.queue: dict[int, tuple[Any, ...]] = {}  # of dummies to promote, oldest first
         self.promoted: dict[int, tuple[float, float, int]] = {}  # its home, and its digest
         self.lifted: set[int] = set()  # the promoted whose dummies have been taken away
-        self.kept: dict[int, dict[str, Any]] = {}  # the changed fields of dummies
+        self.kept: dict[int, dict[str, Any]] = {}  # the records of dummies whose fields changed
         self.tile_hashes: dict[int, str] = {}  # of the tiles whose props have been promoted
         self.is_behind = False  # more could be demoted than the last round had room for
         self.promotions = self.demotions = self.destroyed = 0
@@ -21,4 +21,10 @@ class PropLedger(ow.SavedResource):
         return {**super().to_save(), "queue": list(self.queue.values())}
 
     def from_save(self, saved: Any, world: Any) -> None:
-        super().from_save({**saved, "queue": {it[0]: it for it in saved["queue"]}}, world)
+        kept = {number: it for number, it in saved["kept"].items() if it.get("type", True)}
+        queue = {it[0]: it for it in saved["queue"]}
+        super().from_save({**saved, "queue": queue, "kept": kept}, world)
+
+    @classmethod
+    def _records_in(cls, saved: Any) -> list[dict[str, Any]]:
+        return [record for record in saved["kept"].values() if "type" in record]

@@ -69,25 +69,16 @@ class Likeness:
         digests: list[int] = (cells.sum(axis=0) >> np.uint64(1)).tolist()
         return digests
 
-    def put_away(self, world: ow.World, prop: Any) -> dict[str, Any]:
-        """Despawn an entity, and return how its record differs from that of a new one."""
-        dummy = Dummy(prop.fixture.number, prop.fixture.kind, 0, 0, 0, 0)
-        new = world.store(self.spawn(world, [dummy])[0])["fields"]
-        record = world.store(prop)
-        record["fields"] = {
-            path: value
-            for path, value in record["fields"].items()
-            if self._is_kept(path) and value != new[path]
-        }
-        del record["type"]  # which a migration may rename
-        return record
-
     def bring_back(self, world: ow.World, prop: Any, kept: Mapping[str, Any]) -> None:
-        """Give a new entity the id and the changes that `put_away` returned."""
+        """Give a new entity the id and the kept fields of a record of its earlier self."""
         new = world.store(prop)
-        changes = {path: value for path, value in kept["fields"].items() if path in new["fields"]}
+        fields = new["fields"] | {
+            path: value
+            for path, value in kept["fields"].items()
+            if path in new["fields"] and self._is_kept(path)
+        }
         try:
-            world.restore({**new, **kept, "fields": new["fields"] | changes})
+            world.restore({**new, **kept, "type": new["type"], "fields": fields})
         except (TypeError, ValueError):  # the game has changed, and a value no longer fits
             world.restore(new)
             raise

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgpack
@@ -124,8 +124,7 @@ class SpawnChunks(ow.SavedResource):
 
     def record_of(self, entry: int) -> dict[str, Any]:
         shape, record = msgpack.unpackb(self._blobs[entry], strict_map_key=False)
-        paths = list(self._shapes)[shape]
-        return dict(record, fields=dict(zip(paths, record["fields"], strict=True)))
+        return _opened(record, list(self._shapes)[shape])
 
     def take_out(self, entry: int) -> None:
         first, after, entries, *_ = self.shelves
@@ -165,10 +164,35 @@ class SpawnChunks(ow.SavedResource):
         self._shapes = {tuple(shape): number for number, shape in enumerate(saved["shapes"])}
         chunks = [self.at(x, y) for x, y in saved["centres"].tolist()]
         self.flags[chunks], self.visited_s[chunks] = saved["flags"], saved["visited_s"]
-        stream, start = msgpack.Unpacker(max_buffer_size=0), 0
-        stream.feed(saved["records"])
-        for entry in saved["entries"].tolist():
+        entries = saved["entries"].tolist()
+        if "migrated" in saved:
+            for entry, record in zip(entries, saved["migrated"], strict=True):
+                if record["type"]:
+                    self.shelve(entry, record, world.time_s)
+            return
+        stream, start = _stream_of(saved), 0
+        for entry in entries:
             stream.skip()
             chunk = self._link(entry, saved["records"][start : stream.tell()])
             self.record(np.array([chunk]), world.time_s)
             start = stream.tell()
+
+    @classmethod
+    def _records_in(cls, saved: Any) -> list[dict[str, Any]]:
+        """They lose the mark of their tasks, which a migration cannot reach here."""
+        records = [
+            _opened(record, saved["shapes"][shape]) | {"tasks": None}
+            for shape, record in _stream_of(saved)
+        ]
+        saved["migrated"] = records
+        return records
+
+
+def _stream_of(saved: Any) -> Any:
+    stream = msgpack.Unpacker(max_buffer_size=0, strict_map_key=False)
+    stream.feed(saved["records"])
+    return stream
+
+
+def _opened(record: dict[str, Any], paths: Iterable[str]) -> dict[str, Any]:
+    return dict(record, fields=dict(zip(paths, record["fields"], strict=True)))

@@ -102,6 +102,8 @@ class Wildlife(Setup):
             )
         for needed in (Population, Damage, Navigation):
             game.need(needed)
+        damage = game.need(Damage)
+        damage.add_step("hunting", noticing.call_it_hunting, after=next(iter(damage.steps)))
 
         class WildlifeTunables(ow.Tunables):
             wildlife_mode = ow.Enum(*MODES, default=self._mode)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from gameplay.damage.chain import Blow
 from gameplay.damage.health import Health, Hurt
 from gameplay.engine import api as ow
 from gameplay.population.census import game_tick
@@ -137,6 +138,12 @@ def hear_disturbance(world: ow.World, event: Disturbance) -> None:
         is_wild = isinstance(event.by, Animal)
         noises.append((event.x, event.y, radius_m, float(is_wild), world.time_s + _NOISE_S))
         del noises[:-MAX_NOISES]
+
+
+def call_it_hunting(world: ow.World, blow: Blow) -> None:
+    """An animal is nobody's property, so to hurt one is no crime. Its herd still hears it."""
+    if isinstance(blow.victim, Animal):
+        blow.crime = "hunt"
 
 
 def answer_blow(world: ow.World, event: Hurt) -> None:

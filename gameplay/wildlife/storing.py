@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import zlib
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,28 @@ from gameplay.wildlife.chunk_kernels import READY_S
 from gameplay.wildlife.chunks import SpawnChunks
 from gameplay.wildlife.rules import POPULATIONS
 from gameplay.wildlife.setup import herd_table, setup_of, ticks_in
+from netcore.messages import pack
 from replication.naming import unknown
 
 log = logging.getLogger("overworld")
 
 _APPEARANCE = ("species", "coat", "color", "length_m", "width_m")
-# A task's place in a record would not outlast a change to the game, so each starts afresh.
-_NOT_KEPT = ("tasks.", "habits.mood", "creature.kind", "presence.attention.")
-STORED_PER_TICK = 4  # any more wait for their next turn
+_NOT_KEPT = ("creature.kind", "presence.attention.")
+_OF_TASKS = ("tasks.", "habits.mood")
 _SEEN_WITHIN = 1.5  # times a player's view
+
+
+class _TaskMark:
+    """Trees name tasks, fields and channels by number, so they fit only a game with this mark."""
+
+    value = 0
+
+    @classmethod
+    def of(cls, world: ow.World) -> int:
+        if not (mark := world.resource(cls)).value:
+            channels = world._store.tasks.lanes[herd_table(world)[0].layout.index].channels
+            mark.value = 1 + zlib.crc32(pack([world._store.schema.tasks, channels, world.tick_hz]))
+        return mark.value
 
 
 @functools.cache
@@ -38,7 +52,7 @@ def store_abandoned(world: ow.World) -> None:
         herd_table(world),
     )
     period, ids = ticks_in(world, settings.despawn_s), table.ids[: table.count]
-    rows, room = np.empty(len(ids), np.int64), STORED_PER_TICK
+    rows = np.empty(len(ids), np.int64)
     turn, far_m = game_tick(world) % period, float(settings.despawn_m)
     count = find_abandoned(ids, table.reals, lines, turn, period, watchers._sorted, far_m, rows)
     for animal_id in ids[rows[:count]].tolist() if count else ():
@@ -49,8 +63,6 @@ def store_abandoned(world: ow.World) -> None:
         is_seen = watchers.beyond_view_m(at.x, at.y, _SEEN_WITHIN).item() < 0
         if not animal.health.is_dead:
             _store(world, animal, is_seen or bool(watchers._spectators))
-            if not (room := room - 1):
-                break
         elif not is_seen:
             world.despawn(animal)
 
@@ -58,6 +70,7 @@ def store_abandoned(world: ow.World) -> None:
 def _store(world: ow.World, animal: Any, is_seen: bool) -> None:
     fade_s, record = setup_of(world)._settings.fade_s, world.store(animal)
     fields = record["fields"] = {it: record["fields"][it] for it in _kept(tuple(record["fields"]))}
+    record["tasks"] = _TaskMark.of(world)
     x, y, z = (fields[f"transform.{axis}"] for axis in "xyz")
     population = POPULATIONS.index(animal.creature.population)
     chunks = SpawnChunks.of(world)
@@ -89,6 +102,9 @@ def restore(world: ow.World, chunk: int) -> int:
             continue
         record = chunks.record_of(entry)
         record["type"] = setup._entity.__name__
+        if record.pop("tasks", None) != _TaskMark.of(world):
+            fields = record["fields"].items()
+            record["fields"] = {path: it for path, it in fields if not path.startswith(_OF_TASKS)}
         species = record["fields"].get("appearance.species")
         try:
             if species not in setup._bestiary.kinds:

@@ -14,6 +14,7 @@ from gameplay.engine.saving.filling import Filler
 from gameplay.engine.saving.fitting import Fitter, check_written, refuse_missing
 from gameplay.engine.saving.migrating import migrate
 from gameplay.engine.saving.plain import Handle, pack_plain, unpack_plain
+from gameplay.engine.saving.stowed import Stowed
 from gameplay.engine.saving.task_trees import TreeWriter
 from gameplay.engine.stages import Stage
 from replication.authority.roles import CONTROLLER_LANE
@@ -76,7 +77,11 @@ class _Restoring:
         self._saved, self._facts = saved, saved.facts
         self._fitter = Fitter()
         self._ratio = self._game.tick_hz / self._facts["tick_hz"]
-        self._old = migrate(self._facts["migrations"], self._game._save_migrations, saved.kinds)
+        stowed, declared = Stowed(saved, self._game._resources), self._game._save_migrations
+        self._old = migrate(
+            self._facts["migrations"], declared, lambda: [*saved.kinds(), *stowed.kinds()]
+        )
+        stowed.write_back(self._store, self._fitter)
 
     def run(self, is_whole: bool) -> bool:
         """Returns whether any entity was dying."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import overworld as ow
+from gameplay.props.entities import Fixture
 from gameplay.props.solid_kernels import nearest_solid
 from overworld.kits.damage import hurt
 from overworld.kits.props import Prop, Props
@@ -33,10 +34,12 @@ def land(props):
     return sketch(256, height=3, props=props)
 
 
-def start(props=YARD, save=None, takes_authority=False, view_m=40, **settings):
+def start(props=YARD, save=None, takes_authority=False, view_m=40, migration=None, **settings):
     game = ow.Game("yard", entities=[Player], size_m=256, view_m=view_m)
     game.use(Terrain(land(props)))
-    game.use(Props(entity=Chest, **settings))
+    game.use(Props(**{"entity": Chest} | settings))
+    if migration:
+        game.save_migration("the only one")(migration)
     game.on_join(lambda world, session: world.spawn(Player, at=NEAR, controller=session))
     sim = ow.Simulation(game, save=save)
     sim.ann = sim.join("ann", takes_authority=takes_authority)
@@ -47,7 +50,11 @@ def go(sim, place):
     transform = sim.ann.session.avatar.transform
     transform.x, transform.y = place
     sim.run(seconds=2 if place == FAR else 0.5)
-    return {prop.fixture.kind: prop for prop in sim.world.all(Chest)}
+    return {
+        prop.fixture.kind: prop
+        for props in sim.world.having(Fixture, clones=True)
+        for prop in props
+    }
 
 
 def solids(world, key=(0, 0)):
@@ -98,6 +105,36 @@ def test_changes_are_kept(between, tmp_path):
         assert (crate.id, crate.transform.x, crate.health.points) == (crate_id, 130, 30)
         assert (crate.loot.coins, list(crate.loot.notes)) == (7, ["mine"])
     sim.stop()
+
+
+def test_a_migration_reaches_the_fields_of_a_dummy(tmp_path):
+    class Purse(ow.Node):
+        pence = ow.Int(0, 10_000)
+        notes = ow.List(ow.Text(), max_items=4)
+        label = ow.Text()
+
+    class Trunk(Prop):
+        purse = Purse()
+
+    def migration(old):
+        old.rename("Chest", "Trunk")
+        old.rename("Trunk.loot.coins", "Trunk.purse.pence")
+        old.rename("Trunk.loot.notes", "Trunk.purse.notes")
+        old.convert("Trunk.purse.pence", lambda coins: 100 * coins)
+        old.derive("Trunk.purse.label", lambda it: f"{it['fixture.kind']} {it['health.full']:.0f}")
+
+    sim = start(save=tmp_path / "yard.db")
+    loot = go(sim, NEAR)["crate"].loot
+    loot.coins, loot.notes = 7, ["mine"]
+    assert go(sim, FAR) == {}
+    sim.stop()
+    for _ in range(2):  # it is done once
+        sim = start(save=tmp_path / "yard.db", entity=Trunk, migration=migration)
+        go(sim, NEAR)
+        (purse,) = [it.purse for it in sim.world.all(Trunk) if it.fixture.kind == "crate"]
+        assert (purse.pence, list(purse.notes), purse.label) == (700, ["mine"], "crate 50")
+        go(sim, FAR)
+        sim.stop()
 
 
 def test_a_prop_that_is_moved_twice_is_in_one_place():

@@ -5,7 +5,7 @@ from wilds import apart_m, arrive, coast, put, ranger, wilds
 import overworld as ow
 from gameplay.wildlife.habits import Hunt
 from overworld.kits.damage import Hurt, hurt, revive
-from overworld.kits.senses import disturb
+from overworld.kits.senses import Disturbance, disturb
 from overworld.kits.sky import Sky
 from overworld.kits.terrain import Terrain
 from overworld.kits.wildlife import Animal, Wildlife
@@ -88,7 +88,10 @@ def test_a_hungry_predator_runs_down_its_prey_and_then_rests(holds):
     tiger, cows = spawn("tiger", (120, 128)), [spawn("brown_cattle", (x, 128)) for x in (130, 108)]
     tiger.habits.urges.hungry_s = 0
     sim.tune({"behaviour_detail": False})  # at 5 Hz a far animal's turns would be 6 s apart
+    heard = []
+    arrive(sim, (128, 80)).on_event(Disturbance)(lambda event: heard.append(event.kind))
     sim.run(seconds=14)
+    assert set(heard) == {"hunt"}
     assert sorted(cow.health.is_dead for cow in cows) == [False, True]
     assert tiger.habits.mood != "hunting"
     assert sim.counters.get("writes_refused", 0) == 0

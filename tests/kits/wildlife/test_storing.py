@@ -48,6 +48,8 @@ def test_an_abandoned_animal_fades_for_two_seconds_and_is_gone_within_four_and_a
     client = arrive(sim, HOME)
     kept = [resting(sim, at=(100, 40)), resting(sim, at=(200, 200), auto_despawn=False)]
     left = [resting(sim, at=(100.1, 40)) for _ in range(20)]  # one for each turn
+    for _ in range(300):  # however many there are
+        resting(sim, at=(250, 250))
     shown = {animal.id: [] for animal in left}
     for _ in range(41):
         sim.step()
@@ -148,4 +150,35 @@ def test_stored_animals_outlast_a_change_of_mods_and_of_their_type(tmp_path, cap
         (rabbit.id, "rabbit")
     ]
     assert "The stored yeti" in caplog.text
+    sim.stop()
+
+
+@pytest.mark.parametrize("change", ["nothing", "a new task", "a migration"])
+def test_a_stored_animal_goes_on_with_its_tasks_while_they_fit_the_game(tmp_path, change):
+    sim = ow.Simulation(wild_game(environment="static"), save=tmp_path / "wilds.db")
+    horse = Wildlife.of(sim.world).spawn("horse", (60, 40))
+    horse.tasks.start(ow.GoTo((60, 90), speed_m_s=0.1))
+    horse.health.points = 12
+    sim.run(seconds=4)
+    assert not horse.alive
+    sim.stop()
+
+    game = wild_game(environment="static")
+    if change == "a new task":
+        game.declare(tasks=[type("Amble", (ow.Task,), {})])
+    if change == "a migration":
+        game.save_migration("tougher")(
+            lambda old: old.convert("Animal.health.points", (2.0).__mul__)
+        )
+    sim = ow.Simulation(game, save=tmp_path / "wilds.db")
+    arrive(sim, HOME)
+    sim.run(seconds=4)
+    horse = sim.world.get(horse.id)
+    names = [task.type_name for task in horse.tasks]
+    assert names == (["GoTo", "Roam"] if change == "nothing" else ["Roam"])
+    assert horse.health.points == (24 if change == "a migration" else 12)
+    if change == "nothing":
+        y = horse.transform.y
+        sim.run(seconds=2)
+        assert horse.transform.y == pytest.approx(y + 0.2, abs=0.03)
     sim.stop()
