@@ -79,6 +79,8 @@ class Searcher:
     def has_tiles(self, *points: Point) -> bool:
         """Whether all the tiles at these points are ready. If not, they are asked for."""
         things, land = self.ground.things, self.land
+        if all((x // TILE_M, y // TILE_M) in things for x, y in points):
+            return True
         inside = [(min(max(x, 0), land.wide - 1), min(max(y, 0), land.high - 1)) for x, y in points]
         if all((x // TILE_M, y // TILE_M) in things for x, y in inside):
             return True

@@ -3,9 +3,10 @@
 import math
 from typing import Any
 
+from gameplay.navigation.crowd_kernels import swerve
 from gameplay.navigation.footing_kernels import Land, trace
 from gameplay.navigation.stride_kernels import ARRIVED, FAILED, MOVED, STAYED, take_stride
-from gameplay.navigation.trip import IDLE, STILL, WAITING, WALKING
+from gameplay.navigation.trip import AWAY, IDLE, STILL, WAITING, WALKING
 from gameplay.navigation.trip_kernels import (
     GOAL_X,
     GOAL_Y,
@@ -27,8 +28,9 @@ from gameplay.navigation.trip_kernels import (
 from gameplay.terrain.ground_kernels import height_at
 from gameplay.terrain.pool import Pool
 from replication.jit import Array, kernel, shared
+from replication.synctree.table import ID_LINE
 
-_COAST_TICKS, _COAST_M = 15, 1.2  # short enough that the land is as good as flat under it
+_COAST_TICKS, _COAST_M = 24, 1.35  # short enough that the land is as good as flat under it
 
 
 @shared
@@ -89,13 +91,21 @@ def stride(
         if moves.mode[n] == STILL or moves.dt_s[n] <= 0:
             continue
         is_level = has_no_land or not cells[lines[IS_ON], n]
-        may_coast = not (moves.is_due[n] or moves.has_target[n]) and moves.dt_s[n] == tick_s
+        may_coast = not moves.has_target[n] and moves.dt_s[n] == tick_s
         # Any change of the move changes this sum.
         move = moves.x[n] + math.pi * moves.y[n] + math.e * moves.speed_m_s[n]
         move += math.sqrt(2.0) * moves.range_m[n] + math.sqrt(3.0) * (2 * moves.mode[n] + is_level)
         if coast["ticks"] > 0:
             is_as_left = reals[lines[X], n] == coast["x"] and reals[lines[Y], n] == coast["y"]
-            if may_coast and is_as_left and move == coast["move"]:
+            goes_on = may_coast and is_as_left and move == coast["move"]
+            if goes_on and moves.is_due[n] and cells[lines[IS_ON], n]:
+                push_x, push_y, is_beside = swerve(
+                    heads, bodies, cells[ID_LINE, n], coast["x"], coast["y"], coast["z"],
+                    reals[lines[RADIUS], n], coast["x"] + coast["dx"], coast["y"] + coast["dy"],
+                    moves.x[n] if moves.mode[n] != AWAY else -1e9, moves.y[n],
+                )  # fmt: skip
+                goes_on = not (push_x or push_y or is_beside)
+            if goes_on:
                 coast["ticks"] -= 1
                 reals[lines[X], n] = coast["x"] = coast["x"] + coast["dx"]
                 reals[lines[Y], n] = coast["y"] = coast["y"] + coast["dy"]
@@ -119,7 +129,7 @@ def stride(
             # Now, or one who is unseen would spend its next turn on asking.
             if trip["is_partial"] and trip["next"] >= trip["count"] and trip["state"] == WALKING:
                 trip["state"], trip["asked_tick"], trip["ticket"] = WAITING, tick, tick
-            if may_coast and end == MOVED:
+            if may_coast and end == MOVED and not moves.is_due[n]:
                 coast["move"], coast["x"], coast["y"], coast["z"] = move, x, y, reals[lines[Z], n]
                 _plot_coast(land, pool, is_level, trip, walker, coast)
         states[slot] = trip["state"]

@@ -67,10 +67,13 @@ class Census:
 
     def is_alert(self, selection: ow.Selection[Any]) -> Array:
         """A mask of those that are active, and are not in the band of the unseen."""
+        return self._alert_and_due(selection)[0]
+
+    def _alert_and_due(self, selection: ow.Selection[Any]) -> tuple[Array, Array]:
+        is_active, is_due, _, bands = self._turns(selection)
         if self._detail is None:
-            return np.ones(len(selection), np.bool_)
-        is_active, _, _, bands = self._turns(selection)
-        return np.asarray(is_active & (bands < self._detail.unseen))
+            return np.ones(len(selection), np.bool_), is_active
+        return is_active & (bands < self._detail.unseen), is_active & is_due
 
     def unseen_s(self, selection: ow.Selection[Any]) -> Array:
         """For how long each has been out of everyone's sight; 0 if it is not, or is lent."""

@@ -17,6 +17,15 @@ class Attention:
     noticed: Percept | None = None  # these three are for the inspector
     picked: Percept | None = None
     response: str = ""
+    task: ow.Task | None = None  # of that response. It is only a short cut, so it is not saved.
+
+    @property
+    def is_taken_up(self) -> bool:
+        """Whether it is known to be still responding to something as urgent as any that waits."""
+        current, task = self.current, self.task
+        if current is None or task is None or not task.is_authority:
+            return False
+        return all(percept.priority <= current.priority for percept in self.waiting)
 
     def add(self, percept: Percept) -> None:
         """The least urgent is dropped when too many wait."""

@@ -16,6 +16,7 @@ from gameplay.reactions.attention import Attention, Attentions
 from gameplay.reactions.percepts import Percept, Senses
 from gameplay.reactions.responses import RESPONSES, Cower, Factory, LookAt
 from gameplay.reactions.scan import Scan
+from gameplay.reactions.scan_kernels import find_near
 from gameplay.reactions.scanners import SCANNERS, Scanner
 from gameplay.reactions.table import NOTHING, ReactionTable, drawn_from
 from gameplay.senses.disturbances import Disturbance
@@ -81,7 +82,9 @@ class Reactions(ow.Kit):
         game.metric(reactions)
 
     def warm_up(self) -> None:
-        """Compile the lines of sight."""
+        """Compile the kernels."""
+        whole = np.zeros(0, np.int64)
+        find_near(np.zeros((3, 0)), whole, whole, 0.0, 0.0, 0.0, 0.0, np.zeros((2, 0), np.int64))
         warm_up_sight()
 
     @staticmethod
@@ -95,7 +98,7 @@ class Reactions(ow.Kit):
 
     def scan_for_events(self, world: ow.World, dt_s: float) -> None:
         """The system that runs the scanners."""
-        state, population = world.resource(Attentions), Population.of(world)
+        state = world.resource(Attentions)
         events = [_event_from(fields) for fields in state.heard[:DISTURBANCES_PER_TICK]]
         del state.heard[:DISTURBANCES_PER_TICK]
         is_news = functools.partial(self._is_news, state, world.time_s)
@@ -107,7 +110,7 @@ class Reactions(ow.Kit):
                 for ids, percept in scanner(world, scan):
                     self._notice(state, world.time_s, ids, percept)
             if state.busy:
-                turns = among.ids[population.due(among)].tolist()
+                turns = among.ids[scan._turns[1]].tolist()
                 state.ready.update(dict.fromkeys(filter(state.busy.__contains__, turns)))
 
     def _is_news(self, state: Attentions, now_s: float, kind: str, ids: Array) -> Array:
@@ -134,15 +137,16 @@ class Reactions(ow.Kit):
 
     def react_to_events(self, world: ow.World, dt_s: float) -> None:
         """The system that arbitrates, decides and starts the tasks."""
-        state = world.resource(Attentions)
+        state, now_s = world.resource(Attentions), world.time_s
         for entity_id in list(itertools.islice(state.ready, DECISIONS_PER_TICK)):
             del state.ready[entity_id]
-            attention, entity = state.by_id.get(entity_id), world.get(entity_id)
-            if attention is None:
+            if (attention := state.by_id.get(entity_id)) is None:
                 continue
-            attention.waiting = [it for it in attention.waiting if it.expires_s >= world.time_s]
-            if entity is not None and attention.waiting and not _is_dead(entity):
-                self._react(world, entity, attention)
+            attention.waiting = [it for it in attention.waiting if it.expires_s >= now_s]
+            if attention.waiting and not (self._arbitrate is most_urgent and attention.is_taken_up):
+                entity = world.get(entity_id)
+                if entity is not None and not _is_dead(entity):
+                    self._react(world, entity, attention)
             if not attention.waiting:
                 state.busy.discard(entity_id)
 
@@ -163,7 +167,7 @@ class Reactions(ow.Kit):
             raise ValueError(unknown("Reactions", "response", response, self._responses))
         if (task := self._responses[response](world, entity, percept)) is not None:
             entity.node(ow.Tasks).start(task, channel=CHANNEL, priority=PRIORITY)
-            attention.current = percept
+            attention.current, attention.task = percept, task
 
     def _weights(self, entity: ow.Entity, percept: Percept) -> Mapping[str, float]:
         characters, character = self._table.characters, entity.node(Senses).character

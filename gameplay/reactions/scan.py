@@ -8,13 +8,23 @@ import numpy as np
 
 from gameplay.damage.health import Health
 from gameplay.engine import api as ow
+from gameplay.engine.sheets import Sheet
 from gameplay.population.kit import Population
 from gameplay.reactions.percepts import Senses
+from gameplay.reactions.scan_kernels import find_near
 from gameplay.senses.disturbances import Disturbance
 from gameplay.senses.sight import EYES_M, can_see
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
 from replication.jit import Array
+
+_SHEET = Sheet(
+    (ow.Transform, "x y"),
+    (Senses, "hearing"),
+    (ow.Transform, "z heading"),
+    (Senses, "sight_m field_of_view"),
+)
+_DEAD = Sheet((Health, "is_dead"))
 
 CHEST_M = 1.2
 _DARKEST = 0.3  # of its sight, what a character keeps in the dark or in fog
@@ -35,54 +45,50 @@ class Scan:
         is_glancing: bool = False,
     ) -> None:
         self.among, self.disturbances, self.is_news = among, disturbances, is_news
-        self._world = world
+        self._world, self._rows = world, among._row_array()
         self._is_glancing = is_glancing
-        self._near: dict[int, tuple[Array, Array]] = {}
+        self._near: dict[int, list[Array]] = {}
 
     @cached_property
-    def _is_alive(self) -> Array:
-        if self.among.has_node(Health):
-            return ~np.asarray(self.among.node(Health).is_dead)
-        return np.ones(len(self.among), np.bool_)
+    def _turns(self) -> tuple[Array, Array]:
+        """Who is alert, and who is due, dead or alive."""
+        return Population.of(self._world)._alert_and_due(self.among)
+
+    def _are_alive(self, who: Any) -> Array:
+        table, rows = self.among._table, self._rows[who]
+        if not self.among.has_node(Health):
+            return np.ones(len(rows), np.bool_)
+        return np.asarray(table.cells[_DEAD.lines(table).item()][rows] == 0)
 
     @cached_property
     def is_awake(self) -> Array:
         """A mask of those that can notice anything at all."""
-        return np.asarray(self._is_alive & Population.of(self._world).is_alert(self.among))
+        return np.asarray(self._are_alive(slice(None)) & self._turns[0])
 
     @cached_property
     def is_due(self) -> Array:
         """Of those, the ones whose turn this tick is."""
-        return np.asarray(self.is_awake & Population.of(self._world).due(self.among))
+        return np.asarray(self.is_awake & self._turns[1])
 
-    @cached_property
-    def _columns(self) -> tuple[Array, Array, Array, float]:
-        transform, hearing = self.among.transform, np.asarray(self.among.node(Senses).hearing)
-        return np.asarray(transform.x), np.asarray(transform.y), hearing, hearing.max(initial=0)
-
-    def _around(self, event: Disturbance) -> tuple[Array, Array]:
-        """The positions of the living who might notice it, and their distances."""
+    def _around(self, event: Disturbance) -> list[Array]:
+        """The positions of the living who hear it, and of the others who are near enough to see."""
         if id(event) not in self._near:
-            x, y, _, keenest = self._columns
-            reach_m = max(event.heard_m * keenest, event.seen_m)
-            near = np.flatnonzero(np.abs(x - event.x) < reach_m)
-            far_m = np.hypot(x[near] - event.x, y[near] - event.y)
-            if (is_kept := far_m < reach_m).any():
-                is_kept &= self._is_alive[near] & (
-                    self.among.ids[near] != (event.by and event.by.id)
-                )
-            self._near[id(event)] = near[is_kept], far_m[is_kept]
+            table, found = self.among._table, np.empty((2, len(self._rows)), np.int64)
+            place = map(float, (event.x, event.y, event.heard_m, event.seen_m))
+            counts = find_near(table.reals, _SHEET.lines(table), self._rows, *place, found)
+            self._near[id(event)] = lists = [found[0, : counts[0]], found[1, : counts[1]]]
+            for n, who in enumerate(lists):
+                if len(who):
+                    is_other = self.among.ids[who] != (by.id if (by := event.by) else 0)
+                    lists[n] = who[self._are_alive(who) & is_other]
         return self._near[id(event)]
 
     def _hearers(self, event: Disturbance) -> Array:
-        near, far_m = self._around(event)
-        return near[far_m < event.heard_m * self._columns[2][near]] if len(near) else near
+        return self._around(event)[0]
 
     def _onlookers(self, event: Disturbance) -> Array:
         """Those who see it, and are too far off to hear it."""
-        near, far_m = self._around(event)
-        if len(near):
-            near = near[(far_m < event.seen_m) & (far_m >= event.heard_m * self._columns[2][near])]
+        near = self._around(event)[1]
         if not len(near):
             return near
         there = next((it for it in (event.to, event.by) if it and it.has_node(ow.Transform)), None)
@@ -96,12 +102,8 @@ class Scan:
         if light < 1:
             light = np.maximum(light, ground.read("light", targets[:, 0], targets[:, 1]) / 15)
         clarity = _DARKEST + (1 - _DARKEST) * light * (1 - sky.fog)
-        (x, y, *_), transform, senses = self._columns, self.among.transform, self.among.node(Senses)
-        return can_see(
-            ground,
-            np.array([x[who], y[who], transform.z[who] + EYES_M]).T,
-            transform.heading[who],
-            targets,
-            range_m=np.minimum(senses.sight_m[who] * clarity, within_m),
-            field_of_view=senses.field_of_view[who],
-        )
+        table = self.among._table
+        own = table.reals[_SHEET.lines(table)[:, None], self._rows[who]]
+        x, y, _, z, heading, sight_m, field_of_view = own
+        eyes, range_m = np.array([x, y, z + EYES_M]).T, np.minimum(sight_m * clarity, within_m)
+        return can_see(ground, eyes, heading, targets, range_m=range_m, field_of_view=field_of_view)

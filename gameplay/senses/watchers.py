@@ -70,7 +70,7 @@ class Watchers:
             was = np.array([places.get(session.id, -1) for session in sessions], np.int64)
             x, y = np.append(x, np.inf)[was], np.append(y, np.inf)[was]
             self._came_ticks = np.append(self._came_ticks, 0)[was]
-        if len(came := (np.hypot(rows[0] - x, rows[1] - y) > _JUMP_M).nonzero()[0]):
+        if len(came := (abs(rows[0] - x) + abs(rows[1] - y) > _JUMP_M).nonzero()[0]):
             self._came_ticks[came] = self._last_came_tick = world.tick
             self._fill_ticks = [math.ceil(at_s * world.tick_hz - 1e-9) for at_s in _FILLS_S]
 
