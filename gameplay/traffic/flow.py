@@ -17,8 +17,12 @@ from gameplay.vehicles.roadside import free_lane_points
 from replication.jit import Array
 
 CARS_PER_REVIEW = 6
+CARS_PER_NEWCOMER = 8  # at each of the moments when their surroundings are filled
+_MOST_NEWCOMERS = 20  # more in one tick share what these would get
 JAMMED_S = 75
-_TRIES = 32
+_TRIES = 40
+_DRAWS = 4  # points round the players for each try, since most may be in sight
+_CLEAR_M = 20  # round a player
 _SLACK_M = 15  # so that a car does not keep changing its mind
 _NEIGHBOURHOOD_M = 100
 _SETS_OFF_M_S, _PACE_M_S = 7.0, 30.0
@@ -61,27 +65,33 @@ class Flow:
                 world.resource(TrafficLedger).jams_cleared += int(is_jammed[n])
                 world.despawn(vehicle)
 
-    def bring(self, models: dict[str, float]) -> None:
+    def bring(self, models: dict[str, float], newcomers: Watchers | None) -> None:
         world, watchers, roads = self._world, self._watchers, Terrain.of(self._world).atlas.roads
         if self._lacking <= 0:
             return
-        has = np.bincount(self._whose[self._is_traffic], minlength=len(watchers))
-        whose = world.rng.choice(np.flatnonzero(has <= max(self._per_player, has.min())), _TRIES)
-        beyond_m = min(self._margin_m, max(world.size_m)) * world.rng.random(_TRIES)
-        far_m, angle = watchers.view_m[whose] * UNSEEN_RATIO + beyond_m, world.rng.random(_TRIES)
-        x = watchers.x[whose] + far_m * np.cos(math.tau * angle)
-        y = watchers.y[whose] + far_m * np.sin(math.tau * angle)
-        lanes, along_m, points = free_lane_points(world, self._fleet.entity, x, y)
-        beyond_m = watchers.beyond_view_m(points[:, 0], points[:, 1], UNSEEN_RATIO)
-        cars = (self._x + 1j * self._y)[self._is_traffic]
-        near = (abs(points[:, :1] + 1j * points[:, 1:2] - cars) < _NEIGHBOURHOOD_M).sum(1)
-        fits = (beyond_m > 0) & (beyond_m < self._margin_m) & (near < self._per_player)
-        for n in np.flatnonzero(fits)[: min(self._lacking, CARS_PER_REVIEW)].tolist():
+        if newcomers is None:
+            most, points = CARS_PER_REVIEW, self._draw_for_the_needy()
+        else:
+            count = min(len(newcomers), _MOST_NEWCOMERS)
+            whose = world.rng.integers(len(newcomers), size=_TRIES * count)
+            most, points = CARS_PER_NEWCOMER * count, self._round(newcomers, whose, 0)
+        lanes, along_m, poses = free_lane_points(world, self._fleet.entity, *points)
+        x, y, cars = poses[:, 0], poses[:, 1], self._is_traffic
+        beyond_m = watchers.beyond_view_m(x, y, UNSEEN_RATIO)
+        fits = beyond_m > 0
+        if newcomers is not None:
+            fits = watchers._is_unnoticed(x, y, UNSEEN_RATIO) & (
+                watchers.nearest(x, y)[1] > _CLEAR_M
+            )
+        fits &= beyond_m < self._margin_m
+        dx, dy = x[fits, None] - self._x[cars], y[fits, None] - self._y[cars]
+        fits[fits] = (dx * dx + dy * dy < _NEIGHBOURHOOD_M**2).sum(1) < self._per_player
+        for n in np.flatnonzero(fits)[: min(self._lacking, most)].tolist():
             to_line_m = roads.links.table["length_m"][lanes[n]] - along_m[n]
             self._fleet.spawn(
                 pick(world, models),
-                points[n, :3],
-                points[n, 3],
+                poses[n, :3],
+                poses[n, 3],
                 speed_m_s=min(_SETS_OFF_M_S, to_line_m / 4),
                 origin="ambient",
                 presence={"clean_up": False},
@@ -96,6 +106,23 @@ class Flow:
                     "may_slide": True,
                 },
             )
+
+    def _draw_for_the_needy(self) -> tuple[Array, Array]:
+        """Points that nobody sees, near the players who have too few cars."""
+        watchers = self._watchers
+        has = np.bincount(self._whose[self._is_traffic], minlength=len(watchers))
+        needy = np.flatnonzero(has <= max(self._per_player, has.min()))
+        x, y = self._round(watchers, self._world.rng.choice(needy, _DRAWS * _TRIES), UNSEEN_RATIO)
+        unseen = np.flatnonzero(watchers.beyond_view_m(x, y, UNSEEN_RATIO) > 0)[:_TRIES]
+        return x[unseen], y[unseen]
+
+    def _round(self, them: Watchers, whose: Array, from_ratio: float) -> tuple[Array, Array]:
+        """A point for each, from this share of their view to the end of the margin."""
+        rng, view_m = self._world.rng, them.view_m[whose]
+        margin_m = min(self._margin_m, max(self._world.size_m))
+        far_m = rng.uniform(view_m * from_ratio, view_m * UNSEEN_RATIO + margin_m)
+        angle = rng.uniform(0, math.tau, len(whose))
+        return them.x[whose] + far_m * np.cos(angle), them.y[whose] + far_m * np.sin(angle)
 
 
 def is_traffic(vehicles: ow.Selection[Any]) -> Array:

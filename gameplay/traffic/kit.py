@@ -13,7 +13,7 @@ from gameplay.engine.declaring import positive
 from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
 from gameplay.traffic.flow import Flow, is_traffic
-from gameplay.traffic.ledger import TrafficLedger, TrafficSettings
+from gameplay.traffic.ledger import TrafficLedger
 from gameplay.traffic.lights import TrafficLight, put_up_lights, show_traffic_lights
 from gameplay.traffic.parking import park_cars
 from gameplay.vehicles.kit import Vehicles
@@ -23,19 +23,22 @@ from gameplay.vehicles.seating import door_of
 from replication.naming import unknown
 
 _REVIEW_S = 0.25
+_MOST_CARS = 10_000
 _PARKS_UP_TO_M = 5.5
 
 
 class Traffic(ow.Kit):
     """Keeps cars on the roads, from the edge of each player's sight to `margin_m` beyond.
 
-    `models` has each model's share, and `hours` the share of the full count at some hours of the
-    day. `driver(world, at)`, if given, makes the person who gets out of a car that is taken.
+    `cars` is the default of the tunable `traffic_cars`. `models` has each model's share, and
+    `hours` the share of the full count at some hours of the day.
+    `driver(world, at)`, if given, makes the person who gets out of a car that is taken.
     """
 
     def __init__(
         self,
         *,
+        cars: int = 500,
         models: Mapping[str, float] = MappingProxyType({"sedan": 15, "van": 4, "truck": 1}),
         hours: Mapping[float, float] = MappingProxyType({3: 0.25, 5: 0.3, 7: 1, 19: 1, 23: 0.5}),
         margin_m: float = 100,
@@ -44,6 +47,11 @@ class Traffic(ow.Kit):
     ) -> None:
         if not (isinstance(models, Mapping) and models and isinstance(hours, Mapping) and hours):
             raise ow.DeclarationError("models takes shares by name, and hours shares by hour")
+        if not (isinstance(cars, int) and 0 <= cars <= _MOST_CARS):
+            raise ow.DeclarationError(
+                f"cars is a whole number from 0 to {_MOST_CARS}, not {cars!r}"
+            )
+        self._cars = cars
         self._models = {
             name: positive(share, f"the share of {name}") for name, share in models.items()
         }
@@ -70,6 +78,13 @@ class Traffic(ow.Kit):
                 raise ow.DeclarationError(unknown("the game", "model of car", name, cars))
             if cars[name].length_m <= _PARKS_UP_TO_M:
                 self._parked_models[name] = share
+
+        class TrafficSettings(ow.Tunables):
+            traffic_cars = ow.Int(0, _MOST_CARS, default=self._cars)
+            traffic_per_player = ow.Int(0, _MOST_CARS, default=24)
+            traffic_physics_m = ow.Float(0, 100_000, default=50)
+            parked_cars = ow.Int(0, _MOST_CARS, default=400)
+
         game.declare(entities=[TrafficLight], tunables=TrafficSettings, resources=[TrafficLedger])
         game.on_start(put_up_lights)
         game.on_load(put_up_lights)
@@ -88,15 +103,17 @@ class Traffic(ow.Kit):
 
     def review_traffic(self, world: ow.World, dt_s: float) -> None:
         """The system that brings and takes cars. Moving and parked ones have different ticks."""
-        period = math.ceil(_REVIEW_S * world.tick_hz)
-        if world.tick % period == 0:
+        period, newcomers = math.ceil(_REVIEW_S * world.tick_hz), Watchers.of(world)._newcomers()
+        is_due = world.tick % period == 0
+        if is_due or newcomers is not None:
             busyness = np.interp(Sky.of(world).hour, self._hours, self._busyness, period=24)
             flow = Flow(world, self._margin_m, float(busyness))
-            flow.choose_dummies()
-            flow.take_away()
-            flow.bring(self._models)
+            if is_due:
+                flow.choose_dummies()
+                flow.take_away()
+            flow.bring(self._models, newcomers)
         is_due = world.tick % (2 * period) == period // 2
-        if self._parked_models and (is_due or Watchers.of(world)._newcomers() is not None):
+        if self._parked_models and (is_due or newcomers is not None):
             park_cars(world, self._parked_models, self._parked_share)
 
     def _put_the_driver_out(self, world: ow.World, event: Boarded) -> None:

@@ -9,13 +9,6 @@ from gameplay.terrain.tiles import TileKey
 from replication.jit import Array
 
 
-class TrafficSettings(ow.Tunables):
-    traffic_cars = ow.Int(0, 10_000, default=500)
-    traffic_per_player = ow.Int(0, 10_000, default=24)
-    traffic_physics_m = ow.Float(0, 100_000, default=50)
-    parked_cars = ow.Int(0, 10_000, default=400)
-
-
 class TrafficLedger(ow.SavedResource):
     def __init__(self) -> None:
         self.parked: dict[int, int] = {}  # by a parking place's number, the car that was put there

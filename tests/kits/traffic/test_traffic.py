@@ -62,12 +62,14 @@ def test_the_checker_sees_a_red_light_run_and_a_collision():
 
 @pytest.mark.parametrize("takes_authority", [False, True])
 def test_cars_come_and_go_only_out_of_sight_and_keep_the_rules_wherever_they_run(takes_authority):
-    sim = town(traffic_per_player=10, parked_cars=0)
+    sim = town(traffic_per_player=0, parked_cars=0)
     link = ow.Link(latency_ms=60)
     ann, checker = sim.join("ann", takes_authority=takes_authority, link=link), Checker(sim.world)
     before, changes, lent = {}, [], 0
-    for step in range(220):
-        if step == 180:
+    for step in range(260):
+        if step == 40:  # she is no newcomer now
+            sim.tune({"traffic_per_player": 10})
+        if step == 220:
             assert len(before) == 10
             assert len(ann.world.all(Vehicle)) >= 3
             sim.tune({"traffic_per_player": 0})
@@ -82,6 +84,23 @@ def test_cars_come_and_go_only_out_of_sight_and_keep_the_rules_wherever_they_run
     assert checker.lights_passed > 2
     assert (checker.red_lights_run, checker.collisions) == (0, [])
     assert "writes_refused" not in sim.counters
+
+
+def test_a_newcomer_finds_cars_in_sight_but_none_appears_where_an_earlier_player_looks():
+    sim = town(Traffic(cars=0, margin_m=20), traffic_per_player=8, parked_cars=0)
+    sim.join("ann")
+    sim.run(seconds=3.5)
+    assert not places(sim.world)
+    bob = sim.join("bob").session.avatar.transform
+    sim.tune({"traffic_cars": 500})
+    bob.x, bob.y = 100, 200
+    first = {}
+    for _ in range(12):
+        sim.step()
+        first = places(sim.world) | first
+    to_ann, to_bob = (abs(np.array([*first.values()]) - at) for at in (200 + 200j, 100 + 200j))
+    assert to_ann.min() > 55
+    assert 19 < to_bob.min() < 50
 
 
 def test_there_are_fewer_cars_at_night():
