@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from replication.jit import Array
+from replication.netobjects.selection import Selection
 from replication.netobjects.store import Store
 from replication.netobjects.structs import ALIVE, NO_SLOT
 from replication.synctree.nodes import Node
@@ -67,3 +68,15 @@ def positions(store: Store, slots: Array, axes: str = "xy") -> Array:
             for line, axis in zip(found, axes, strict=True):
                 line[here] = table.reals[lanes[axis].index][picked]
     return found
+
+
+def living_rows(store: Store, table: Table) -> Array:
+    """The rows that `world.all` would give, outside a rewind."""
+    rows = store.living_rows(table, table.count)
+    return np.arange(table.count) if isinstance(rows, slice) else rows
+
+
+def rows_of(selection: Selection[Any]) -> Array:
+    rows = selection._row_array()
+    is_plain = rows.dtype == np.int64 and rows.flags.carray
+    return rows if is_plain else rows.astype(np.int64)

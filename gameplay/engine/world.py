@@ -12,6 +12,7 @@ from gameplay.engine.resources import SavedResource
 from gameplay.engine.session import Session
 from gameplay.engine.world_room import WorldRoom
 from gameplay.engine.world_time import check_instance
+from replication.authority.roles import CONTROLLER_LANE
 from replication.jit import Array
 from replication.netobjects.entity import Entity, EntityGone
 from replication.netobjects.scene import Place
@@ -110,12 +111,13 @@ class World(WorldRoom):
         return self._owned(self._store.table_of(entity_type))
 
     def _owned(self, table: Table) -> Selection[Any]:
-        rows = self._store.living_rows(table, table.owned)
-        if (has_input := self._engine.seats_in_pass) is not None:
-            is_due = has_input[self._store.seat_of[table.slots[rows]]]
-            if len(due := is_due.nonzero()[0]) < len(is_due):
-                rows = due if isinstance(rows, slice) else rows[due]
-        return Selection(self._store, table, rows)
+        store = self._store
+        if (has_input := self._engine.seats_in_pass) is None:
+            return Selection(store, table, store.living_rows(table, table.owned))
+        if len(rows := table.cells[CONTROLLER_LANE, : table.owned].nonzero()[0]):
+            slots = table.slots[rows]
+            rows = rows[has_input[store.seat_of[slots]] & (store.state_of[slots] == ALIVE)]
+        return Selection(store, table, slice(0, table.owned) if len(rows) == table.owned else rows)
 
     def having(self, *nodes: type[Node], clones: bool = False) -> list[Selection[Any]]:
         """For each type with all these nodes, what `owned` gives, or `all` with `clones=True`."""

@@ -18,11 +18,11 @@ _FASTEST_M_S = 8.0
 def answer_use(world: ow.World, fleet: Fleet) -> None:
     book, pressing = world.resource(SeatBook), []
     for people in world.having(Rider, ow.Transform):
-        if len(people) and (is_pressing := people.input.use != 0).any():
-            pressing += people[is_pressing]
-    before, book._pressing = book._pressing, {person.id for person in pressing}
-    for person in pressing:
-        if person.id not in before and not fleet.leave(person):
+        if people.controller_id.any():
+            pressing += people.ids[people.input.use != 0].tolist()
+    before, book._pressing = book._pressing, set(pressing)
+    for person in [world.get(it) for it in pressing if it not in before]:
+        if not fleet.leave(person):
             for vehicle in _within_reach(world, fleet, person):
                 if fleet.enter(person, vehicle, force=True) or fleet.enter(person, vehicle, None):
                     break

@@ -11,12 +11,12 @@ from gameplay.terrain.kit import Terrain
 from gameplay.terrain.roads_links import NONE
 from gameplay.vehicles.executors import ExecutorTable, parts
 from gameplay.vehicles.lane_kernels import PATH_POINTS
-from gameplay.vehicles.mirroring import gathered, obstacles, scatter
+from gameplay.vehicles.mirroring import ALL, BODY, MOTION, obstacles
 from gameplay.vehicles.motion_kernels import move_vehicles
 from gameplay.vehicles.nodes import Vehicle
 from gameplay.vehicles.obstacle_kernels import GRID, Street
 from gameplay.vehicles.pilot_kernels import pilot_vehicles
-from gameplay.vehicles.records import CUSTOM, MOVING, PLANE, STEERING
+from gameplay.vehicles.records import CUSTOM, PLANE
 from gameplay.vehicles.routing import plan_routes
 from replication.jit import Array
 
@@ -24,7 +24,6 @@ TARGETS_PER_TICK = 12
 COASTING = 0.12  # of its brakes, with the throttle let go
 _HONK_EVERY_S = 4
 _LOOK_AHEAD_S = 6
-_ALL = MOVING | STEERING
 
 
 def street_of(bodies: Array, links: int, size_m: tuple[float, float]) -> Street:
@@ -56,7 +55,7 @@ class Driving:
         if not len(owned):
             return
         everyone, ground, table = world.all(self._entity), Terrain.of(world), self._table
-        fleet, roads = gathered(everyone, _ALL), ground.atlas.roads
+        fleet, roads = ALL.read(everyone), ground.atlas.roads
         mine = fleet[: len(owned)]  # a type's owned entities come first
         is_steered = owned.controller_id != 0
         mine["is_driven"] = (mine["has_driver"] | mine["drives_itself"]) & ~is_steered
@@ -69,12 +68,12 @@ class Driving:
             for part in parts(mine, is_in_cell & mine["is_driven"]):
                 run(world, part, dt_s)
         plan_routes(roads, mine)
-        bodies = obstacles(world, self._entity, len(fleet))
+        bodies = obstacles(world, everyone)
         street = street_of(bodies, len(roads.links.table), world.size_m)
         dice = int(world.rng.integers(1 << 16))
         pilot_vehicles(ground.pool, roads.links, street, fleet, len(mine), world.time_s, dt_s, dice)
         self._move(world, mine, ~is_steered, dt_s)
-        scatter(mine, owned, _ALL)
+        ALL.write(mine, owned)
         for n in np.flatnonzero(mine["is_dummy"] != was_dummy).tolist():
             owned[n].body.mode = "dynamic" if was_dummy[n] else "kinematic"
         if world.is_server:
@@ -86,9 +85,9 @@ class Driving:
         vehicles = world.owned(self._entity)
         if not len(vehicles):
             return
-        fleet, pad = gathered(vehicles, MOVING), vehicles.input
+        fleet, pad = MOTION.read(vehicles), vehicles.input
         x, y, jump, sprint = (
-            np.clip(getattr(pad, name) * 1.0, -1, 1) if name in self._inputs else 0.0
+            np.minimum(np.maximum(getattr(pad, name), -1.0), 1.0) if name in self._inputs else 0.0
             for name in ("x", "y", "jump", "sprint")
         )
         flies = fleet["climb_m_s"] > 0
@@ -101,7 +100,7 @@ class Driving:
             is_aloft
         ]
         self._move(world, fleet, ~vehicles.health.is_dead, dt_s)
-        scatter(fleet, vehicles, {"body": MOVING["body"]})
+        BODY.write(fleet, vehicles)
 
     def _move(self, world: ow.World, fleet: Array, is_chosen: Array, dt_s: float) -> None:
         for kind, move in self._table.moves.items():
@@ -119,15 +118,16 @@ def _watch_targets(world: ow.World, owned: ow.Selection[Any], mine: Array) -> No
     if not len(rows):
         return
     ids = np.asarray(owned[rows].helm.target)
-    targets = np.unique(ids)
+    targets = sorted(set(ids.tolist()))
     period = -(-len(targets) // TARGETS_PER_TICK)
-    for target_id in targets[world.tick % period :: period].tolist():
-        target, after = world.get(target_id), rows[ids == target_id]
+    for target_id in targets[world.tick % period :: period]:
+        target = world.get(target_id)
         is_placed = target is not None and target.has_node(ow.Transform)
-        for name, value in (
-            sight_of(target) if is_placed else {"goal_vx": 0, "goal_vy": 0}
-        ).items():
-            mine[name][after] = value
+        sight = sight_of(target) if is_placed else {"goal_vx": 0, "goal_vy": 0}
+        for n in rows[ids == target_id].tolist():
+            chaser = mine[n]
+            for name, value in sight.items():
+                chaser[name] = value
 
 
 def _honk(world: ow.World, owned: ow.Selection[Any], mine: Array) -> None:

@@ -15,23 +15,18 @@ from gameplay.senses.watchers import Watchers
 from gameplay.terrain.ground import open_ground
 from gameplay.terrain.kit import Terrain
 from gameplay.vehicles.boarding import GetIn, GetOut, TakeSeat
+from gameplay.vehicles.carrying import carry_riders
 from gameplay.vehicles.doors import answer_use, check_seats
 from gameplay.vehicles.driving import Driving, street_of
 from gameplay.vehicles.executors import Executor, ExecutorTable, Kind
 from gameplay.vehicles.fleet import Fleet
+from gameplay.vehicles.mirroring import compile_kernels
 from gameplay.vehicles.models import STOCK_MODELS, read_models
 from gameplay.vehicles.motion_kernels import move_vehicles
 from gameplay.vehicles.nodes import Alighted, Boarded, Vehicle
 from gameplay.vehicles.pilot_kernels import pilot_vehicles
 from gameplay.vehicles.records import OBSTACLE, VEHICLE
-from gameplay.vehicles.seating import (
-    Reseat,
-    SeatBook,
-    Seated,
-    Steered,
-    carry_riders,
-    follow_the_book,
-)
+from gameplay.vehicles.seating import Reseat, SeatBook, Seated, Steered, follow_the_book
 from gameplay.vehicles.tasks import Drive
 from gameplay.vehicles.wrecks import Wrecks, blame_the_driver, see_to_the_dead, sparing_vehicles
 
@@ -128,6 +123,7 @@ class Vehicles(ow.Kit):
         street = street_of(np.zeros(0, OBSTACLE), 0, (1, 1))
         pilot_vehicles(ground.pool, ground.atlas.roads.links, street, fleet, 0, 0.0, 0.0, 0)
         move_vehicles(fleet, 0.0)
+        compile_kernels()
         ground.ray((0, 0, 1), (1, 1, ground.height(1, 1)))
         Watchers.warm_up()
 

@@ -16,7 +16,6 @@ from gameplay.vehicles.nodes import NO_SEAT, Alighted, Boarded, Rider
 _CHANNEL = "movement"
 _TUMBLES_M_S = 6.0
 _BESIDE_M = 0.7
-_SEAT_HEIGHT_M = 0.3
 
 
 class Reseat(ow.Message):
@@ -147,28 +146,3 @@ def door_of(world: ow.World, vehicle: Any) -> tuple[float, float, float]:
     ends = np.c_[x, y, np.full(4, at.z + 1)]
     n = int(np.argmax(ground.ray((at.x, at.y, at.z + 1), ends)))
     return x.item(n), y.item(n), max(at.z, float(ground.height(x[n], y[n])))
-
-
-def carry_riders(world: ow.World, vehicle_type: type[ow.Entity]) -> None:
-    for people in world.having(Rider, ow.Transform):
-        seats = np.asarray(people.node(Rider).seat)
-        if not len(rows := np.flatnonzero(seats != NO_SEAT)):
-            continue
-        vehicles, ids = world.all(vehicle_type), np.asarray(people[rows].node(Rider).vehicle)
-        if not len(vehicles):
-            return
-        order = vehicles.ids.argsort()
-        found = order[vehicles.ids.searchsorted(ids, sorter=order) % len(order)]
-        is_there = vehicles.ids[found] == ids
-        rows, found = rows[is_there], found[is_there]
-        at, body, theirs, seat = vehicles.transform, vehicles.body, people.transform, seats[rows]
-        heading = at.heading[found]
-        ahead_m = body.length_m[found] * (0.1 - seat // 2 / (vehicles.chassis.seats[found] + 1))
-        left_m = body.width_m[found] * (0.2 - 0.4 * (seat % 2))
-        cos, sin = np.cos(heading), np.sin(heading)
-        theirs.x[rows] = at.x[found] + cos * ahead_m - sin * left_m
-        theirs.y[rows] = at.y[found] + sin * ahead_m + cos * left_m
-        theirs.z[rows], theirs.heading[rows] = at.z[found] + _SEAT_HEIGHT_M, heading
-        if people.has_node(Body):
-            their_body = people.node(Body)
-            their_body.vx[rows], their_body.vy[rows] = body.vx[found], body.vy[found]
