@@ -19,6 +19,7 @@ GRAVITY_M_S2 = 9.81
 _MUZZLE = 0.72  # as shares of a body's height
 _CHEST = 0.65
 _BESIDE_M = 0.7  # how far off the line a body still sets the height
+_BEYOND_M = 1.0
 _RUNNING_M_S = 5
 _SETTLE_S = 0.35
 _SWING = 0.04  # of a turn since the last shot, the share that is added to the spread
@@ -47,14 +48,15 @@ def point_along(
     cos, sin = math.cos(aim), math.sin(aim)
     x, y, z = muzzle.tolist()
     end_x, end_y = x + cos * range_m, y + sin * range_m
-    bodies = Physics.of(world).bodies_near(muzzle, (end_x, end_y, z))
-    dx, dy = bodies["x"] - x, bodies["y"] - y
-    along_m = dx * cos + dy * sin
-    is_near = np.abs(dy * cos - dx * sin) < bodies["half_m"] + bodies["radius_m"] + _BESIDE_M
-    near = np.flatnonzero(is_near & (along_m > 0) & (along_m < range_m + 1))
-    for best_m, other_id in sorted(
-        zip(along_m[near].tolist(), bodies["id"][near].tolist(), strict=True)
+    bodies = Physics.of(world).bodies_near(muzzle, (end_x, end_y, z), _BESIDE_M + _BEYOND_M)
+    near = []
+    for other_id, at_x, at_y, half_m, radius_m in zip(
+        *(bodies[name].tolist() for name in ("id", "x", "y", "half_m", "radius_m")), strict=True
     ):
+        along_m, aside_m = (at_x - x) * cos + (at_y - y) * sin, (at_y - y) * cos - (at_x - x) * sin
+        if abs(aside_m) < half_m + radius_m + _BESIDE_M and 0 < along_m < range_m + _BEYOND_M:
+            near.append((along_m, other_id))
+    for best_m, other_id in sorted(near):
         other = world.get(other_id)
         if other not in ignore and other.has_node(Health) and not other.node(Health).is_dead:
             return np.array([x + cos * best_m, y + sin * best_m, chest_of(other)[2]])

@@ -121,16 +121,16 @@ class Combat(ow.Kit):
         for armed in world.having(Arms, ow.Transform) if world.is_server else ():
             if not armed:
                 continue
-            pad, hands = armed.input, armed.node(Arms).hands
-            if hasattr(pad, "weapon"):
-                for player in armed[pad.weapon != hands.slot]:
-                    self._choose(player.node(Arms), player.input.weapon, world.time_s)
-            is_ready = hands.ready_s <= world.time_s + 1e-9
-            for player in armed[pad.reload] if hasattr(pad, "reload") else ():
-                if (arms := player.node(Arms)).weapon in self.weapons:
-                    begin_reload(arms, self.weapons[arms.weapon], world.time_s)
-            if hasattr(pad, "fire") and len(firing := np.flatnonzero(pad.fire & is_ready)):
-                aims = pad.aim if hasattr(pad, "aim") else armed.transform.heading
+            pad, hands, now_s = armed.input, armed.node(Arms).hands, world.time_s
+            if (slots := getattr(pad, "weapon", None)) is not None:
+                for n in (slots != hands.slot).nonzero()[0].tolist():
+                    self._choose((player := armed[n]).node(Arms), player.input.weapon, now_s)
+            is_ready = hands.ready_s <= now_s + 1e-9
+            for n in np.flatnonzero(getattr(pad, "reload", False)).tolist():
+                if (arms := armed[n].node(Arms)).weapon in self.weapons:
+                    begin_reload(arms, self.weapons[arms.weapon], now_s)
+            if len(firing := np.flatnonzero(np.logical_and(is_ready, getattr(pad, "fire", False)))):
+                aims = getattr(pad, "aim", armed.transform.heading)
                 for player, aim in zip(armed[firing], aims[firing].tolist(), strict=True):
                     self.fire(world, player, aim)
 

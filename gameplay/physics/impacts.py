@@ -27,6 +27,7 @@ class StrikeBody(ow.Message):
     speed_m_s = ow.Float(0, 8 * MOST_M_S)
     direction = ow.Angle()
     by = ow.Ref()
+    throws = ow.Bool()  # what is run over stays where it is
 
 
 def take_strike(world: ow.World, entity: ow.Entity, strike: StrikeBody) -> None:
@@ -36,8 +37,9 @@ def take_strike(world: ow.World, entity: ow.Entity, strike: StrikeBody) -> None:
         return
     impact.speed_m_s, impact.direction, impact.by = strike.speed_m_s, strike.direction, strike.by
     impact.is_fall = False
-    body.vx += strike.speed_m_s * math.cos(strike.direction)
-    body.vy += strike.speed_m_s * math.sin(strike.direction)
+    if strike.throws:
+        body.vx += strike.speed_m_s * math.cos(strike.direction)
+        body.vy += strike.speed_m_s * math.sin(strike.direction)
     if entity.has_node(Character):
         entity.node(Character).stance = "down"
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from gameplay.physics.motion_kernels import ROLLING_SNAP_M
-from gameplay.physics.records import DOWN, DYNAMIC, HEAVY, NO, OFF, Surroundings
+from gameplay.physics.records import DOWN, DYNAMIC, HEAVY, NO, OFF, SENSOR, Surroundings
 from gameplay.physics.shape_kernels import (
     between_spines,
     is_on_feet,
@@ -27,10 +27,25 @@ _TOSS = 0.2  # of the speed that a character is struck with, what goes upwards
 
 
 @inner
-def _is_lying(body: Any) -> bool:
-    """Others pass over a character that has settled."""
+def _is_soft(body: Any) -> bool:
+    """Others pass through a sensor, and over a character that has settled."""
     is_down = body.is_character != 0 and body.stance == DOWN
-    return bool(is_down and abs(body.vx) + abs(body.vy) + abs(body.vz) < 1)
+    return bool(body.mode == SENSOR or (is_down and abs(body.vx) + abs(body.vy) + abs(body.vz) < 1))
+
+
+@inner
+def _can_run_over(a: Any, b: Any) -> bool:
+    is_heavy = not (a.is_character or _is_soft(a)) and a.mass_kg >= HEAVY * b.mass_kg
+    return bool(is_heavy and (a.vx != 0 or a.vy != 0))
+
+
+@inner
+def _can_meet(a: Any, b: Any) -> bool:
+    if not (a.is_owned or b.is_owned):
+        return False
+    if _is_soft(a) or _is_soft(b):
+        return _can_run_over(a, b) or _can_run_over(b, a)
+    return DYNAMIC in (a.mode, b.mode)
 
 
 @inner
@@ -81,7 +96,7 @@ def find_pairs(bodies: Array, circles: Array, heads: Array, chain: Array, out: A
         body = bodies[n]
         x, y = (body.x + body.from_x) / 2, (body.y + body.from_y) / 2
         circles[n, 0], circles[n, 1], circles[n, 2] = x, y, 0.0
-        if body.mode != OFF and not _is_lying(body):
+        if body.mode != OFF and not (body.is_dead and _is_soft(body)):
             circles[n, 2] = body.half_m + body.radius_m + length(body.x - x, body.y - y)
             bucket = _bucket(cell_of(x) >> _GRID_SHIFT, cell_of(y) >> _GRID_SHIFT, mask)
             chain[n], heads[bucket] = heads[bucket], n
@@ -100,13 +115,9 @@ def find_pairs(bodies: Array, circles: Array, heads: Array, chain: Array, out: A
                     is_smaller = other_m < reach_m or (other_m == reach_m and m > n)
                     if is_smaller and dx * dx + dy * dy < (reach_m + other_m) ** 2:
                         a, b = bodies[n], bodies[m]
-                        is_ours = a.is_owned or b.is_owned
-                        if is_ours and DYNAMIC in (a.mode, b.mode):
-                            out[count, 0], out[count, 1], out[count, 2] = (
-                                _first_touch(a, b)[0],
-                                n,
-                                m,
-                            )
+                        if _can_meet(a, b):
+                            out[count, 0] = _first_touch(a, b)[0]
+                            out[count, 1], out[count, 2] = n, m
                             count += out[count, 0] <= 1
                     m, looks = chain[m], looks - 1
     return count
@@ -148,13 +159,31 @@ def _strike(
         note_impact(a, change_m_s, out_x, out_y, b.id * (coming_m_s > change_m_s / 4), NO)
 
 
+@shared
+def _run_over(a: Any, b: Any, share: float, note: Any, state: Any) -> None:
+    """It counts once in a passage, though a clone whose news is late may enter again and again."""
+    was_on_top = note.under_id == a.id and (state.tick - note.under_tick) * state.dt_s < 1
+    note.under_id, note.under_tick = a.id, state.tick
+    speed_m_s = length(a.vx, a.vy)
+    if speed_m_s > state.crash_m_s and not was_on_top and (share > 0 or not a.is_owned):
+        b.is_changed = 1
+        note_impact(b, speed_m_s, a.vx, a.vy, a.id, NO)
+
+
 @kernel
-def part_pairs(pool: Pool, around: Surroundings, bodies: Array, pairs: Array) -> float:
+def part_pairs(
+    pool: Pool, around: Surroundings, bodies: Array, notes: Array, pairs: Array
+) -> float:
     """Undo each overlap, in the order given. Returns the furthest that a body was shoved."""
     state, furthest_m = around.state[0], 0.0
     for n in range(len(pairs)):
         a, b = bodies[int(pairs[n, 1])], bodies[int(pairs[n, 2])]
         share, depth_m, out_x, out_y, on_a, on_b = _first_touch(a, b)
+        if _is_soft(a) or _is_soft(b):
+            a, b = (b, a) if _is_soft(a) else (a, b)
+            if share <= 1 and _can_run_over(a, b):
+                _run_over(a, b, share, notes[b.slot], state)
+            continue
         give_a, give_b = _give(pool, a, b), _give(pool, b, a)
         if share > 1 or give_a + give_b == 0:
             continue

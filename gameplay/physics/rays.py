@@ -43,19 +43,29 @@ class Hits:
 def checked_lines(starts: Any, ends: Any, radius_m: float) -> Array:
     """Rows of a start and the way from there."""
     starts, ends = np.asarray(starts, np.float64), np.asarray(ends, np.float64)
-    if any(points.shape[-1:] != (3,) or points.ndim > 2 for points in (starts, ends)):
+    if not starts.shape[-1:] == ends.shape[-1:] == (3,) or max(starts.ndim, ends.ndim) > 2:
         raise ValueError("a ray runs between points (x, y, z), or between rows of them")
     if not 0 <= radius_m <= MOST_SWEEP_M:
         raise ValueError(f"radius_m must be from 0 to {MOST_SWEEP_M}, not {radius_m}")
-    ways = np.atleast_2d(ends - starts)
+    ways = (ends - starts).reshape(-1, 3)
     lines = np.empty((len(ways), 6))
     lines[:, :3], lines[:, 3:] = starts, ways
-    if not ((ways * ways).sum(axis=1) <= MOST_RAY_M**2).all():
+    if not all(square <= MOST_RAY_M**2 for square in np.einsum("ij,ij->i", ways, ways).tolist()):
         raise ValueError(f"a ray has finite ends, at most {MOST_RAY_M} m apart")
     return lines
 
 
 def clear_of_land(ground: Ground, lines: Array, radius_m: float) -> Array:
     """The share of each line that a point or a ball travels. Eleven points stand for the ball."""
-    starts = lines[:, :3] + (_BALL * radius_m if radius_m else _BALL[:1])
-    return np.array(ground.ray(starts, starts + lines[:, 3:]).min(axis=0))
+    starts = lines[:, :3] + _BALL * radius_m if radius_m else lines[:, :3]
+    shares: Array = ground.ray(starts, starts + lines[:, 3:])
+    return shares.min(axis=0) if radius_m else shares
+
+
+def beam_round(lines: Array, radius_m: float) -> Array:
+    """The x, y, dx and dy of the first line, and a radius that takes in all of them from above."""
+    x, y, _, dx, dy, _ = lines[0].tolist()
+    if len(lines) > 1:
+        starts = lines[:, :2] - (x, y)
+        radius_m += np.hypot(*np.concatenate([starts, starts + lines[:, 3:5] - (dx, dy)]).T).max()
+    return np.array([x, y, dx, dy, radius_m])

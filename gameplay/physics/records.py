@@ -23,8 +23,8 @@ LAND, NO, YES, FIRST = (cast(int, np.int64(n)) for n in (0, 0, 1, 0))
 HEAVY = 4  # a character cannot move what has this many times its mass
 LYING_M = 0.4  # the height of a character that is down
 
-MODES = ("dynamic", "kinematic", "off")
-DYNAMIC, KINEMATIC, OFF = range(3)
+MODES = ("dynamic", "kinematic", "off", "sensor")
+DYNAMIC, KINEMATIC, OFF, SENSOR = range(4)
 STANCES = ("upright", "swimming", "down", "rising")
 UPRIGHT, SWIMMING, DOWN, RISING = range(4)
 REACTIONS = ("none", "stagger", "clutch", "tumble", "thrown", "crumple", "limp")
@@ -65,11 +65,11 @@ def _field(path: str) -> tuple[str, type]:
 
 BODY = np.dtype([_field(path) for path in (*COPIED, *_WORKED_OUT)], align=True)
 
-# By slot: where an entity was before this tick's systems moved it, and where it fell asleep.
+# By slot: where an entity was before this tick's systems moved it, where it fell asleep, and what
+# was last on top of it.
 NOTE = np.dtype(
     [
-        ("id", np.int64),
-        ("tick", np.int64),
+        *((name, np.int64) for name in ("id", "tick", "under_id", "under_tick")),
         *((name, np.float64) for name in ("x", "y", "z", "heading", "rest_x", "rest_y", "rest_z")),
     ]
 )

@@ -1,5 +1,6 @@
 """What games and kits ask of one world's physics."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,12 +10,12 @@ from gameplay.engine import api as ow
 from gameplay.physics.nodes import Body, Character
 from gameplay.physics.ragdoll import PushBody
 from gameplay.physics.ray_kernels import cast_at_bodies
-from gameplay.physics.rays import Hit, Hits, checked_lines, clear_of_land
-from gameplay.physics.records import MOST_SIZE_M
+from gameplay.physics.rays import Hit, Hits, beam_round, checked_lines, clear_of_land
 from gameplay.physics.stepping import Stepper
 from gameplay.physics.table_kernels import AS_TARGETS
-from gameplay.physics.tables import Batch, rows_of
+from gameplay.physics.tables import Batch, seen_slots
 from replication.jit import Array
+from replication.netobjects.scene import distance_of
 
 _TOPPLING_M_S = 2.5
 
@@ -43,28 +44,28 @@ class Space:
         """The first thing between two points (x, y, z). With a radius, what a ball would meet."""
         entities: Any = [ignore] if isinstance(ignore, ow.Entity) else ignore
         ids = [entity.id for entity in entities if entity is not None]
-        hits = self.rays(start, end, ignore=[ids], radius_m=radius_m)
-        if len(hits.ids) != 1:
+        if len(lines := checked_lines(start, end, radius_m)) != 1:
             raise ValueError("ray takes two points (x, y, z); for rows of them, use rays")
-        if not hits.is_hit[0]:
+        shares, which, bodies = self._cast(lines, radius_m, np.array([ids], np.int64))
+        if (share := shares.item()) >= 1:
             return None
-        x, y, z = hits.points[0].tolist()
-        entity = self._world.get(hits.ids.item())
-        return Hit(entity, (x, y, z), hits.height_m.item(), hits.distance_m.item())
+        x, y, z, dx, dy, dz = lines[0].tolist()
+        point, entity, height_m = (x + dx * share, y + dy * share, z + dz * share), None, 0.0
+        if (n := which.item()) >= 0:
+            entity = self._world.get(bodies["id"].item(n))
+            height_m = min(max(point[2] - bodies["z"].item(n), 0.0), bodies["height_m"].item(n))
+        return Hit(entity, point, height_m, math.hypot(dx, dy, dz) * share)
 
     def rays(self, starts: Any, ends: Any, *, ignore: Any = 0, radius_m: float = 0) -> Hits:
         """`ray` for rows of points. `ignore` has an id, or a row of ids, for each ray."""
-        stepper, lines = self._stepper, checked_lines(starts, ends, radius_m)
+        lines = checked_lines(starts, ends, radius_m)
         given = np.asarray(ignore, np.int64)
         given = given if given.ndim == 2 else given.reshape(-1, 1)
         if len(given) not in (1, len(lines)):
             raise ValueError(f"ignore has {len(given)} rows for {len(lines)} rays")
         ignored = np.empty((len(lines), given.shape[1]), np.int64)
         ignored[:] = given
-        shares, which = clear_of_land(stepper.ground, lines, radius_m), np.full(len(lines), -1)
-        bodies, around = self._bodies_near(lines, radius_m), stepper.surroundings()
-        pool = stepper.ground.pool
-        cast_at_bodies(pool, around, bodies, lines, float(radius_m), ignored, shares, which)
+        shares, which, bodies = self._cast(lines, radius_m, ignored)
         ways = lines[:, 3:] * shares[:, None]
         points, ids, height_m = lines[:, :3] + ways, np.zeros_like(which), np.zeros(len(lines))
         if len(met := np.flatnonzero(which >= 0)):
@@ -73,19 +74,26 @@ class Space:
             height_m[met] = np.clip(points[met, 2] - struck["z"], 0, struck["height_m"])
         return Hits(shares < 1, ids, points, height_m, np.sqrt((ways * ways).sum(axis=1)))
 
-    def bodies_near(self, start: Any, end: Any) -> Any:
-        """Columns of the bodies that a ray between two points could meet, and of some others."""
-        return self._bodies_near(checked_lines(start, end, 0), 0).copy()
+    def _cast(self, lines: Array, radius_m: float, ignored: Array) -> tuple[Array, Array, Array]:
+        """The clear share of each line, which of the bodies ends it or else -1, and those."""
+        ground, around = self._stepper.ground, self._stepper.surroundings()
+        shares, which = clear_of_land(ground, lines, radius_m), np.full(len(lines), -1)
+        bodies = self._bodies_near(lines, radius_m)
+        cast_at_bodies(ground.pool, around, bodies, lines, float(radius_m), ignored, shares, which)
+        return shares, which, bodies
+
+    def bodies_near(self, start: Any, end: Any, within_m: float = 0) -> Any:
+        """Columns of the bodies that come this near a line, seen from above, and of some others."""
+        within_m = distance_of(within_m, "within_m")
+        return self._bodies_near(checked_lines(start, end, 0), within_m).copy()
 
     def _bodies_near(self, lines: Array, radius_m: float) -> Array:
         self._targets.clear()
         if len(lines):
-            ends = np.concatenate([lines[:, :2], lines[:, :2] + lines[:, 3:5]])
-            margin_m = MOST_SIZE_M / 2 + radius_m
-            box = np.concatenate([ends.min(axis=0) - margin_m, ends.max(axis=0) + margin_m])
+            beam, seen = beam_round(lines, radius_m), seen_slots(self._world)
             for kind in self._stepper.kinds:
                 if not kind.is_empty:
-                    self._targets.add(kind, rows_of(self._world.all(kind.name)), box)
+                    self._targets.add(kind, kind.living_rows, beam, seen)
         return self._targets.bodies
 
     def push(self, entity: ow.Entity, impulse: Any) -> None:

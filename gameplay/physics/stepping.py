@@ -3,12 +3,14 @@
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.sheets import rows_of
 from gameplay.physics.impacts import Judge, StrikeBody
 from gameplay.physics.motion_kernels import move_bodies
 from gameplay.physics.nodes import Body
 from gameplay.physics.pair_kernels import MOST_TOUCHED, find_pairs, part_pairs
 from gameplay.physics.records import (
     CONTACT,
+    DYNAMIC,
     MOST_CONTACTS,
     MOST_NEAR,
     OBSTACLE,
@@ -16,7 +18,7 @@ from gameplay.physics.records import (
     Surroundings,
 )
 from gameplay.physics.table_kernels import AS_OBSTACLES, FOR_INPUT, FOR_TICK
-from gameplay.physics.tables import Batch, Notes, input_fields, kinds_of, rows_of
+from gameplay.physics.tables import Batch, Notes, input_fields, kinds_of
 from gameplay.population.kit import Population
 from gameplay.population.presence import Presence
 from gameplay.props.kit import Props
@@ -82,9 +84,10 @@ class Stepper:
                     bodies[field] = getattr(given, name) if name in self._inputs else 0
         for kind in self.kinds if has_characters else ():
             if not (kind.is_character or kind.is_empty):
-                still.add(kind, rows_of(world.all(kind.name)))
-        order = np.argsort(x := still.bodies["x"], kind="stable")
-        by_x = np.column_stack([x[order], order])
+                still.add(kind, kind.living_rows)
+        by_x = np.empty((len(x := still.bodies["x"]), 2))
+        by_x[:, 1] = order = x.argsort(kind="stable")
+        by_x[:, 0] = x[order]
         move_bodies(self.ground.pool, around, batch.bodies, self.notes.records, still.bodies, by_x)
         batch.write_back()
 
@@ -95,9 +98,9 @@ class Stepper:
         for kind in self.kinds:
             if kind.is_empty:
                 continue
-            rows = rows_of(selection := world.all(kind.name))
+            rows = kind.living_rows
             if kind.is_character and world.is_server and kind.has_node(Presence):
-                is_unseen = Population.of(world).unseen_s(selection) > 0
+                is_unseen = Population.of(world).unseen_s(world.all(kind.name)) > 0
                 rows = kind.ground_unseen(pool, rows, is_unseen, notes)
             batch.add(kind, rows)
         if not len(bodies := batch.bodies):
@@ -117,13 +120,19 @@ class Stepper:
             if not len(pairs := found[: find_pairs(bodies, circles, heads, chain, found)]):
                 return round_ > 0
             pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
-            if part_pairs(self.ground.pool, around, bodies, pairs) < _FAR_SHOVE_M:
+            if (
+                part_pairs(self.ground.pool, around, bodies, self.notes.records, pairs)
+                < _FAR_SHOVE_M
+            ):
                 break
         return True
 
     def _strike_lent(self, bodies: Array) -> None:
         """The server cannot write them, and their holders would see the blow late or never."""
-        world, struck = self._world, bodies[np.flatnonzero(bodies["impact_speed_m_s"])]
+        world = self._world
+        if not any(kind.has_clones for kind in self.kinds):
+            return
+        struck = bodies[np.flatnonzero(bodies["impact_speed_m_s"])]
         for body in struck[struck["is_owned"] == 0]:
             entity = world.get(int(body["id"]))
             if entity is not None and not entity.node(Body).impact.speed_m_s:
@@ -131,5 +140,6 @@ class Stepper:
                     speed_m_s=body["impact_speed_m_s"],
                     direction=body["impact_direction"],
                     by=world.get(int(body["impact_by"])),
+                    throws=body["mode"] == DYNAMIC and np.hypot(body["vx"], body["vy"]) >= 1,
                 )
                 world.send(entity, strike)

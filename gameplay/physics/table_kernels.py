@@ -16,6 +16,7 @@ from gameplay.physics.records import (
     MOST_SPIN,
     MOST_WIDTH_M,
     OFF,
+    SENSOR,
     WRITTEN,
 )
 from gameplay.physics.shape_kernels import held, is_on_feet, length
@@ -26,6 +27,9 @@ from replication.jit import Array, inner, kernel
 ABSENT = -1  # the lane of a field that a type does not have
 _X, _Y, _Z, _HEADING, _VX, _VY, _VZ = range(7)
 _MODE, _STANCE = COPIED.index("body.mode"), COPIED.index("character.stance")
+_FORCE_X, _LENGTH, _WIDTH, _HEIGHT = (
+    COPIED.index(f"body.{name}") for name in ("force_x", "length_m", "width_m", "height_m")
+)
 _CONTROLLER, _ID, _SLOT = (COPIED.index(f"row.{name}") for name in ("controller", "id", "slot"))
 _COPIED, _WRITTEN = len(COPIED), len(WRITTEN)
 
@@ -113,7 +117,7 @@ def _guard(body: Any) -> bool:
 
 
 @inner
-def _begin_tick(body: Any, note: Any, state: Any) -> None:
+def _begin_tick(body: Any, note: Any, state: Any, needs_mending: bool) -> None:
     """Decide whether this tick's step moves it, and where its way began."""
     is_noted = note.id == body.id and note.tick == state.tick
     dx, dy = body.x - note.x, body.y - note.y
@@ -126,7 +130,10 @@ def _begin_tick(body: Any, note: Any, state: Any) -> None:
             body.from_x, body.from_y, body.from_z = note.x, note.y, note.z
     elif not body.is_owned or body.mode != DYNAMIC:
         body.from_x, body.from_y = body.x - body.vx * state.dt_s, body.y - body.vy * state.dt_s
-        body.from_z, body.is_changed = body.z - body.vz * state.dt_s, body.is_owned
+        body.from_z, body.is_changed = (
+            body.z - body.vz * state.dt_s,
+            body.is_owned and needs_mending,
+        )
     else:
         body.is_changed = 1
         if body.is_character and is_noted and 0 < length(dx, dy) <= MOST_WISH_M_S * state.dt_s:
@@ -138,6 +145,29 @@ def _begin_tick(body: Any, note: Any, state: Any) -> None:
                 body.heading = note.heading
 
 
+@inner
+def _has_force(reals: Array, lanes: Array, row: int) -> bool:
+    found = False
+    for k in range(_FORCE_X, _FORCE_X + 4):
+        found |= reals[lanes[k], row] != 0
+    return found
+
+
+@inner
+def _is_by_beam(reals: Array, lanes: Array, row: int, beam: Array) -> bool:
+    x, y = reals[lanes[_X], row] - beam[0], reals[lanes[_Y], row] - beam[1]
+    reach_m = beam[4] + MOST_SIZE_M / 2
+    if abs(x - beam[2] / 2) > abs(beam[2]) / 2 + reach_m:
+        return False
+    share = held((x * beam[2] + y * beam[3]) / (beam[2] ** 2 + beam[3] ** 2), 0.0, 1.0)
+    away_m = length(x - share * beam[2], y - share * beam[3])
+    if not away_m <= reach_m:
+        return False
+    # One that lies is as long as it was tall.
+    size_m = max(reals[lanes[_LENGTH], row], reals[lanes[_WIDTH], row], reals[lanes[_HEIGHT], row])
+    return bool(away_m <= beam[4] + max(size_m, LEAST_SIZE_M) / 2)
+
+
 @kernel
 def gather(
     cells: Array,
@@ -147,7 +177,8 @@ def gather(
     owned: int,
     most_m_s: float,
     purpose: int,
-    box: Array,
+    beam: Array,
+    seen: Array,
     notes: Array,
     states: Array,
     bodies: Array,
@@ -155,16 +186,25 @@ def gather(
     count: int,
 ) -> int:
     """Add rows to the `count` records in `bodies`, of which `words` is a view. Returns the new
-    count. Targets are taken only from within the box (left, bottom, right, top).
+    count. Targets are taken only if they reach into the beam (x, y, dx, dy, radius), and in a
+    rewind only if their slots are `seen`.
     """
     state = states[0]
     for n in range(len(rows)):
         row = rows[n]
+        if purpose == AS_TARGETS and not _is_by_beam(reals, lanes, row, beam):
+            continue
+        if len(seen) and not seen[min(cells[lanes[_SLOT], row], len(seen) - 1)]:
+            continue
+        mode = cells[lanes[_MODE], row]
+        if purpose == AS_OBSTACLES and (
+            mode == SENSOR or reals[lanes[_VX], row] or reals[lanes[_VY], row]
+        ):
+            continue
+        has_force = purpose == FOR_TICK and mode != DYNAMIC and _has_force(reals, lanes, row)
+        if mode == OFF and purpose != FOR_INPUT and not has_force:
+            continue
         x, y = reals[lanes[_X], row], reals[lanes[_Y], row]
-        if purpose == AS_TARGETS and not (box[0] <= x <= box[2] and box[1] <= y <= box[3]):
-            continue
-        if purpose == AS_OBSTACLES and (reals[lanes[_VX], row] or reals[lanes[_VY], row]):
-            continue
         for k in range(_COPIED):
             words[count, k] = cells[lanes[k], row] if lanes[k] != ABSENT else 0
         body = bodies[count]
@@ -179,7 +219,7 @@ def gather(
             continue
         if purpose == FOR_TICK:
             body.is_jumping = 0
-            _begin_tick(body, notes[body.slot], state)
+            _begin_tick(body, notes[body.slot], state, has_force or is_clamped)
         elif purpose == FOR_INPUT:
             note = notes[body.slot]
             if note.id != body.id or note.tick != state.tick:

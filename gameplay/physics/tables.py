@@ -10,6 +10,7 @@ import numpy as np
 
 from gameplay.damage.health import Health
 from gameplay.engine import api as ow
+from gameplay.engine.sheets import living_rows
 from gameplay.physics.nodes import Body, Character
 from gameplay.physics.records import BODY, COPIED, MOST_M_S, NOTE
 from gameplay.physics.table_kernels import ABSENT, gather, ground_unseen, note_starts, scatter
@@ -19,7 +20,7 @@ from replication.jit import Array, plain
 from replication.synctree.pool import doubled
 from replication.synctree.table import ID_LINE, SLOT_LINE, Table
 
-_NO_BOX = np.zeros(4)
+_NO_BEAM, _NO_REWIND = np.zeros(5), np.zeros(0, np.bool_)
 
 
 class Kind:
@@ -55,6 +56,14 @@ class Kind:
     def is_empty(self) -> bool:
         return not self._table.count
 
+    @property
+    def has_clones(self) -> bool:
+        return self._table.owned < self._table.count
+
+    @property
+    def living_rows(self) -> Array:
+        return living_rows(self._world._store, self._table)
+
     def note_starts(self, notes: Array, tick: int) -> None:
         table = self._table
         note_starts(table.cells, table.reals, self._lanes, table.owned, notes, tick)
@@ -69,7 +78,7 @@ class Kind:
     def with_impacts(self) -> list[Any]:
         """The entities, lent ones too, that have an impact to be judged."""
         table = self._table
-        rows = np.flatnonzero(table.cells[self._impact_lane, : table.count]).tolist()
+        rows = table.cells[self._impact_lane, : table.count].nonzero()[0].tolist()
         return [self._world._store.handle(table, row) for row in rows]
 
 
@@ -81,8 +90,10 @@ def kinds_of(world: ow.World) -> list[Kind]:
     return [Kind(world, table) for table in tables if table.layout.has_node(Body)]
 
 
-def rows_of(selection: ow.Selection[Any]) -> Array:
-    return plain(selection._row_array(), np.int64)
+def seen_slots(world: ow.World) -> Array:
+    """In a rewind, a mask of the slots that the player saw. Otherwise it is empty."""
+    seen = world._engine.history.seen if world.is_server else None
+    return _NO_REWIND if seen is None else seen
 
 
 def input_fields(world: ow.World) -> set[str]:
@@ -121,14 +132,16 @@ class Batch:
         self._count = 0
         self._parts.clear()
 
-    def add(self, kind: Kind, rows: Array, box: Array = _NO_BOX) -> Array:
+    def add(
+        self, kind: Kind, rows: Array, beam: Array = _NO_BEAM, seen: Array = _NO_REWIND
+    ) -> Array:
         """Returns the new records, which are good until the next call."""
         table, start = kind._table, self._count
         if start + len(rows) > len(self._records):
             self._hold(doubled(self._records, start + len(rows)))
         self._count = gather(
             *(table.cells, table.reals, kind._lanes, rows, table.owned, kind._most_m_s),
-            *(self._purpose, box, self._notes.records, self._state),
+            *(self._purpose, beam, seen, self._notes.records, self._state),
             *(self._records, self._words, start),
         )
         self._parts.append((kind, start, self._count))

@@ -41,9 +41,9 @@ class Townsperson(
 
 
 class Beast(Animal):
-    """It walks, swims or flies by its own rules, so its body is only there to be shot at."""
+    """It walks, swims or flies by its own rules, so its body is only shot at or run over."""
 
-    body = Body(mode="kinematic", width_m=0.9, height_m=1.1)
+    body = Body(mode="sensor", width_m=0.9, height_m=1.1)
 
 
 class Furniture(Prop):

@@ -10,7 +10,7 @@ from overworld.kits.combat import Arms, Combat
 from overworld.kits.damage import Damage, Died, Health, Hurt
 from overworld.kits.physics import Body, Character, Physics
 from overworld.kits.terrain import Terrain, sketch
-from overworld.kits.vehicles import Executor, Rider, Vehicle, Vehicles
+from overworld.kits.vehicles import Executor, Rider, Vehicles
 from overworld.trials.trial import Trial
 
 LANES, APART_M = 10, 9

@@ -106,6 +106,37 @@ def test_a_car_hurts_whom_it_strikes_and_only_shoves_at_a_crawl():
     assert (shoved.character.stance, shoved.transform.x > 24) == ("upright", True)
 
 
+@pytest.mark.parametrize("lent", [False, True])
+@pytest.mark.parametrize("what", ["downed", "sensor"])
+def test_a_car_runs_over_the_downed_and_a_sensor_once_and_is_not_slowed(what, lent):
+    sim, world = start()
+    soft = {"body": {"mode": "sensor"}} if what == "sensor" else {}
+    lying = {"character": {"stance": "down", "down_s": 9}} if what == "downed" else {}
+    under, spared, beside = world.spawn_many(
+        Person, at=[(30, 20), (24, 40), (30, 21.5)], **soft, **lying
+    )
+    fast, slow = world.spawn_many(Car, at=[(20, 20), (20, 40)])
+    if lent:
+        fast.visibility = slow.visibility = ow.Visibility(hidden=True)
+        lend(sim, under, spared, beside)
+    fast.body.vx, slow.body.vx = 10, 3
+    sim.run(seconds=2.5)
+    assert world.resource(Heard).hurts == [(under, fast, "crash")]
+    assert under.health.points == pytest.approx(100 - 0.5 * (10**2 - 4**2))
+    assert (fast.body.vx, slow.body.vx, slow.transform.x > 27) == (10, 3, True)
+    assert (under.transform.x, under.body.vx) == (30, 0)
+
+
+def test_only_rays_meet_a_sensor():
+    sim, world = start()
+    sensor = world.spawn(Car, at=(24, 20), body={"mode": "sensor"})
+    ann, player = play(sim, (20, 20), predict=True)
+    ann.set_input(x=1)
+    sim.run(seconds=2.5)
+    assert (player.transform.x > 28, player.transform.y, ann.corrections) == (True, 20, 0)
+    assert Physics.of(world).ray((24, 10, 1), (24, 30, 1)).entity == sensor
+
+
 def lend(sim, *entities):
     holder, _ = play(sim, (25, 30), takes_authority=True, link=ow.Link(latency_ms=60))
     sim.run(seconds=1)

@@ -100,7 +100,7 @@ export class CharacterStep {
     for (const [name, paths] of this.#types) {
       for (const entity of paths.character ? [] : this.#client.world.all(name)) {
         const body = nodeAt(entity, paths.body);
-        if (!body || body.vx || body.vy || body.mode === "off") continue;
+        if (!body || body.vx || body.vy || body.mode === "off" || body.mode === "sensor") continue;
         if (body.mode === "kinematic" || body.mass_kg >= HEAVY * massKg)
           yield capsuleOf(entity.transform, body);
       }
