@@ -87,10 +87,12 @@ def end_reload(arms: Any, weapons: Mapping[str, Weapon]) -> None:
 
 def spend(arms: Any, weapon: Weapon, now_s: float, dt_s: float) -> bool:
     """Use a round and start the wait for the next, if the weapon can fire now."""
-    hands, carried = arms.hands, arms.belt.carried
-    if now_s < hands.ready_s - 1e-9 or arms.belt.is_reloading:
+    hands, belt = arms.hands, arms.belt
+    if now_s < hands.ready_s - 1e-9 or belt.is_reloading:
         return False
-    ammo = carried[arms.weapon]
+    carried, name = belt.carried, arms.weapon
+    if (ammo := carried.get(name)) is None:
+        return False
     if weapon.magazine and not ammo.loaded:
         begin_reload(arms, weapon, now_s)
         return False
@@ -98,7 +100,7 @@ def spend(arms: Any, weapon: Weapon, now_s: float, dt_s: float) -> bool:
     since_s = hands.ready_s if now_s - hands.ready_s < dt_s else now_s
     hands.ready_s = since_s + 1 / weapon.rate_hz
     if weapon.magazine:
-        carried[arms.weapon] = ammo.replace(loaded=ammo.loaded - 1)
+        carried[name] = Ammo(loaded=ammo.loaded - 1, spare=ammo.spare)
         if ammo.loaded == 1:
             begin_reload(arms, weapon, now_s)
     return True

@@ -87,8 +87,7 @@ class Combat(ow.Kit):
         """Use the weapon in hand, at an entity or along an angle, if the rules allow it now."""
         arms, now_s = shooter.node(Arms), world.time_s
         weapon = self.weapons.get(name := arms.weapon)
-        is_able = weapon and name in arms.belt.carried and _can_fight(shooter)
-        if not (weapon and is_able and spend(arms, weapon, now_s, 1 / world.tick_hz)):
+        if not (weapon and _can_fight(shooter) and spend(arms, weapon, now_s, 1 / world.tick_hz)):
             return False
         muzzle, own = aiming.muzzle_of(shooter), [shooter, *world.attached(shooter)]
         session = shooter.controller

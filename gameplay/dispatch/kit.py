@@ -119,9 +119,8 @@ class Dispatch(ow.Kit):
 
     def _review(self, world: ow.World) -> None:
         has_sent = False  # one unit in a tick, since each takes a millisecond or two to make
-        for incident in [
-            it for it in self._open(world) if (it.id + world.tick) % REVIEW_TICKS == 0
-        ]:
+        tick = world.tick
+        for incident in [it for it in self._open(world) if (it.id + tick) % REVIEW_TICKS == 0]:
             if incident.subject is not None and not incident.subject.alive:
                 self.close(world, incident)
                 continue

@@ -125,9 +125,10 @@ class Law(ow.Kit):
 
     def watch_suspects(self, world: ow.World, dt_s: float) -> None:
         """The system that decides who is seen, who is arrested and who has got away."""
+        tick = world.tick
         for service, watch in ((self.police, self._watch), (self.gangs, self._hold_grudge)):
             for incident in service.incidents(world):
-                is_due, player = (incident.id + world.tick) % REVIEW_TICKS == 0, incident.subject
+                is_due, player = (incident.id + tick) % REVIEW_TICKS == 0, incident.subject
                 if is_due and player is not None and player.alive and player.has_node(Wanted):
                     watch(world, incident, player)
 

@@ -50,7 +50,11 @@ def checked_lines(starts: Any, ends: Any, radius_m: float) -> Array:
     ways = (ends - starts).reshape(-1, 3)
     lines = np.empty((len(ways), 6))
     lines[:, :3], lines[:, 3:] = starts, ways
-    if not all(square <= MOST_RAY_M**2 for square in np.einsum("ij,ij->i", ways, ways).tolist()):
+    is_one = len(ways) == 1
+    longest_m = (
+        math.hypot(*ways[0].tolist()) if is_one else np.linalg.norm(ways, axis=1).max(initial=0)
+    )
+    if not longest_m <= MOST_RAY_M:
         raise ValueError(f"a ray has finite ends, at most {MOST_RAY_M} m apart")
     return lines
 

@@ -85,7 +85,8 @@ class Space:
     def bodies_near(self, start: Any, end: Any, within_m: float = 0) -> Any:
         """Columns of the bodies that come this near a line, seen from above, and of some others."""
         within_m = distance_of(within_m, "within_m")
-        return self._bodies_near(checked_lines(start, end, 0), within_m).copy()
+        bodies = self._bodies_near(checked_lines(start, end, 0), within_m)
+        return bodies.view(np.uint8).copy().view(bodies.dtype)  # not field by field, which is slow
 
     def _bodies_near(self, lines: Array, radius_m: float) -> Array:
         self._targets.clear()

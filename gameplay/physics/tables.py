@@ -16,7 +16,7 @@ from gameplay.physics.records import BODY, COPIED, MOST_M_S, NOTE
 from gameplay.physics.table_kernels import ABSENT, gather, ground_unseen, note_starts, scatter
 from gameplay.terrain.pool import Pool
 from replication.authority.roles import CONTROLLER_LANE
-from replication.jit import Array, plain
+from replication.jit import Array
 from replication.synctree.pool import doubled
 from replication.synctree.table import ID_LINE, SLOT_LINE, Table
 
@@ -46,6 +46,7 @@ class Kind:
         known["row.controller"] = CONTROLLER_LANE
         known["row.id"], known["row.slot"] = lines + ID_LINE, lines + SLOT_LINE
         self._lanes = np.array([known.get(path, ABSENT) for path in COPIED], np.int64)
+        self._every_row = np.zeros(0, np.int64)
         self._impact_lane = known["impact.speed_m_s"]
         self._most_m_s = float(min(layout.max_speed_m_s or MOST_M_S, MOST_M_S))
 
@@ -62,7 +63,13 @@ class Kind:
 
     @property
     def living_rows(self) -> Array:
-        return living_rows(self._world._store, self._table)
+        """Do not write to it."""
+        store, table = self._world._store, self._table
+        if table.layout.index in store.dying:
+            return living_rows(store, table)
+        if len(self._every_row) != table.count:
+            self._every_row = np.arange(table.count)
+        return self._every_row
 
     def note_starts(self, notes: Array, tick: int) -> None:
         table = self._table
@@ -71,7 +78,7 @@ class Kind:
     def ground_unseen(self, pool: Pool, rows: Array, is_unseen: Array, notes: Array) -> Array:
         """Returns the rows that still need a step."""
         table, rows = self._table, rows.copy()
-        is_unseen = plain(is_unseen & (rows < table.owned), np.bool_)
+        is_unseen = np.asarray(is_unseen) & (rows < table.owned)
         count = ground_unseen(pool, table.cells, table.reals, self._lanes, rows, is_unseen, notes)
         return rows[:count]
 

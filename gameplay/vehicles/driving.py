@@ -1,10 +1,12 @@
 """The driving loop: the systems that steer vehicles by their intents, or by a player's input."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.sheets import Sheet, rows_of
 from gameplay.physics.nodes import Body
 from gameplay.senses.disturbances import disturb
 from gameplay.terrain.kit import Terrain
@@ -13,7 +15,7 @@ from gameplay.vehicles.executors import ExecutorTable, parts
 from gameplay.vehicles.lane_kernels import PATH_POINTS
 from gameplay.vehicles.mirroring import ALL, BODY, MOTION, obstacles
 from gameplay.vehicles.motion_kernels import move_vehicles
-from gameplay.vehicles.nodes import Vehicle
+from gameplay.vehicles.nodes import Helm, Vehicle
 from gameplay.vehicles.obstacle_kernels import GRID, Street
 from gameplay.vehicles.pilot_kernels import pilot_vehicles
 from gameplay.vehicles.records import CUSTOM, PLANE
@@ -24,6 +26,9 @@ TARGETS_PER_TICK = 12
 COASTING = 0.12  # of its brakes, with the throttle let go
 _HONK_EVERY_S = 4
 _LOOK_AHEAD_S = 6
+_TARGET, _POSE = Sheet((Helm, "target")), Sheet((ow.Transform, "x y z heading"))
+_MOVER = Sheet((ow.Transform, "x y z heading"), (Body, "vx vy"))
+_GOAL = [f"goal_{name}" for name in ("x", "y", "z", "heading", "vx", "vy")]
 
 
 def street_of(bodies: Array, links: int, size_m: tuple[float, float]) -> Street:
@@ -114,25 +119,27 @@ class Driving:
 
 def _watch_targets(world: ow.World, owned: ow.Selection[Any], mine: Array) -> None:
     """Between looks, a goal moves on at the velocity that was last seen."""
-    rows = np.flatnonzero(mine["has_target"] & mine["is_driven"])
-    if not len(rows):
+    if not len(chasers := (mine["has_target"] & mine["is_driven"]).nonzero()[0]):
         return
-    ids = np.asarray(owned[rows].helm.target)
-    targets = sorted(set(ids.tolist()))
-    period = -(-len(targets) // TARGETS_PER_TICK)
-    for target_id in targets[world.tick % period :: period]:
-        target = world.get(target_id)
-        is_placed = target is not None and target.has_node(ow.Transform)
-        sight = sight_of(target) if is_placed else {"goal_vx": 0, "goal_vy": 0}
-        for n in rows[ids == target_id].tolist():
-            chaser = mine[n]
-            for name, value in sight.items():
-                chaser[name] = value
+    store, table, after = world._store, owned._table, defaultdict(list)
+    ids = table.cells[_TARGET.lines(table).item(), rows_of(owned)[chasers]]
+    for n, target_id in zip(chasers.tolist(), ids.tolist(), strict=True):
+        after[target_id].append(n)
+    period, goals = -(-len(after) // TARGETS_PER_TICK), mine[_GOAL]
+    for target_id in sorted(after)[world.tick % period :: period]:
+        target, sight = store.get(target_id), None
+        if target is not None and target._table.layout.is_placed:
+            reals, row = target._table.reals, target._row
+            has_body = target.has_node(Body)
+            sight = reals[(_MOVER if has_body else _POSE).lines(target._table), row].tolist()
+            sight += () if has_body else (0, 0)
+        for n in after[target_id]:
+            goals[n] = tuple(sight) if sight else (*goals[n].item()[:4], 0, 0)
 
 
 def _honk(world: ow.World, owned: ow.Selection[Any], mine: Array) -> None:
-    is_due = (mine["id"] + world.tick) % round(_HONK_EVERY_S * world.tick_hz + 1) == 0
-    for n in np.flatnonzero(is_due & mine["honks"]).tolist():
+    held_up, period = mine["honks"].nonzero()[0], round(_HONK_EVERY_S * world.tick_hz + 1)
+    for n in held_up[(owned.ids[held_up] + world.tick) % period == 0].tolist():
         disturb(world, "horn", owned[n], heard_m=25, by=owned[n])
 
 

@@ -10,6 +10,7 @@ from replication.jit import Array, inner, shared
 STEP_M = 2.0  # between the points of a path; the first lies one step behind the car
 PATH_POINTS = 72
 _LOST_M = 12.0
+_MOST_HOPS = 3
 
 
 @inner
@@ -35,7 +36,7 @@ def _point_on(links: Links, link: int, along_m: float) -> tuple[float, float, fl
 def point_ahead(links: Links, car: Any, ahead_m: float) -> tuple[float, float, float, float]:
     """x, y, z and the speed limit."""
     link, turn, along_m = car.link, car.turn, car.along_m + ahead_m
-    for _ in range(3):
+    for _ in range(_MOST_HOPS):
         length_m = links.table[link]["length_m"]
         if along_m <= length_m:
             break
@@ -50,8 +51,18 @@ def point_ahead(links: Links, car: Any, ahead_m: float) -> tuple[float, float, f
 
 @inner
 def trace(links: Links, car: Any, path: Array, count: int) -> None:
+    """`point_ahead` for each step, in one walk along the links."""
+    link, turn, along_m, hops = car.link, car.turn, car.along_m - STEP_M, 0
     for n in range(count):
-        path[n, 0], path[n, 1], _, path[n, 2] = point_ahead(links, car, (n - 1) * STEP_M)
+        while along_m > links.table[link]["length_m"] and hops < _MOST_HOPS:
+            onward = lane_of(links, link)
+            if onward == link:
+                onward, turn = turn, NONE
+            hops = _MOST_HOPS if onward == NONE else hops + 1
+            if onward != NONE:
+                link, along_m = onward, along_m - links.table[link]["length_m"]
+        path[n, 0], path[n, 1], _, path[n, 2] = _point_on(links, link, along_m)
+        along_m += STEP_M
 
 
 @shared

@@ -56,6 +56,17 @@ def _first_touch_m(
     return math.inf
 
 
+@inner
+def _band_of(path: Array, count: int) -> tuple[float, float, float, float]:
+    """The way that a path sets out, and how far it strays to the right and the left of that."""
+    cos, sin = (path[2, 0] - path[1, 0]) / STEP_M, (path[2, 1] - path[1, 1]) / STEP_M
+    least_m = most_m = 0.0
+    for n in range(2, count):
+        left_m = (path[n, 1] - path[1, 1]) * cos - (path[n, 0] - path[1, 0]) * sin
+        least_m, most_m = min(least_m, left_m), max(most_m, left_m)
+    return cos, sin, least_m, most_m
+
+
 @shared
 def clear_speed(
     street: Street, me: int, car: Any, count: int, aside_m: float, ignored: Any
@@ -71,6 +82,8 @@ def clear_speed(
         bottom, top = min(bottom, path[n, 1]), max(top, path[n, 1])
     edge_m = _LONGEST_M + abs(aside_m)
     left, bottom, right, top = left - edge_m, bottom - edge_m, right + edge_m, top + edge_m
+    cos, sin, least_m, most_m = _band_of(path, count)
+    slack_m = abs(aside_m) + 0.1 + min(most_m - least_m, 2.0)  # a bend widens what it sweeps
     best_m_s, blocker = math.inf, NONE
     for row in range(_cell(bottom), min(_cell(top), _cell(bottom) + 16) + 1):
         for column in range(_cell(left), min(_cell(right), _cell(left) + 16) + 1):
@@ -80,9 +93,14 @@ def clear_speed(
                 onward = it.next
                 if n == me or not (left < it.x < right and bottom < it.y < top):
                     continue
+                reach_m, at_m = (car.width_m + it.width_m) / 2 + _CLEARANCE_M, math.inf
+                # Most are on the pavement or in the other lane, and need no closer look.
+                left_m = (it.y - path[1, 1]) * cos - (it.x - path[1, 0]) * sin
+                spare_m = reach_m + slack_m + it.rod_m * abs(it.sin * cos - it.cos * sin)
+                if not least_m - spare_m < left_m < most_m + spare_m:
+                    continue
                 if length_of(it.x - ignored[0], it.y - ignored[1]) < 2:
                     continue
-                reach_m, at_m = (car.width_m + it.width_m) / 2 + _CLEARANCE_M, math.inf
                 for part in range(-1 if it.rod_m else 0, 2 if it.rod_m else 1):
                     x, y = it.x + it.cos * it.rod_m * part, it.y + it.sin * it.rod_m * part
                     at_m = min(at_m, _first_touch_m(path, count, x, y, aside_m, reach_m))

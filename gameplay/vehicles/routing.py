@@ -22,8 +22,10 @@ _THREAT_AHEAD_M = 80.0
 
 
 def plan_routes(roads: RoadGraph, fleet: Array) -> None:
-    is_due = fleet["is_driven"] & (fleet["plan_in_s"] <= 0) & (fleet["motion"] == CAR)
-    due = np.flatnonzero(is_due & (fleet["plan"] > STOP) & (roads.lanes > 0))
+    due = (fleet["is_driven"] & (fleet["plan_in_s"] <= 0)).nonzero()[0]
+    if not (roads.lanes and len(due)):
+        return
+    due = due[(fleet["motion"][due] == CAR) & (fleet["plan"][due] > STOP)]
     for n in due[np.argsort(fleet["plan_in_s"][due], kind="stable")[:PLANS_PER_TICK]]:
         car = fleet[n]
         if not (0 <= car.link < len(roads.links.table) and _is_on_link(roads, car)):

@@ -26,6 +26,7 @@ from replication.synctree.pool import doubled, make_pool
 from replication.synctree.table import Table
 
 _NOTES = 4096
+_FEW_NOTES = 24  # one at a time, these cost less than numpy's calls would
 
 
 class Shadows:
@@ -94,7 +95,10 @@ class Shadows:
                 self.pulse,
                 notes,
             )
-            if noted:
+            if noted <= _FEW_NOTES:
+                for row, index in sorted(notes[:noted].tolist(), key=lambda note: note[1]):
+                    self._note_one(table, row, table.layout.lanes[index])
+            else:
                 rows, indices = notes[:noted].T
                 for index in sorted(set(indices.tolist())):
                     self._note(table, rows[indices == index], table.layout.lanes[index])
@@ -105,11 +109,24 @@ class Shadows:
         shadows: Array = self._store.slots["shadow"][table.slots[rows]]
         return shadows + (EXTRA * len(table.layout.lanes) + lane.index)
 
+    def _note_one(self, table: Table, row: int, lane: Lane) -> None:
+        slot = table.slots.item(row)
+        if lane.field.is_container:
+            self.items.publish(slot, lane, table.objects[lane.index][row])
+            return
+        if isinstance(lane.field, Ref):
+            extra = self._store.slot_by_id.get(table.cells.item(lane.index, row), NO_SLOT)
+        else:
+            packed = self._pack(table.objects[lane.index][row])
+            extra = self._append(packed) << SPAN_BITS | len(packed)
+        shadow = self._store.slots["shadow"].item(slot)
+        self.pool[shadow + EXTRA * len(table.layout.lanes) + lane.index] = extra
+
     def _note(self, table: Table, rows: Array, lane: Lane) -> None:
         extras: list[int] | Array
         if lane.field.is_container:
             for row in rows.tolist():
-                self.items.publish(table.slots.item(row), lane, table.objects[lane.index][row])
+                self._note_one(table, row, lane)
             return
         if isinstance(lane.field, Ref):
             ids = table.cells[lane.index, rows].tolist()

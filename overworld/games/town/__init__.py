@@ -45,7 +45,7 @@ game.use(
 game.use(Minds(100, entity=cast.Townsperson))
 game.use(Talk())
 game.use(LanguageModel())
-game.use(Traffic(cars=750, driver=pedestrians.spawn))
+game.use(Traffic(cars=800, driver=pedestrians.spawn))
 game.use(Combat())
 game.use(Law(turf=["docks"], jail="police_station"))
 missions.declare(game.use(Scripts(commands={"town": missions.TownCommands})))
