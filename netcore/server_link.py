@@ -15,15 +15,13 @@ from websockets.server import ServerProtocol
 from netcore import framing, plain_http
 from netcore.clock import RoundTrip
 from netcore.closing import CloseCode, Closure, PeerFault, fit_reason
-from netcore.framing import MASKED, SMALL_MASKED_HEADER, WHOLE_BINARY
+from netcore.framing import MASKED, MAX_SMALL_PAYLOAD, SMALL_MASKED_HEADER, WHOLE_BINARY
 from netcore.limits import Limits
 from netcore.link import CORE_LOG, Link, Receiver
 from netcore.messages import Kind
 from netcore.plain_http import Answer, LargeFile, Page
 
 _INPUT = int(Kind.INPUT)
-_MAX_SMALL_FRAME = SMALL_MASKED_HEADER + framing.MAX_SMALL_PAYLOAD
-_LENGTH_BYTE_LESS_SIZE = MASKED - SMALL_MASKED_HEADER
 _OTHER_METHOD = re.compile(rb"(?!GET |HEAD )[A-Z]+ /")
 _STALL_S = 1.0  # a longer gap between two watches means that the server itself stood still
 
@@ -53,6 +51,19 @@ class Listener:
         self.links.pop(link, None)
         self.pending.pop(link, None)
         self.downloads.discard(link)
+
+
+def _as_inputs(data: bytes) -> list[bytes]:
+    """The frames of a read, or none unless it is small, whole inputs and nothing else."""
+    frames, at, size = [], 0, len(data)
+    while (
+        size - at > SMALL_MASKED_HEADER
+        and data[at] == WHOLE_BINARY
+        and 0 < (payload := data[at + 1] - MASKED) <= MAX_SMALL_PAYLOAD
+        and data[at + 2] ^ data[at + SMALL_MASKED_HEADER] == _INPUT
+    ):
+        frames.append(data[at : (at := at + SMALL_MASKED_HEADER + payload)])
+    return frames if at == size else []
 
 
 class ServerLink(Link):
@@ -103,24 +114,19 @@ class ServerLink(Link):
         super().abort()
 
     def data_received(self, data: bytes) -> None:
-        size = len(data)
         batch = self._batch
         if (
             self._short_path
             and batch is not None
-            and SMALL_MASKED_HEADER < size <= _MAX_SMALL_FRAME
-            and data[0] == WHOLE_BINARY
-            and data[1] - size == _LENGTH_BYTE_LESS_SIZE
-            and data[2] ^ data[6] == _INPUT
-            and self._frames_left >= 1
+            and 0 < len(frames := _as_inputs(data)) <= self._frames_left
         ):
-            self._frames_left -= 1
-            batch.frames.append(data)
-            batch.senders.append(self._sender)
+            self._frames_left -= len(frames)
+            batch.frames += frames
+            batch.senders += [self._sender] * len(frames)
         elif self.closure is None:
             self._read(data)
         else:
-            self._bytes_left -= size
+            self._bytes_left -= len(data)
             if self._bytes_left < 0:
                 self.transport.pause_reading()
 
