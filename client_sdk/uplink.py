@@ -35,6 +35,24 @@ class Uplink(Sending):
         self.on_piece: Callable[[bytes], None] | None = None
         self.on_resumed: Callable[[Welcome], None] | None = None
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether all that its next ticks would do is to send the last input again."""
+        is_paced = self.is_lockstep or self._is_ahead or self.asleep_since_s is not None
+        has_work = self.controls.has_news or self.on_snapshot or self._next
+        return self.is_up and self.is_synced and not (is_paced or has_work)
+
+    @property
+    def numbers(self) -> tuple[int, int]:
+        """Those of the last snapshot and the last input, as the wire has them."""
+        return (self.snapshots - self._earlier_snapshots) & 0xFFFF, self._inputs_sent & 0xFFFF
+
+    def count_in(self, snapshots: int, inputs: int) -> None:
+        """While it was steady, another took these snapshots and sent these inputs for it."""
+        self.snapshots += snapshots
+        self._inputs_sent += inputs
+        self._recent_inputs.extend([self.controls.packed] * inputs)
+
     def on_message(self, message: bytes) -> None:
         kind = message[0] if message else None
         if kind == _SNAPSHOT and self.is_up:

@@ -55,6 +55,11 @@ class Link(asyncio.Protocol):
     def is_open(self) -> bool:
         return self.closure is None and self._core.state is State.OPEN
 
+    @property
+    def is_between_frames(self) -> bool:
+        """Whether it is open, and the next byte that it reads begins a message."""
+        return self._short_path
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self._is_connected = True

@@ -26,6 +26,7 @@ const meter = { steps: 0, tickTimesS: [], from: [nowS(), cpuS()], until: [nowS()
 class Roam extends Room {
   onCreate() {
     this.autoDispose = false;
+    this.seatReservationTimeout = 60;
     this.state = new State();
     this.world = new World(plan.size_m, plan.entities, plan.players);
     this.entities = [];

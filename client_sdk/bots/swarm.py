@@ -2,6 +2,7 @@
 
 A bot that runs a user's behaviour, takes authority or is checked against the server is a full
 Client. Any other is a bare Uplink: it moves, acknowledges and counts, and decodes nothing.
+Past the first hundred, such bots do not time their inputs, and leave most ticks to a Routine.
 """
 
 import asyncio
@@ -12,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from client_sdk.bots.histogram import Histogram
+from client_sdk.bots.routine import Routine
 from client_sdk.bots.sample import SNAPSHOTS, TICKS, BotSample
 from client_sdk.bots.wander import Wander
 from client_sdk.client import Client
@@ -32,6 +34,7 @@ Behaviour = Callable[[Client], Awaitable[object]]
 JOIN_TIMEOUT_S = 30.0
 _JOINING_AT_ONCE = 256
 _SHIFTS = 25  # real players send at any moment of a tick, so light bots take turns through it
+_TIMED_BOTS = 100
 _CLIENT_COUNTS = ("audits", "mismatches", "entities_checked", "entities_waiting")
 
 
@@ -58,9 +61,26 @@ class _Bot:
     read: tuple[float, ...] = ()  # its time, snapshots, bytes, tick and sleep at the last sample
     was_audited: bool = False
     resumes: int = 0  # at the last sample
+    routine: Routine | None = None
+
+    def tick(self, now_s: float) -> None:
+        uplink, wander = self.uplink, self.wander
+        assert wander is not None
+        if now_s >= wander.turn_at_s:
+            uplink.controls.set(wander.turn(uplink.controls.input_class, now_s))
+            uplink.stir()
+        if self.client is not None:  # which keeps its own time
+            return
+        uplink.tick()
+        if uplink.input_latencies_s is None and uplink.is_up:
+            if self.routine is None or self.routine.link is not uplink.link:
+                self.routine = Routine(uplink)
+            self.routine.turn_on(now_s, wander.turn_at_s)
 
     def reading(self, now_s: float) -> tuple[float, ...]:
         uplink = self.uplink
+        if self.routine is not None:
+            self.routine.report()
         return (
             now_s,
             uplink.snapshots,
@@ -168,7 +188,9 @@ class Swarm:
         wander = Wander(role.index, role.index) if role.behaviour is None else None
         bot = self._bots[role.index] = _Bot(role.index, uplink, dialer, client, wander)
         bot.read = bot.reading(time.perf_counter())
-        uplink.input_latencies_s, uplink.losses = self._input_latencies_s, self._losses
+        uplink.losses = self._losses
+        if not is_light or role.index < _TIMED_BOTS or self._faults is not None:
+            uplink.input_latencies_s = self._input_latencies_s
         self._counts["joined"] += 1
         if wander is not None:
             self._shifts[role.index % _SHIFTS].append(bot)
@@ -207,12 +229,8 @@ class Swarm:
             for _ in range(clock.take_due(now_s)):
                 shift = (shift + 1) % _SHIFTS
                 for bot in self._shifts[shift]:
-                    if bot.wander is not None and now_s >= bot.wander.turn_at_s:
-                        controls = bot.uplink.controls
-                        controls.set(bot.wander.turn(controls.input_class, now_s))
-                        bot.uplink.stir()
-                    if bot.client is None:  # a full client keeps its own time
-                        bot.uplink.tick()
+                    if bot.routine is None or not bot.routine.tick(now_s):
+                        bot.tick(now_s)
             await asyncio.sleep(max(clock.due_at_s - time.perf_counter(), 0.001))
 
 

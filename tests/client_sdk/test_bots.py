@@ -3,9 +3,12 @@ import math
 
 import numpy as np
 import pytest
+from socket_arena import on_both_loops, until
 
 import overworld as ow
 from client_sdk.bots.histogram import Histogram
+from client_sdk.bots.routine import Routine
+from client_sdk.bots.sample import BYTES, SNAPSHOTS, BotSample
 from client_sdk.bots.swarm import Role, Swarm
 from overworld.trials.trial import Trial
 
@@ -94,3 +97,37 @@ def test_default_bots_have_the_inputs_habits_in_their_shares():
 def test_wrong_habits_are_refused(habits):
     with pytest.raises(ow.DeclarationError, match="Wrong"):
         type("Wrong", (Habitual,), {}, habits=habits)
+
+
+@on_both_loops
+async def test_a_bot_on_a_routine_plays_and_counts_as_any_other_and_outlives_its_link(monkeypatch):
+    routine_ticks, tick = [], Routine.tick
+    monkeypatch.setattr(
+        Routine, "tick", lambda *given: routine_ticks.append(tick(*given)) or routine_ticks[-1]
+    )
+    game = ow.Game("any", input=Move, tick_hz=60)
+    game.system(ow.Phase.LATE)(lambda world, dt_s: None)  # or the world would sleep
+    async with ow.serve(game, port=0) as server:
+        swarm = Swarm(server.url, [Role(100, "", None, False, 0)], None)
+        swarm.start()
+        seats, world = server.world._engine.seats, server._host.worlds["default"]
+        await until(lambda: sum(routine_ticks) > 20)
+        bot, first = swarm._bots[100], swarm.take_sample(BotSample.empty(101, 1), 0)
+        assert first.traffic[100, BYTES] >= 12 * first.traffic[100, SNAPSHOTS] > 0
+
+        def is_in_step():
+            bot.routine.report()
+            record = seats.records[1]
+            return bot.uplink.numbers == (record["sent_snapshots"], record["inputs_received"])
+
+        await until(is_in_step)
+        assert seats.records["acked_snapshots"][1] > 0
+        world.playing[1].link.abort()
+        await until(lambda: bot.uplink.resumes)
+        routine_ticks.clear()
+        await until(lambda: sum(routine_ticks) > 20)
+        await until(is_in_step)
+        (session,) = server.world.sessions
+        assert math.hypot(session.input.x, session.input.y) == pytest.approx(1, abs=0.01)
+        await swarm.stop()
+        assert not {"closed_bad_message", "inputs_clamped"} & set(server.counters)
