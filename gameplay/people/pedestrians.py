@@ -119,10 +119,14 @@ class Pedestrians(ow.Kit):
         return people
 
     def bring_pedestrians(self, world: ow.World, dt_s: float) -> None:
-        """The system that spawns those who are planned, a few in each tick."""
+        """The system that brings and sends home as planned, a few in each tick."""
         streets = world.resource(Streets)
         if (newcomers := Watchers.of(world)._newcomers()) is not None:
             self._welcome(world, newcomers)
+        if streets.in_view:
+            streets.find_doors(world)
+        if streets.leaving and (person := world.get(streets.leaving.pop())) is not None:
+            _send_home(world, person)
         if not streets.planned:
             return
         due = np.array(streets.planned[:BIRTHS_PER_TICK])
@@ -159,9 +163,9 @@ class Pedestrians(ow.Kit):
         return wanted
 
     def count_pedestrians(self, world: ow.World, dt_s: float) -> None:
-        """The system that plans who comes, and sends home those who are too many."""
+        """The system that plans who comes, and who goes home where there are too many."""
         streets, watchers = world.resource(Streets), Watchers.of(world)
-        streets.planned = []
+        streets.planned, streets.in_view = [], []
         if not watchers:
             return
         cells = Cells.around(watchers, self._margin_m, world.size_m)
@@ -175,13 +179,13 @@ class Pedestrians(ow.Kit):
         streets.plan(world, cells.x[chosen], cells.y[chosen])
         is_spare = np.append(fullness, 0)[cells.index_of(cell_keys(x, y))] > _TOO_FULL
         spare = np.flatnonzero(is_spare & (people.presence.origin == "ambient"))
-        for person in people[np.sort(world.rng.permutation(spare)[:_SENT_HOME])]:
-            _send_home(world, person)
+        streets.leaving = people.ids[world.rng.permutation(spare)[:_SENT_HOME]].tolist()
 
 
-def _send_home(world: ow.World, person: Pedestrian) -> None:
+def _send_home(world: ow.World, person: Any) -> None:
     x, y = person.transform.x, person.transform.y
-    if not isinstance(person.tasks.current("movement"), Stroll):
+    is_ambient = person.presence.origin == "ambient"
+    if not (is_ambient and isinstance(person.tasks.current("movement"), Stroll)):
         return
     if Watchers.of(world).beyond_view_m(x, y, UNSEEN_RATIO)[0] > 0:
         world.despawn(person)
