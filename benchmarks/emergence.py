@@ -13,7 +13,7 @@ from benchmarks.results import Result
 from benchmarks.village_outcomes import Finding, Study
 from benchmarks.village_runs import HOUR_S
 
-SEEDS, RESIDENTS, TICK_S = range(10), 100, 120
+SEEDS, RESIDENTS, TICK_S = range(10), 100, 240
 _ENOUGH = 0.8
 
 

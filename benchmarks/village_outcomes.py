@@ -94,19 +94,20 @@ class Study:
         claim = f"a {name} changes the day, and passes (share of time: in it, and on the last day)"
         return Finding(claim, during >= _CHANGE and after < during / 2, during, after)
 
-    def sense(self, hours: int | None = None) -> Iterator[Finding]:
-        """The control has its furnace unmarked, no tedium and no tiers, and meets the blizzard."""
+    def sense(self) -> Iterator[Finding]:
+        """Each must go wrong in its control, or it would show nothing."""
         runs = [self.calm, *self.eventful.values()]
-        control = self._run("unguarded", event="blizzard").play(hours or self.short_hr)
         burns = sum(run.furnace_ticks for run in runs)
+        unwarned = self._run("unmarked").play(24).furnace_ticks
         claim = "nobody walks into the furnace (ticks in it)"
-        yield Finding(claim, burns == 0 < control.furnace_ticks, burns, control.furnace_ticks)
-        starved_hr = max(run.starved_hr for run in runs)
-        claim = "nobody starves beside food (longest hours)"
-        yield Finding(claim, starved_hr < _STARVED_HR, starved_hr, control.starved_hr)
-        longest_hr = max(run.longest_hr for run in runs)
-        claim = "nobody keeps at one action (longest hours)"
-        yield Finding(claim, longest_hr < _STUCK_HR, longest_hr, control.longest_hr)
+        yield Finding(claim, burns == 0 < unwarned, burns, unwarned)
+        numb = self._run("numb", event="blizzard").play(_EVENT_HR[1])
+        for claim, measure, limit_hr in (
+            ("nobody starves beside food (longest hours)", "starved_hr", _STARVED_HR),
+            ("nobody keeps at one action (longest hours)", "longest_hr", _STUCK_HR),
+        ):
+            worst_hr, numb_hr = max(getattr(run, measure) for run in runs), getattr(numb, measure)
+            yield Finding(claim, worst_hr < limit_hr <= numb_hr, worst_hr, numb_hr)
 
     def findings(self) -> list[Finding]:
         return [

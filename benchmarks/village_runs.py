@@ -12,7 +12,7 @@ import overworld as ow
 from overworld.games.village.assembly import Villager, make_village
 from overworld.games.village.plan import GREENS, PLACES
 from overworld.games.village.visitors import BASKET, GiveFood
-from overworld.kits.minds import Decision, Mind, Minds, Step, Timetable
+from overworld.kits.minds import Concern, Decision, Mind, Minds, Plan, Society, Step, Timetable
 
 HOUR_S = 3600
 _FURNACE = next(place for place in PLACES if place.kind == "furnace")
@@ -22,14 +22,32 @@ _LOOK_EVERY_S = 300  # at each mind; where they walk is checked in every tick
 Done = tuple[float, int, Step]  # the hour, and the mind's number
 
 
+class _Numb(Decision):
+    """Chooses with no tedium, and as if there were no needs and no night."""
+
+    def __init__(self) -> None:
+        super().__init__(tedium=0, temperature=0)
+
+    def decide(self, society: Society, concerns: list[Concern]) -> list[Plan]:
+        minds = [society[concern.mind] for concern in concerns]
+        felt = [(mind, name, mind[name]) for mind in minds for name in (*mind.needs, "night")]
+        for mind, name, _ in felt:
+            mind[name] = 0
+        plans = super().decide(society, concerns)
+        for mind, name, level in felt:
+            mind[name] = level
+        return plans
+
+
+_DECISIONS: dict[str, type[Decision]] = {"timetable": Timetable, "numb": _Numb}
+
+
 @functools.cache
 def _village(variant: str) -> tuple[ow.Game, list[Done]]:
     """A game, and the list to which it adds each finished action with its hour."""
-    if variant == "unguarded":
-        unmarked = [dataclasses.replace(place, stocks={}) for place in PLACES]
-        game = make_village(places=unmarked, decision=Decision(tedium=0, urgency=0))
-    else:
-        game = make_village(decision=Timetable() if variant == "timetable" else None)
+    unmarked = [dataclasses.replace(place, stocks={}) for place in PLACES]
+    places = unmarked if variant == "unmarked" else PLACES
+    game = make_village(places, _DECISIONS.get(variant, Decision)())
     done: list[Done] = []
 
     def note(world: ow.World, mind: Mind, step: Step) -> None:

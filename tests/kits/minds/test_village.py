@@ -48,7 +48,7 @@ def test_an_event_changes_what_people_do_and_the_village_recovers(study, event):
 
 
 def test_nobody_does_anything_senseless(study):
-    holds(*study.sense(hours=24))
+    holds(*study.sense())
 
 
 def test_a_visitor_gives_helps_asks_steals_and_drives_off():
