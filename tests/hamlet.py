@@ -27,10 +27,10 @@ def written(folder, **characters):
 
 
 class Hamlet:
-    """A tick is a calendar minute, in which a resident walks 12 m. Nobody chooses by chance."""
+    """A second is a calendar minute, in which a resident walks 12 m. Nobody chooses by chance."""
 
-    def __init__(self, characters, residents=1, *, kits=(), seed=0, save=None, **options):
-        self.game = game = ow.Game("hamlet", entities=[Guest], size_m=128, tick_hz=1, view_m=60)
+    def __init__(self, characters, residents=1, *, kits=(), seed=0, save=None, hz=1, **options):
+        self.game = game = ow.Game("hamlet", entities=[Guest], size_m=128, tick_hz=hz, view_m=60)
         for kit in (Sky(speed=60, hour=10), *kits):
             game.use(kit)
         usual = {"places": PLACES, "decision": Decision(temperature=0), "characters": characters}

@@ -1,5 +1,6 @@
 """Reading the characters, with what each inherits, and checking every name in them."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -82,8 +83,13 @@ def _files(sources: Iterable[Source]) -> Iterator[Path]:
         yield from found
 
 
+@functools.cache
+def _shipped() -> dict[str, Path]:
+    return {it.stem: it for it in _files([DATA / "characters"])}
+
+
 def _inherited(name: str, documents: dict[str, Document[CharacterFile]]) -> Character:
-    lineage, shipped = [documents[name]], {it.stem: it for it in _files([DATA / "characters"])}
+    lineage, shipped = [documents[name]], _shipped()
     while (base := (child := lineage[-1]).value.extends) is not None:
         if base in documents and documents[base].path != child.path:
             parent = documents[base]
@@ -147,8 +153,8 @@ def _check_action(
 ) -> None:
     rules, document = character.rules, character.source("actions", name)
     rule, keys = rules.actions[name], ("actions", name)
-    # A shipped action may name a shipped character that this game does without.
-    absent = [rule.person] if DATA in document.path.parents else []
+    # An action that is inherited or copied may name a shipped character that this game lacks.
+    absent = [rule.person] if rule.person in _shipped() else []
     for key, kind, names in (
         ("place", "kind of place", setting.places),
         ("person", "character", [*cast, words.PLAYER, words.NEIGHBOUR, *absent]),

@@ -91,3 +91,9 @@ def test_a_resident_is_never_of_a_type_that_is_lent():
 
     with pytest.raises(ow.DeclarationError, match="never lent"):
         Minds(entity=Roamer)
+
+
+def test_a_copy_of_a_shipped_character_works_without_those_whom_it_names(tmp_path):
+    text = (Minds.CHARACTERS / "villager.yaml").read_text()
+    assert "person: sheriff" in text
+    assert Hamlet(written(tmp_path, peasant=text)).minutes(1).mind.action

@@ -52,6 +52,15 @@ def test_what_is_out_of_earshot_goes_unnoticed(tmp_path):
     assert (hamlet.minutes(2).mind.working_memory, hamlet.mind["noise"]) == ([], 0)
 
 
+def test_a_din_far_away_does_not_hold_up_what_is_near(tmp_path):
+    hamlet = Hamlet(written(tmp_path, idler=IDLER))
+    for _ in range(50):
+        disturb(hamlet.world, "gunshot", (120, 120), heard_m=20)
+    for _ in range(2):
+        disturb(hamlet.world, "theft", (22, 50), heard_m=20)
+    assert [(it.topic, it.times) for it in hamlet.minutes(1).mind.recall()] == [("theft", 1)]
+
+
 def test_the_weather_reaches_only_those_outdoors():
     hamlet = Hamlet(Minds.CHARACTERS / "villager.yaml")
     Sky.of(hamlet.world).set_weather("blizzard", hours=math.inf)

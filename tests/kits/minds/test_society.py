@@ -93,6 +93,16 @@ def test_a_crowd_of_strangers_does_not_displace_a_friend(tmp_path):
     assert mind.relationship(1000).liking == 0.3
 
 
+def test_nor_one_who_was_asked_in_vain(tmp_path):
+    asker = "actions: {ask: {person: player, duration: 1min, utility: 1, asks: true}}"
+    hamlet = Hamlet(written(tmp_path, asker=asker))
+    miser = hamlet.guest("ann").session
+    hope = hamlet.minutes(6).mind.relationship(miser).hope
+    for stranger in range(2000, 2200):
+        hamlet.mind.meet(stranger)
+    assert hamlet.mind.relationship(miser).hope == hope < 0.5
+
+
 def test_residents_move_in_and_out_and_die(tmp_path):
     kits = [Damage(), Navigation()]
     hamlet = Hamlet(written(tmp_path, keeper=KEEPER), 3, entity=Townsman, kits=kits).minutes(1)
@@ -137,9 +147,13 @@ def test_the_inspector_shows_a_mind():
 
 def lives(hamlet):
     return [
-        (it.name, it.needs, it.customs, it.plan, it.recall(), it.working_memory, it.relationships())
+        (it.name, it.needs, it.customs, it.plan, it.relationships(), *memories(it))
         for it in hamlet.society
     ]
+
+
+def memories(mind):
+    return mind.recall(limit=1000), mind.working_memory, mind.short_term_memory
 
 
 def test_a_world_that_is_saved_and_loaded_goes_on_like_one_that_never_stopped(tmp_path):
@@ -157,6 +171,51 @@ def test_a_world_that_is_saved_and_loaded_goes_on_like_one_that_never_stopped(tm
     assert loaded.society.measures() == steady.society.measures()
     assert state_hash(loaded.world) == state_hash(steady.world)
     loaded.sim.stop()
+
+
+def test_a_save_keeps_every_kind_of_memory(tmp_path):
+    def opened():
+        return Hamlet(written(tmp_path, keeper=KEEPER), save=tmp_path / "save.db")
+
+    hamlet = opened()
+    for n in range(70):
+        hamlet.mind.remember(f"day {n}", f"the wheel came off {n} times", feeling=0.3 + n / 100)
+    hamlet.sim.tune({"sky_speed": 6 * 3600})
+    hamlet.sim.run(seconds=3)
+    assert hamlet.society.memories[0].episodes.words.cold_bytes
+    hamlet.mind.remember("cat", "a cat went by", feeling=0)
+    hamlet.society.knowledge.add("the cat", "belongs to", "nobody")
+    kept = memories(hamlet.mind), hamlet.society.knowledge.about()
+    assert list(map(len, kept[0])) == [70, 7, 1]
+    hamlet.sim.stop()
+    loaded = opened()
+    assert (memories(loaded.mind), loaded.society.knowledge.about()) == kept
+    loaded.sim.stop()
+
+
+def test_a_save_between_noticing_and_choosing_loses_no_choice(tmp_path):
+    def opened(save):
+        return Hamlet(Minds.CHARACTERS, 4, decision=None, hz=10, save=save)
+
+    steady, stopped = opened(None), opened(tmp_path / "save.db")
+    for hamlet in steady, stopped:
+        while not hamlet.society.concerns:
+            hamlet.sim.step()
+    stopped.sim.stop()
+    loaded = opened(tmp_path / "save.db")
+    for hamlet in steady, loaded:
+        hamlet.sim.step()
+        assert all(mind.plan for mind in hamlet.society)
+    assert lives(loaded.minutes(2)) == lives(steady.minutes(2))
+    loaded.sim.stop()
+
+
+def test_one_who_goes_between_noticing_and_choosing_is_left_out(tmp_path):
+    hamlet = Hamlet(written(tmp_path, keeper=KEEPER), 2, hz=10)
+    while not hamlet.society.concerns:
+        hamlet.sim.step()
+    hamlet.world.despawn(hamlet.mind.entity)
+    assert [mind.action for mind in hamlet.minutes(1).society] == ["idle"]
 
 
 def test_a_save_outlives_changes_to_the_files_and_the_places(tmp_path):

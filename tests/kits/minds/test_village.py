@@ -15,7 +15,7 @@ from overworld.kits.minds import Minds
 
 @pytest.fixture(scope="module")
 def study():
-    return Study(seed=0, tick_s=600, residents=18, short_hr=60, long_hr=60)
+    return Study(seed=0, tick_s=900, residents=18, short_hr=60, long_hr=60)
 
 
 def holds(*findings):

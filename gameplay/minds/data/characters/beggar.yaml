@@ -12,7 +12,7 @@ actions:
     label: begging
     person: player
     duration: 15min
-    precondition: hope > 0.15 and liking > -0.4 and since_hr > 2 and not night
+    precondition: hope > 0.2 and liking > -0.4 and since_hr > 2 and not night
     effect: purpose -= 0.1
     utility: hope * (1 + hunger)
     tier: physiological
