@@ -10,7 +10,7 @@ from replication.netobjects.structs import NEW, TAILORED
 from replication.netobjects.tailor_kernels import first_from, key_of
 from replication.netobjects.wire import ENTER, MOVE, STEP_LIMIT, UPDATE
 from replication.synctree.delta_kernels import count_changes, put_changes, put_move
-from replication.synctree.dirty_kernels import BEFORE, EXTRA, baseline_class, copy_previous
+from replication.synctree.dirty_kernels import BEFORE, EXTRA, baseline_class
 from replication.synctree.plan import Plan
 from replication.synctree.pool import copy_cells, take_block
 from replication.synctree.quantising import ITEMS, REF
@@ -45,6 +45,8 @@ class Coder(NamedTuple):
     """What coding a record reads. `scratch` is the offset of two spare states in the pool."""
 
     plan: Plan
+    node_bits: Array  # these two are from `describe_lanes`
+    ref_lanes: Array
     slots: Array
     pool: Array
     heap: Array
@@ -55,6 +57,18 @@ class Coder(NamedTuple):
     scratch: int
     widest: int  # the most lanes that any type has
     pulse: int
+
+
+def describe_lanes(plan: Plan) -> tuple[Array, Array]:
+    """For each lane its node's bit, or 0 for a container. And in each type's stretch of lanes, the
+    indexes of its Refs, followed by -1.
+    """
+    kinds = plan.lanes["kind"]
+    ref_lanes = np.full(len(kinds), -1, np.int64)
+    for first, count in plan.types[["first_lane", "lanes"]].tolist():
+        refs = np.flatnonzero(kinds[first : first + count] == REF)
+        ref_lanes[first : first + len(refs)] = refs
+    return np.where(kinds == ITEMS, 0, 1 << plan.lanes["node"]), ref_lanes
 
 
 @inner
@@ -73,28 +87,34 @@ def _project(coder: Coder, slot: Any, source: int, target: int, granted: int, ma
     """
     plan, pool = coder.plan, coder.pool
     kind = plan.types[slot.type]
-    shown = kind.public_mask | granted
-    for index in range(kind.lanes):
-        lane, value = plan.lanes[kind.first_lane + index], pool[source + index]
-        if not shown >> lane.node & 1 or lane.kind == ITEMS:
-            value = plan.defaults[kind.first_lane + index]
-        elif lane.kind == REF and value:
-            at = pool[slot.shadow + EXTRA * kind.lanes + index]
-            if at < 0 or coder.slots[at].mark != mark or coder.slots[at].id != value:
-                value = 0
-        pool[target + index] = value
+    shown, first, last = kind.public_mask | granted, kind.first_lane, kind.first_lane + kind.lanes
+    # Over slices, whose indexes cannot be negative, the loop is vectorised.
+    values, projected = pool[source : source + kind.lanes], pool[target : target + kind.lanes]
+    node_bits, defaults = coder.node_bits[first:last], plan.defaults[first:last]
+    for index in range(len(values)):
+        value, default = values[index], defaults[index]
+        projected[index] = value if node_bits[index] & shown else default
+    while coder.ref_lanes[first] >= 0:
+        ref = coder.ref_lanes[first]
+        first += 1
+        if projected[ref]:
+            at = pool[slot.shadow + EXTRA * kind.lanes + ref]
+            if at < 0 or coder.slots[at].mark != mark or coder.slots[at].id != projected[ref]:
+                projected[ref] = 0
     pool[target + GRANTED_LANE] = granted
 
 
 @inner
 def _project_previous(coder: Coder, slot: Any, target: int) -> None:
     kind, source = coder.plan.types[slot.type], slot.shadow
-    if slot.stamp == coder.pulse and slot.only_moved:
-        source = target
-        copy_previous(kind, coder.pool, slot, target)
-    elif slot.stamp == coder.pulse:
+    has_changed = slot.stamp == coder.pulse
+    if has_changed and not slot.only_moved:
         source += BEFORE * kind.lanes
     _project(coder, slot, source, target, 0, NO_MARK)
+    if has_changed and slot.only_moved and kind.x_lane >= 0:
+        is_public = coder.node_bits[kind.first_lane + kind.x_lane] & kind.public_mask != 0
+        coder.pool[target + kind.x_lane] -= slot.dx * is_public
+        coder.pool[target + kind.y_lane] -= slot.dy * is_public
 
 
 @inner

@@ -10,7 +10,7 @@ from replication.netobjects.candidate_kernels import Batch
 from replication.netobjects.exact_kernels import code_exact
 from replication.netobjects.frames import Frames
 from replication.netobjects.grid_kernels import make_grid
-from replication.netobjects.record_kernels import CANDIDATE, SHARED_BYTES, Coder
+from replication.netobjects.record_kernels import CANDIDATE, SHARED_BYTES, Coder, describe_lanes
 from replication.netobjects.scope_kernels import (
     Scopes,
     Sightings,
@@ -59,6 +59,7 @@ class Replicator:
         self._tailor = Tailor(store, shadows, seats)
         schema = store.schema
         self._placed_types = np.array([layout.is_placed for layout in schema.layouts], np.bool_)
+        self._lanes = describe_lanes(schema.plan)
         self._tiers = rules.periods(schema.tick_hz)
         self._marks = np.zeros(1, np.int64)
         self._cited: list[int] = []
@@ -180,6 +181,7 @@ class Replicator:
         while True:
             coder = Coder(
                 self._store.schema.plan,
+                *self._lanes,
                 self._store.slots,
                 shadows.pool,
                 shadows.heap,

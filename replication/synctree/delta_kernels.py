@@ -20,12 +20,13 @@ RECORD, LANE_INDEX, VALUE, SIZE = range(4)
 @inner
 def count_changes(kind: Any, pool: Array, old: int, new: int) -> tuple[int, int]:
     """How many lanes differ in all, and how many of those are x or y."""
+    before, after = pool[old : old + kind.lanes], pool[new : new + kind.lanes]
     changes = moves = 0
-    for index in range(kind.lanes):
-        if pool[old + index] != pool[new + index]:
-            changes += 1
-            if index == kind.x_lane or index == kind.y_lane:
-                moves += 1
+    for index in range(len(before)):
+        changes += before[index] != after[index]
+    if kind.x_lane >= 0:
+        moves += before[kind.x_lane] != after[kind.x_lane]
+        moves += before[kind.y_lane] != after[kind.y_lane]
     return changes, moves
 
 
@@ -66,9 +67,10 @@ def put_changes(
     really: bool,
 ) -> int:
     """A mask of the nodes that differ, then for each a mask of its fields and their values."""
+    before, after = pool[old : old + kind.lanes], pool[new : new + kind.lanes]
     node_mask = 0
-    for index in range(kind.lanes):
-        if pool[old + index] != pool[new + index]:
+    for index in range(len(before)):
+        if before[index] != after[index]:
             node_mask |= 1 << plan.lanes[kind.first_lane + index].node
     at = put_varint(out, at, node_mask, really)
     for node_index in range(kind.nodes):
