@@ -26,6 +26,7 @@ from benchmarks import (
     viewer,
     wildlife,
 )
+from benchmarks.cluster import borders, chaos, cost
 from benchmarks.on_node import why_unavailable
 from benchmarks.publishing import publish
 from benchmarks.results import Comparison, Result
@@ -55,6 +56,10 @@ BENCHMARKS = {
         physics.physics,
         wildlife.wildlife,
         baking.baking,
+        borders.cluster_borders,
+        borders.cluster_deaths,
+        chaos.cluster_chaos,
+        cost.cluster_cpu,
         town.town,
         town.detail,
     )
@@ -72,7 +77,7 @@ def _printed(results: Iterable[R]) -> list[R]:
 def main() -> int:
     known = {name: run.__doc__ for name, run in (*RIVALS.items(), *BENCHMARKS.items())}
     known = {"rivals": f"The next {len(RIVALS)}, whose table and plot go in the docs.", **known}
-    listing = "\n".join(f"  {name:14}{summary}" for name, summary in known.items())
+    listing = "\n".join(f"  {name:17}{summary}" for name, summary in known.items())
     parser = argparse.ArgumentParser(
         "scripts/bench",
         description=__doc__,

@@ -134,6 +134,7 @@ class Api:
         worlds = worlds_of(self._host, asked.world)
         if asked.world is not None:
             _require_stage(worlds[0], before, after)
+        _require_lead(*worlds)
         changed = [world.engine for world in worlds if world.engine.stage is before]
         for world in worlds:
             if world.engine.stage in (before, after):  # the second ends a step that is under way
@@ -148,6 +149,7 @@ class Api:
         asked = await body_of(request, Step)
         world = world_of(self._host, asked.world)
         _require_stage(world, Stage.PAUSED)
+        _require_lead(world)
         if world.engine.around.is_lockstep and not world.engine.room.players:
             raise Refusal(HTTPStatus.CONFLICT, "a world in lockstep takes no step without a player")
         engine, deadline_s = world.engine, self._host.now_s() + STEP_WITHIN_S
@@ -169,6 +171,12 @@ class Api:
             has_none = self._host.saver is None
             status = HTTPStatus.CONFLICT if has_none else HTTPStatus.INTERNAL_SERVER_ERROR
             raise Refusal(status, str(error)) from None
+
+
+def _require_lead(*worlds: HostedWorld) -> None:
+    if not all(world.engine.world.is_lead for world in worlds):
+        problem = "only the lead shard sets the stage of a world that is split; see /api/cluster"
+        raise Refusal(HTTPStatus.CONFLICT, problem)
 
 
 def _require_stage(world: HostedWorld, *stages: Stage) -> None:

@@ -58,7 +58,7 @@ class _Child:
             if self.is_stopping:
                 self.signal(signal.SIGTERM)
             if line := await process.stdout.readline():
-                self.ready = json.loads(line) | {"pid": process.pid}
+                self.ready = json.loads(line)
                 self.is_ready.set()
             status = await process.wait()
             self.is_ready.clear()

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -123,7 +124,10 @@ async def _run(
                 print(_ready_line(game, running, terms, as_json), file=stdout, flush=True)
             error = await running.ended
             draining.cancel()
-            settings = settings.model_copy(update={"port": running.server._address[1]})
+            ports = {"port": running.server._address[1]}
+            if admin_url := running.server.admin_url:
+                ports["admin_port"] = int(admin_url.rpartition(":")[2])
+            settings = settings.model_copy(update=ports)
         if isinstance(error, Fenced):
             log.warning("Another shard has taken this one for dead. It joins again, empty.")
         elif isinstance(error, ClusterError | Failure):
@@ -150,6 +154,7 @@ def _ready_line(game: Game, running: "ShardServer", terms: Terms, as_json: bool)
         "cells": charter.cells_per_side**2 if charter.is_split else 0,
         "why_whole": None if charter.is_split else why,
         "admin": running.server.admin_url,
+        "pid": os.getpid(),
     }
     line = f"Serving {game.name} as shard {shard.number} at {shard.url}. {placement(ready)}"
     return json.dumps(ready) if as_json else line

@@ -14,10 +14,12 @@ from overworld.cluster.brokers.nats_broker import NatsAccess, NatsBroker
 from overworld.cluster.charter import Terms
 from overworld.cluster.hosting.worlds import ShardWorld
 from overworld.cluster.shard import POLL_EVERY_S, Shard
+from overworld.compiling import compiling_on_all_cores
 from overworld.server.hosted_world import HostedWorld
 from overworld.server.pace import Pace
 from overworld.server.real_time import RealTime
 from overworld.server.server import Server
+from overworld.server.warmup import compile_kernels
 from overworld.settings import Settings
 from replication.netobjects.structs import SLOT
 
@@ -71,8 +73,10 @@ async def shard_server(
 ) -> AsyncIterator[ShardServer]:
     """Leaving the block ends it as a crash would. To lose nothing, drain it first."""
     made = ShardServer()
-    compile_border_kernels()
-    game._warm_up()  # now, since it may take longer than a lease lasts
+    with compiling_on_all_cores([type(kit) for kit in game._kits]):
+        compile_kernels()  # all now, since it may take longer than a lease lasts
+        compile_border_kernels()
+        game._warm_up()
 
     def prepare(server: Server) -> None:
         server._first_worlds, server._make_pace = [], _pace_of

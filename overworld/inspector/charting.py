@@ -7,7 +7,7 @@ from gameplay.engine.session import Session
 from replication.netobjects.structs import ALIVE
 
 MAX_POINTS = 10_000
-CONTROLLED, IN_SCOPE = 1, 2
+CONTROLLED, IN_SCOPE, CLONE = 1, 2, 4
 POINT = np.dtype(
     [
         ("id", "<f8"),
@@ -51,5 +51,7 @@ def chart(
     flags = (slots["seat"][chosen] != 0) * CONTROLLED
     if session is not None:
         flags += np.isin(chosen, engine.seats.slots_in_scope(session._seat)) * IN_SCOPE
+    if store.foreign:
+        flags += np.isin(slots["id"][chosen], list(store.foreign)) * CLONE
     points["flags"] = flags
     return points.tobytes(), total

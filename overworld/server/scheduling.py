@@ -14,6 +14,9 @@ from overworld.server.pace import AT_ONCE
 
 log = logging.getLogger("overworld")
 
+# Of a tick's time, that follows it however late the next is: renewing a lease takes many turns.
+_SHARDS_REST = 0.2
+
 
 class Scheduler:
     """`after_run` is given the steps that a world ran, and the seconds that they took."""
@@ -37,7 +40,7 @@ class Scheduler:
         with contextlib.suppress(RuntimeError):  # a job can outlast the loop
             self._loop.call_soon_threadsafe(call)
 
-    def _schedule(self, world: HostedWorld) -> None:
+    def _schedule(self, world: HostedWorld, rest_s: float = 0) -> None:
         if world is self.running or self._has_stopped:
             return
         if (timer := self._timers.pop(world, None)) is not None:
@@ -47,7 +50,7 @@ class Scheduler:
         elif due_at_s < math.inf:
             # uvloop's timers count whole milliseconds, and one that fired early would be wasted.
             # The wait is never nothing, so that the sockets are read even when every tick is late.
-            wait_ms = max(1, math.ceil((due_at_s - time.perf_counter()) * 1000))
+            wait_ms = max(1, math.ceil(max(due_at_s - time.perf_counter(), rest_s) * 1000))
             self._timers[world] = self._loop.call_later(wait_ms / 1000, self._run, world)
 
     def _run(self, world: HostedWorld) -> None:
@@ -65,8 +68,8 @@ class Scheduler:
                     log.exception("A tick of world %r failed%s", world.engine.world.name, more)
                     host.on_crash(world.engine, "the server's tick", error)
         self.running = None
-        self._schedule(world)
         seconds = time.perf_counter() - started_s
+        self._schedule(world, seconds * _SHARDS_REST * host.is_shard)
         for onlooker in host.onlookers:
             onlooker.after_run(world, steps, seconds)
         self._after_run(steps, seconds)

@@ -7,9 +7,9 @@ import pytest
 from arena import game as arena
 
 import overworld as ow
-from benchmarks import ferry
-from benchmarks.cluster_chaos import run_seeds
-from benchmarks.ferry import Bell, Count, Crate, Ferry, Player
+from benchmarks.cluster import ferry
+from benchmarks.cluster.chaos import run_seeds
+from benchmarks.cluster.ferry import Bell, Count, Crate, Ferry, Player
 from overworld.cluster.borders.planning import is_better, plan_for
 from overworld.games import herd, roam
 
@@ -66,6 +66,34 @@ def test_no_input_command_or_event_is_lost_or_doubled_as_a_player_crosses(latenc
     assert max(b - a for a, b in itertools.pairwise(ticks)) <= 2
     assert (ann.resumes, ann.corrections, sim.counters.get("suspends")) == (0, 0, None)
     sim.assert_converged()
+
+
+def test_a_session_waits_for_a_next_link_that_is_slow_to_open():
+    sim = ow.Simulation(ferry.game, shards=2, limits=ow.Limits(unacked_s=4))
+    here, there = across(sim, 80, apart_m=5)
+    ann = sim.join("ann", link=ow.Link(latency_ms=400))
+    sim.run(seconds=8)
+    for at in (here, there, here):
+        put(sim, ann, at)
+        sim.run(seconds=3)
+    assert sim.counters["links_followed"] >= 2
+    assert (ann.connected, ann.resumes, ann.me.transform.x) == (True, 0, pytest.approx(here[0]))
+
+
+def test_an_entity_that_left_and_came_back_since_a_checkpoint_is_inherited_once():
+    sim = ow.Simulation(ferry.game, shards=2)
+    here, there = across(sim, 80, apart_m=5)
+    doomed = shard_at(sim, *here)
+    crate_id = doomed.world.spawn(Crate, at=here).id
+    doomed.world.save()
+    for x, _ in (there, here):
+        sim.run(seconds=0.8)
+        owner_of(sim, crate_id).transform.x = x
+    sim.run(seconds=1.6)
+    assert doomed.world.get(crate_id).epoch == 2
+    doomed.kill()
+    sim.run(seconds=4)
+    assert sim.world.owned(Crate).ids.tolist().count(crate_id) == 1
 
 
 def test_no_watcher_sees_an_entity_vanish_even_as_cells_move():

@@ -9,8 +9,8 @@ from web import programs
 from web.replaying import SCRIPTS
 
 import overworld as ow
-from benchmarks import ferry
-from benchmarks.ferry import FERRIES, Count, Ferry, Player
+from benchmarks.cluster import ferry
+from benchmarks.cluster.ferry import FERRIES, Count, Ferry, Player
 from overworld.cluster.leases.journal import Step
 
 

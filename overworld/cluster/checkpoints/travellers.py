@@ -91,6 +91,7 @@ def release(stay: Stay, shard: "Shard", *, has_left: bool) -> None:
         attendance._leave(session)
     else:
         del world.playing[session._seat]
+        world.switchboard.clear(session._seat)
         world.audits.peers.pop(session._seat, None)
         world.engine.lender.remove(session)
         world.engine.unseat(session)
@@ -138,6 +139,8 @@ def seat_stay(world: "ShardWorld", packed: Packed, *, is_exact: bool) -> Stay:
     stay.signal(Signal.LINK_LOST)
     engine.lender.set_linked(session, False)
     engine.roster.suspend(session)
+    # Or it would seem to have acknowledged nothing since the world began, and be dropped.
+    engine.seats.records["acked_pulse"][session._seat] = engine.shadows.pulse
     if (suspended_s := packed.get("suspended_s")) is None:
         session._suspended, stay.crossing = False, Crossing(None, 0, engine.tick)
     attendance._suspended[stay] = host.now_s() - (suspended_s or 0)

@@ -71,7 +71,7 @@ class Desk(Placing):
 
     def _find_session(self, peer: Peer) -> Chore[None]:
         shard, secret = self._shard, peer.hello.resume
-        began_s = seen_s = shard.now_s()
+        began_s, denied_s = shard.now_s(), math.inf
         while peer in self._waiting and peer.link.closure is None:
             if shard.now_s() - began_s > WAIT_S:
                 raise PeerFault("the session's shard does not answer", CloseCode.SILENT)
@@ -82,9 +82,11 @@ class Desk(Placing):
                 self._send_on(peer, found.shard)
             self._host.gate.presence.refuse_if_expelled(secret)
             if not found.is_sure or self._answer(shard.number, secret) is not Reply.NO:
-                seen_s = shard.now_s()
-            elif shard.now_s() - seen_s >= _UNHEARD_OF_S:
+                denied_s = math.inf
+            elif shard.now_s() - denied_s >= _UNHEARD_OF_S:
                 raise PeerFault(NO_SESSION, CloseCode.SESSION_GONE)
+            else:  # shards answer at different moments, so one round can miss a session that moves
+                denied_s = min(denied_s, shard.now_s())
             yield 2 * RETRY_S
 
     def _answer(self, asker: int, secret: bytes) -> Reply:
@@ -210,8 +212,11 @@ class Desk(Placing):
     def poll(self) -> None:
         shard, host, now_s = self._shard, self._host, self._shard.now_s()
         while self._old_links and self._old_links[0][0] <= now_s:
-            reason = "the session has gone to another shard"
-            self._old_links.popleft()[1].link.close(CloseCode.REPLACED, reason)
+            peer = self._old_links.popleft()[1]
+            if peer.link.closure is None and shard.couriers.holds(peer.stay.secret):
+                self._old_links.append((now_s + _FOLLOW_S, peer))  # its next link still waits
+            else:
+                peer.link.close(CloseCode.REPLACED, "the session has gone to another shard")
         while self._awaited and self._awaited[0][0] <= now_s and shard.may_act:
             _, stay, crossing = self._awaited.popleft()
             if stay.crossing is crossing:

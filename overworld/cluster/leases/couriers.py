@@ -4,10 +4,11 @@ A parcel leaves only when its sender has committed it, and stays in the sender's
 receiver has committed it too. An heir goes on with both ends of a dead shard's channels.
 """
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from overworld.cluster.brokers.packing import Item, Packet, pack, unpack
 from overworld.cluster.leases.journal import Step
@@ -40,7 +41,8 @@ class Couriers:
         self.is_repeat = False
         self._shard = shard
         self._estate = shard.estate
-        self._unsealed: dict[int, list[tuple[Any, ...]]] = {}
+        self._unsealed: dict[int, list[bytes]] = {}  # by receiver, each item packed
+        self._has_party = False  # among those
         self._ways: dict[Channel, _Way] = {}
 
     @property
@@ -49,24 +51,24 @@ class Couriers:
 
     def post(self, to: int, kind: Item, *parts: object) -> None:
         to = self._shard.members.successor_of(to)
-        self._unsealed.setdefault(to, []).append((kind, *parts))
+        self._unsealed.setdefault(to, []).append(pack((kind, *parts)))
+        self._has_party |= kind is Item.PARTY
         self._shard.journal.hurry()
 
     def holds(self, mark: bytes) -> bool:
         """Whether these bytes are in anything that is on its way."""
-        waiting = [*self._estate.outbox.values(), pack(list(self._unsealed.values()))]
-        return any(mark in parcel for parcel in waiting)
+        waiting = itertools.chain(self._estate.outbox.values(), *self._unsealed.values())
+        return any(mark in packed for packed in waiting)
 
     def seal(self) -> tuple[dict[Channel, int], bool]:
         """Put what was posted in the estate. Returns what `release` takes, and whether any entity
         or session is among it.
         """
-        estate, has_party = self._estate, False
+        estate, has_party, self._has_party = self._estate, self._has_party, False
         for to, items in self._unsealed.items():
             channel = self._shard.number, to
             estate.sent.put(channel, number := estate.sent.get(channel, 0) + 1)
             estate.outbox.put((channel, number), pack(items))
-            has_party |= any(item[0] is Item.PARTY for item in items)
         self._unsealed.clear()
         return {channel: estate.sent[channel] for channel, _ in estate.outbox}, has_party
 
@@ -103,7 +105,7 @@ class Couriers:
         if number == estate.received.get(channel, 0) + 1:
             estate.received.put(channel, number)
             self.is_repeat = not estate.stands_for[meant_for]
-            items = unpack(parcel)
+            items = list(map(unpack, unpack(parcel)))
             for kind, *parts in items:
                 self.handlers[kind](*parts)
             if any(item[0] == Item.PARTY for item in items):

@@ -1,10 +1,15 @@
-"""Asking every other shard whether it has a session, or an account."""
+"""Asking every other shard whether it has a session, or an account.
+
+Questions go out in rounds. When a shard dies, all its players ask at once, and a message for each
+would keep the others from renewing their own leases.
+"""
 
 import enum
 import itertools
+import math
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from overworld.cluster.brokers.packing import Packet
@@ -12,7 +17,8 @@ from overworld.cluster.brokers.packing import Packet
 if TYPE_CHECKING:
     from overworld.cluster.shard import Shard
 
-_PATIENCE_S = 0.25
+_PATIENCE_S = 1.0
+_ROUND_EVERY_S = 0.04
 
 
 class Topic(enum.IntEnum):
@@ -33,10 +39,24 @@ class Finding(NamedTuple):
 
 @dataclass
 class _Question:
-    answer: Future[Finding]
+    topic: Topic
+    about: object
+    answer: Future[Finding] = field(default_factory=Future)
+    is_denied: bool = True  # by all who have replied
+
+
+@dataclass
+class _Round:
+    questions: list[_Question]
     unheard: set[int]
     until_s: float
-    is_sure: bool
+    reaches_all: bool
+
+    def end(self) -> None:
+        is_complete = self.reaches_all and not self.unheard
+        for question in self.questions:
+            if not question.answer.done():
+                question.answer.set_result(Finding(0, is_complete and question.is_denied))
 
 
 class Questions:
@@ -45,31 +65,46 @@ class Questions:
     def __init__(self, shard: "Shard") -> None:
         self.answerers: dict[Topic, Callable[[int, Any], Reply]] = {}
         self._shard = shard
-        self._open: dict[int, _Question] = {}
+        self._unsent: list[_Question] = []
+        self._open: dict[int, _Round] = {}
         self._numbers = itertools.count()
+        self._sent_s = -math.inf
 
     def ask(self, topic: Topic, about: object) -> Future[Finding]:
-        shard, number = self._shard, next(self._numbers)
-        others = {member.lease.shard for member in shard.members.others}
-        until_s = shard.now_s() + (_PATIENCE_S if others else 0)
-        question = self._open[number] = _Question(Future(), others, until_s, shard.is_settled)
-        shard.send(None, Packet.QUESTION, number, topic, about)
+        self._unsent.append(question := _Question(topic, about))
+        if self._shard.now_s() - self._sent_s >= _ROUND_EVERY_S:
+            self._send()
         return question.answer
 
-    def receive(self, sender: int, number: int, topic: Topic, about: object) -> None:
-        reply = self.answerers[topic](sender, about) if self._shard.may_act else Reply.SOON
-        self._shard.send(sender, Packet.REPLY, number, reply)
+    def _send(self) -> None:
+        shard, number, members = self._shard, next(self._numbers), self._shard.members
+        questions, self._unsent, self._sent_s = self._unsent, [], shard.now_s()
+        present = set(filter(members.is_present, members.all)) - {shard.number}
+        until_s = self._sent_s + (_PATIENCE_S if present else 0)
+        self._open[number] = _Round(questions, present, until_s, shard.is_settled)
+        shard.send(None, Packet.QUESTION, number, [(each.topic, each.about) for each in questions])
 
-    def note_reply(self, sender: int, number: int, reply: int) -> None:
-        if (question := self._open.get(number)) is not None:
-            question.unheard.discard(sender)
-            question.is_sure &= reply == Reply.NO
-            if reply == Reply.HERE or not question.unheard:
-                found = Finding(sender if reply == Reply.HERE else 0, question.is_sure)
-                self._open.pop(number).answer.set_result(found)
+    def receive(self, sender: int, number: int, questions: list[tuple[Topic, object]]) -> None:
+        replies = [
+            self.answerers[topic](sender, about) if self._shard.may_act else Reply.SOON
+            for topic, about in questions
+        ]
+        self._shard.send(sender, Packet.REPLY, number, replies)
+
+    def note_reply(self, sender: int, number: int, replies: list[Reply]) -> None:
+        if (asked := self._open.get(number)) is None:
+            return
+        asked.unheard.discard(sender)
+        for question, reply in zip(asked.questions, replies, strict=True):
+            question.is_denied &= reply == Reply.NO
+            if reply == Reply.HERE and not question.answer.done():
+                question.answer.set_result(Finding(sender, False))
+        if not asked.unheard:
+            self._open.pop(number).end()
 
     def poll(self) -> None:
+        if self._unsent:
+            self._send()
         now_s = self._shard.now_s()
-        for number in [n for n, question in self._open.items() if question.until_s <= now_s]:
-            question = self._open.pop(number)
-            question.answer.set_result(Finding(0, question.is_sure and not question.unheard))
+        for number in [n for n, asked in self._open.items() if asked.until_s <= now_s]:
+            self._open.pop(number).end()

@@ -16,7 +16,7 @@ import { drawCells } from "./shards.js";
 /** @typedef {{id: number, x: number, y: number, holder: number, type: number, flags: number}} Point */
 
 const POINT_BYTES = 24;
-const [CONTROLLED, IN_SCOPE] = [1, 2];
+const [CONTROLLED, IN_SCOPE, CLONE] = [1, 2, 4];
 const REACH_PX = 14;
 const CROWD = 1500;
 const MOST_NAMED = 24;
@@ -138,7 +138,8 @@ export class WorldMap {
         context.lineTo(originX + place[0] * pxPerM, originY - place[1] * pxPerM);
         context.stroke();
       }
-      context.globalAlpha = overview.chosen && !(point.flags & IN_SCOPE) ? 0.4 : 1;
+      const isFaint = overview.chosen ? !(point.flags & IN_SCOPE) : point.flags & CLONE;
+      context.globalAlpha = isFaint ? 0.4 : 1;
       context.fillStyle = this.#isByAuthority ? held : colors[point.type];
       const radius = (isCrowd ? 1 : 3) * (point.flags & CONTROLLED ? 1.6 : 1);
       if (isCrowd) context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);

@@ -1,4 +1,4 @@
-// A player of benchmarks/ferry.py who crosses borders, and whose shard is then killed.
+// A player of benchmarks/cluster/ferry.py who crosses borders, and whose shard is then killed.
 
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";

@@ -1,11 +1,11 @@
-"""Hand-offs in `Simulation` under `chaos`: python -m benchmarks.cluster_chaos FIRST_SEED COUNT"""
+"""Hand-offs in `Simulation` under `chaos`."""
 
 import logging
-import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from benchmarks import ferry
+from benchmarks.cluster import ferry
+from benchmarks.results import Result
 from overworld.cluster.charter import Terms
 from overworld.cluster.simulated import ShardedSimulation
 from overworld.trials.sharded_trial import ShardedTrial
@@ -39,9 +39,18 @@ def run_seeds(seeds: Iterable[int]) -> tuple[Counter[str], list[str]]:
     return totals, violations
 
 
-if __name__ == "__main__":
-    logging.disable(logging.WARNING)
-    first, count = map(int, sys.argv[1:])
-    for start in range(first, first + count, 25):
-        totals, violations = run_seeds(range(start, min(start + 25, first + count)))
-        print(f"from {start}: {dict(totals)}", *violations, sep="\n", flush=True)
+def cluster_chaos(seconds: float) -> Iterator[Result]:
+    """1,000 seeds of hand-offs in `Simulation` under `chaos`."""
+    logging.disable(logging.WARNING)  # deaths and lost links are the point
+    try:
+        totals, violations = run_seeds(range(round(100 * seconds)))
+    finally:
+        logging.disable(logging.NOTSET)
+    yield Result(
+        f"{totals['seeds']:,} seeds of `chaos` on 2 and 3 simulated shards",
+        f"{len(violations)} violations in {totals['entities_handed_over']:,} hand-offs, "
+        f"{totals['crossings']:,} of them of players, and {totals['deaths']:,} deaths of shards"
+        + "".join(f"; {each}" for each in violations[:3]),
+        "none",
+        not violations,
+    )
