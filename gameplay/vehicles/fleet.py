@@ -20,6 +20,7 @@ from replication.naming import unknown
 from replication.netobjects.entity import ground_point
 
 _DRAUGHT = {BOAT: 1 / 3, SUBMARINE: 0.95}  # of its height
+_DRAWS = 6  # points for each lane that is tried
 UNSEEN_RATIO = 1.15  # of a player's view, which is past where an entity leaves their scope
 
 
@@ -148,12 +149,15 @@ class Fleet:
         sight, from `from_m` to `to_m` away from a place.
         """
         world, (x, y) = self._world, ground_point(near, "hidden_lane_points")
-        angle, far_m = world.rng.uniform((0, from_m), (math.tau, to_m), (16 + 8 * count, 2)).T
-        _, _, points = free_lane_points(
-            world, self.entity, x + far_m * np.cos(angle), y + far_m * np.sin(angle)
-        )
+        watchers, tries = Watchers.of(world), 16 + 8 * count
+        angle, far_m = world.rng.uniform((0, from_m), (math.tau, to_m), (_DRAWS * tries, 2)).T
+        xs, ys = x + far_m * np.cos(angle), y + far_m * np.sin(angle)
+        # Among many players few points are unseen, and that is far cheaper to learn than a lane.
+        if not len(unseen := np.flatnonzero(watchers.beyond_view_m(xs, ys, UNSEEN_RATIO) > 0)):
+            return np.zeros((0, 4))
+        _, _, points = free_lane_points(world, self.entity, xs[unseen[:tries]], ys[unseen[:tries]])
         far_m = np.hypot(points[:, 0] - x, points[:, 1] - y)
-        is_unseen = Watchers.of(world).beyond_view_m(points[:, 0], points[:, 1], UNSEEN_RATIO) > 0
+        is_unseen = watchers.beyond_view_m(points[:, 0], points[:, 1], UNSEEN_RATIO) > 0
         return points[is_unseen & (from_m <= far_m) & (far_m <= to_m)][:count]
 
     @property

@@ -47,6 +47,25 @@ def test_the_cause_the_place_and_the_armour_decide_what_is_lost(blow, points, ar
     assert (knight.health.points, knight.health.armour) == pytest.approx((points, armour))
 
 
+def test_a_step_can_be_replaced_and_one_that_is_added_can_cancel_the_rest():
+    game = ow.Game("joust", entities=[Knight])
+    damage, told = game.use(Damage()), []
+    game.on_event(Hurt)(lambda world, event: told.append(event.amount))
+    assert " ".join(damage.steps) == "attacker weapon location armour amount credit crime"
+    damage.steps["armour"] = lambda world, blow: setattr(blow, "amount", blow.amount / 4)
+
+    def parry(world, blow):
+        blow.is_cancelled = blow.location == "head"
+
+    damage.add_step("parry", parry, after="location")
+    sim = ow.Simulation(game)
+    knight = sim.world.spawn(Knight, health={"armour": 50})
+    for height_m in (1.7, 1.0):
+        hurt(sim.world, knight, 20, height_m=height_m)
+    sim.step()
+    assert (told, knight.health.points, knight.health.armour) == ([5], 95, 50)
+
+
 def test_two_fatal_blows_in_one_tick_give_one_kill_to_the_first():
     sim, told = joust()
     red, blue, victim = sim.world.spawn_many(Knight, at=[(1, 5), (9, 5), (5, 5)])

@@ -8,6 +8,7 @@ from overworld.kits.sky import Sky
 from overworld.kits.terrain import Road, Terrain, sketch
 from overworld.kits.traffic import Traffic, TrafficLight
 from overworld.kits.vehicles import Drive, Rider, Vehicle, Vehicles
+from overworld.measuring import metrics_of
 
 CROSS = [Road([(20, 190), (360, 190)], width_m=12), Road([(190, 20), (190, 360)])]
 LAND = sketch(384, roads=CROSS, points=[("park", x, 185.1) for x in range(40, 340, 30)])
@@ -124,6 +125,26 @@ def test_a_car_stops_for_what_is_in_its_lane_and_then_goes_round(what):
     assert car.transform.x > 105
     assert car.transform.y == pytest.approx(LANE_Y, abs=0.5)
     assert (thing.transform.x, thing.transform.y) == at
+
+
+def test_a_car_that_is_jammed_for_long_is_taken_away_but_not_in_sight():
+    sim = town(traffic_cars=2, parked_cars=0)
+    fleet, cars = Vehicles.of(sim.world), []
+    for x in (160, 90):
+        fleet.spawn("truck", (x + 10, LANE_Y), np.pi / 2)
+        cars.append(
+            fleet.spawn("sedan", (x, LANE_Y), origin="ambient", presence={"clean_up": False})
+        )
+        cars[-1].tasks.start(Drive("cruise"))
+    sim.join()
+    sim.run(seconds=4)
+    for car in cars:
+        car.helm.waited_s = 70
+    sim.run(seconds=4)
+    assert [car.alive for car in cars] == [True, True]
+    sim.run(seconds=2)
+    assert [car.alive for car in cars] == [True, False]
+    assert metrics_of(sim.world, pytest.fail)["traffic_jams_cleared"] == 1
 
 
 def test_a_side_road_gives_way():
