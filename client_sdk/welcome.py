@@ -1,21 +1,46 @@
 """The server's answer to a hello."""
 
 import functools
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from client_sdk.mirror import Mirror
+from gameplay.engine.game import MAX_SIZE_M, MAX_TICK_HZ
+from gameplay.engine.guard import Guard
 from gameplay.engine.rooms import RoomInfo
 from gameplay.engine.tasks.lanes import KIND
 from gameplay.engine.tasks.node import Tasks
+from gameplay.engine.tasks.runner import TaskRunner
 from netcore.closing import PeerFault
 from netcore.messages import pack, unpack
 from replication.netobjects.schema import Schema
-from replication.synctree.fields import DeclarationError
+from replication.netobjects.store import Store
+from replication.synctree.fields import MAX_STEPS, Int
+
+_TICK = Int(0, MAX_STEPS)
 
 
 @functools.lru_cache(maxsize=16)
 def _schema_from(packed: bytes) -> Schema:
-    return Schema.from_description(unpack(packed, "the schema"), {KIND: Tasks})
+    return schema_from(unpack(packed, "the schema"))
+
+
+def schema_from(described: Mapping[str, Any]) -> Schema:
+    """One that a mirror can be made of. A malformed description can raise anything."""
+    x_m, y_m = described["size_m"]
+    is_sized = 0 < x_m <= MAX_SIZE_M and 0 < y_m <= MAX_SIZE_M
+    if not (is_sized and 0 < described["tick_hz"] <= MAX_TICK_HZ):
+        raise ValueError("a size or a rate is out of range")
+    schema = Schema.from_description(described, {KIND: Tasks})
+    for layout, kind in zip(schema.layouts, described["types"], strict=True):
+        paths = [f"{n['path']}.{f['name']}" for n in kind["nodes"] for f in n["fields"]]
+        if (layout.name, [lane.path for lane in layout.lanes]) != (kind["name"], paths):
+            raise ValueError(f"the fields of {layout.name} are out of order")
+    mirror = Mirror(Store(schema, is_mirror=True), "")
+    TaskRunner(mirror._store, mirror, Guard("in a schema", float, Counter(), raises=True))
+    return schema
 
 
 @dataclass(frozen=True)
@@ -63,9 +88,9 @@ class Welcome:
                 int(welcome["moves"]),
                 welcome["answers"],
                 {str(offer): str(name) for offer, name in welcome.get("assets", {}).items()},
-                int(welcome.get("tick", 0)),
+                _TICK.check(welcome.get("tick", 0), "the tick"),
                 welcome.get("fallbacks"),
                 None if (applied := welcome.get("inputs_applied")) is None else int(applied),
             )
-        except (LookupError, TypeError, ValueError, AttributeError, DeclarationError) as error:
-            raise PeerFault(f"the welcome is malformed: {error!r}") from None
+        except Exception as error:  # classes are made from it, which can fail in many ways
+            raise PeerFault(f"the welcome is malformed: {error!r:.200}") from None

@@ -2,7 +2,9 @@
 
 import functools
 import json
+import math
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -15,6 +17,9 @@ from gameplay.terrain.tiles import TerrainError, Tile, TileKey, decode_tile
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 BLOB_FOLDER = "blobs"
+
+_HASH = re.compile(r"[0-9a-f]{32}")
+_MALFORMED = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 
 hash_of = ow.Assets.hash_of
 
@@ -51,12 +56,27 @@ class Manifest:
             fields["size_m"] = tuple(fields["size_m"])
             fields["places"] = {name: tuple(at) for name, at in fields["places"].items()}
             manifest = cls(**fields)
-            columns, rows = tiles_across(manifest.size_m)
-            if len(manifest.tiles) != columns * rows:
-                raise ValueError(f"it lists {len(manifest.tiles)} tiles, not {columns * rows}")
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            manifest._check()
+        except _MALFORMED as error:
             raise TerrainError(f"its manifest is damaged: {error}") from None
         return manifest
+
+    def _check(self) -> None:
+        points = [self.size_m, (self.sea_level_m, 0), *self.places.values()]
+        if not all(math.isfinite(x) and math.isfinite(y) for x, y in points):
+            raise ValueError("a size or a place is not finite")
+        lists = self.districts, self.prop_kinds, self.point_kinds, self.tiles, self.maps
+        if not all(type(it) is list and set(map(type, it)) <= {str} for it in lists):
+            raise ValueError("a list of names holds something else")
+        if not (self.districts and min(self.size_m) > 0):
+            raise ValueError("it has no district, or no area")
+        count = math.prod(tiles_across(self.size_m))
+        if len(self.tiles) != count or len(self.maps) not in (0, count):
+            raise ValueError(f"it lists {len(self.tiles)} tiles, not {count}, or too few maps")
+        # Each is used as a file's name.
+        others = (name for name in (self.overview, self.roads) if name != "")
+        if not all(map(_HASH.fullmatch, [*self.tiles, *self.maps, *others])):
+            raise ValueError("a blob's name is not a hash")
 
 
 class Atlas:
@@ -102,8 +122,17 @@ class Atlas:
         return blob
 
     def tile(self, key: TileKey) -> Tile:
+        named = self.manifest
         try:
-            return decode_tile(self.blob(self.manifest.tiles[key[1] * self.columns + key[0]]))
+            tile = decode_tile(self.blob(named.tiles[key[1] * self.columns + key[0]]))
+            for numbers, names in (
+                (tile["district"], named.districts),
+                (tile["props"]["kind"], named.prop_kinds),
+                (tile["points"]["kind"], named.point_kinds),
+            ):
+                if numbers.size and numbers.max() >= len(names):
+                    raise TerrainError("it has a district or a kind that the manifest lacks")
+            return tile
         except TerrainError as error:
             raise TerrainError(f"the tile {key} is damaged: {error}") from None
 

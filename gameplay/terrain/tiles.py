@@ -1,6 +1,5 @@
 """One tile, and its bytes."""
 
-import math
 import zlib
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -51,6 +50,9 @@ def decode_tile(data: bytes) -> Tile:
         raise TerrainError("it has an unknown type of ground")
     for name in THINGS:
         things = tile[name]
-        if len(things) > MAX_THINGS or not math.isfinite(abs(things["x"] + things["y"]).sum()):
+        reals = [
+            things[part] for part in ("x", "y", "heading") if part in (things.dtype.names or ())
+        ]
+        if len(things) > MAX_THINGS or not np.isfinite(reals).all():
             raise TerrainError(f"its {name} are too many, or not at finite places")
     return tile

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from client_sdk.mirror import Mirror
-from gameplay.engine.game import MAX_SIZE_M, MAX_TICK_HZ, Game
+from client_sdk.welcome import schema_from
+from gameplay.engine.game import Game
 from gameplay.engine.guard import Guard
 from gameplay.engine.tasks.lanes import CHILD_NODES, KIND
-from gameplay.engine.tasks.node import Tasks
 from gameplay.engine.tasks.runner import TaskRunner
 from netcore.messages import pack, unpack
 from replication.netobjects.look import Look
-from replication.netobjects.schema import Schema
 from replication.netobjects.store import Store
 from replication.synctree.layout import NodeLayout, TypeLayout
 from replication.synctree.nodes import Audience
@@ -37,24 +36,16 @@ class Header:
         self.world: str = header["world"]
         self.is_private = bool(header["private"])
         self.view_m = float(header["view_m"])
-        described = header["schema"]
-        x_m, y_m = described["size_m"]
         if not (self.game and isinstance(self.game, str) and isinstance(self.world, str)):
             raise TypeError("a name is not text")
-        is_sized = 0 < x_m <= MAX_SIZE_M and 0 < y_m <= MAX_SIZE_M and self.view_m > 0
-        if not (is_sized and 0 < described["tick_hz"] <= MAX_TICK_HZ):
-            raise ValueError("a size or a rate is out of range")
-        self.schema = schema = Schema.from_description(described, {KIND: Tasks})
-        for cls, layout, kind in zip(
-            schema.classes, schema.layouts, described["types"], strict=True
-        ):
-            paths = [f"{n['path']}.{f['name']}" for n in kind["nodes"] for f in n["fields"]]
-            if (layout.name, [lane.path for lane in layout.lanes]) != (kind["name"], paths):
-                raise ValueError(f"the fields of {layout.name} are out of order")
+        if not self.view_m > 0:
+            raise ValueError("its view is out of range")
+        self.schema = schema = schema_from(header["schema"])
+        for cls, layout in zip(schema.classes, schema.layouts, strict=True):
             if hints := header["looks"].get(layout.name):
                 colors = {"colors": dict(hints["colors"])} if "colors" in hints else {}
                 cls._look = Look(**hints | colors)
-        _ = schema.looks, self.new_mirror()
+        _ = schema.looks
 
     def for_world(self, name: str) -> "Header":
         other = copy.copy(self)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Self
 
-import msgpack
 import zstandard
 
 from gameplay.engine.errors import SaveError
-from netcore.messages import pack
+from gameplay.engine.saving.shapes import COUNT, ID, Damaged, MapOf, check_shape, reading
+from netcore.messages import pack, unpack
 from overworld.saving.sqlite_store import SqliteStore
 from overworld.saving.store import SaveStore
 
@@ -21,10 +21,18 @@ PROFILE_BUCKETS = 1024
 
 _DIGEST_BYTES = 16
 _IDS_PAST_DAMAGE = 1 << 40
-
-
-class Damaged(SaveError):
-    """Bytes that are not those that were written."""
+_MOST_CHUNK_BYTES = 1 << 31
+_MOST_WINDOW_BYTES = 8 << 20  # many times what the writer uses
+_WORLD = {"code": str, "is_open": bool, "is_room": bool, "tick": COUNT, "chunks": [bytes]}
+_MANIFEST = {
+    "number": COUNT,
+    "game": str,
+    "migrations": [str],
+    "saved_at_s": float,
+    "next_id": ID,
+    "worlds": MapOf(str, _WORLD | {"tunables": MapOf(str, object)}),
+    "profiles": MapOf(range(PROFILE_BUCKETS), bytes),
+}
 
 
 def digest_of(data: bytes) -> bytes:
@@ -47,6 +55,14 @@ def sealed(value: object) -> bytes:
     """What is under a key that is not a chunk's: a digest, the format, and the value."""
     body = FORMAT.to_bytes(2) + zstandard.compress(pack(value), 1)
     return digest_of(body) + body
+
+
+def _decompressed(stored: bytes) -> bytes:
+    """As a stream, since `zstandard.decompress` allocates whatever size a frame claims."""
+    if not 0 <= zstandard.frame_content_size(stored) <= _MOST_CHUNK_BYTES:
+        raise ValueError("its size is out of range")
+    inflater = zstandard.ZstdDecompressor(max_window_size=_MOST_WINDOW_BYTES).decompressobj()
+    return inflater.decompress(stored)
 
 
 @dataclass(frozen=True)
@@ -108,7 +124,7 @@ class Archive:
             raise Damaged(f"it is damaged: {what} is missing")
         return data
 
-    def _unsealed(self, key: str, what: str) -> Any:
+    def _unsealed(self, key: str, what: str, shape: object) -> Any:
         data = self._get(key, what)
         digest, body = data[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
         if digest != digest_of(body):
@@ -118,10 +134,17 @@ class Archive:
                 f"it was written by a newer Overworld, in format {version}, and this one reads up "
                 f"to {FORMAT}"
             )
-        return msgpack.unpackb(zstandard.decompress(body[2:]), strict_map_key=False)
+        with reading(what):
+            check_shape(value := unpack(_decompressed(body[2:]), what), shape, "it")
+        return value
 
     def manifest(self, number: int) -> Manifest:
-        return Manifest(**self._unsealed(save_key(number), "its list of chunks"))
+        with reading(what := "its list of chunks"):
+            manifest = Manifest(**self._unsealed(save_key(number), what, _MANIFEST))
+            codes = {world["code"] for world in manifest.worlds.values()}
+            if not (manifest.when and len(codes) == len(manifest.worlds)):
+                raise ValueError("two worlds have one code")
+        return manifest
 
     def stored_chunk(self, digest: bytes, what: str) -> bytes:
         data = self._get(chunk_key(digest), f"a chunk of {what}")
@@ -130,13 +153,16 @@ class Archive:
         return data
 
     def chunk(self, digest: bytes, what: str) -> bytes:
-        return zstandard.decompress(self.stored_chunk(digest, what))
+        with reading(f"a chunk of {what}"):
+            return _decompressed(self.stored_chunk(digest, what))
 
     def bucket(self, manifest: Manifest, number: int) -> dict[str, bytes]:
         """Packed profiles, by account."""
         if (digest := manifest.profiles.get(number)) is None:
             return {}
-        return dict(msgpack.unpackb(self.chunk(digest, "the profiles")))
+        with reading(what := "the profiles"):
+            check_shape(bucket := unpack(self.chunk(digest, what), what), MapOf(str, bytes), "it")
+        return dict(bucket)
 
     def verified(self, number: int) -> Manifest:
         manifest = self.manifest(number)
@@ -147,7 +173,7 @@ class Archive:
     def free_id(self, manifest: Manifest) -> int:
         """The lowest from which no id has been handed out."""
         try:
-            return max(int(self._unsealed(IDS, "the record of ids")), manifest.next_id)
+            return max(int(self._unsealed(IDS, "the record of ids", ID)), manifest.next_id)
         except Damaged:
             return manifest.next_id + (_IDS_PAST_DAMAGE if manifest.number else 0)
 

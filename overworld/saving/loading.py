@@ -3,13 +3,12 @@
 import contextlib
 from typing import Any
 
-import msgpack
-
 from gameplay.engine.errors import SaveError
 from gameplay.engine.game import Game
 from gameplay.engine.saving.fitting import Fitter, check_written
 from gameplay.engine.saving.migrating import Kind, check_known, migrate
-from netcore.messages import pack
+from gameplay.engine.saving.shapes import MapOf, check_shape, reading
+from netcore.messages import pack, unpack
 from overworld.saving.archive import Archive, Manifest, bucket_of, digest_of
 
 PROFILE = "profile"  # what a migration calls it
@@ -63,7 +62,10 @@ def read_profile(archive: Archive, manifest: Manifest, game: Game, account: str)
     try:
         if (packed := archive.bucket(manifest, bucket_of(account)).get(account)) is None:
             return {}
-        applied, values = msgpack.unpackb(packed, strict_map_key=False)
+        with reading("it"):
+            applied, values = unpack(packed, "a profile")
+            check_shape(applied, [str], "its list of migrations")
+            check_shape(values, MapOf(str, object), "its map of fields")
         kind, fitter = Kind(PROFILE, [values]), Fitter()
         migrate(applied, game._save_migrations, lambda: [kind])
         check_written(kind, game._profile._fields)

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from gameplay.engine.engine import Engine
 from gameplay.engine.errors import JoinRefused, SaveError
 from gameplay.engine.saving.capturing import capture
+from gameplay.engine.saving.checking import check_world
 from gameplay.engine.saving.document import decode
 from gameplay.engine.saving.encoding import encode
 from gameplay.engine.saving.restoring import restore
 from gameplay.engine.saving.scratch import Scratch
+from gameplay.engine.saving.shapes import reading
 from gameplay.engine.stages import Stage
 from netcore.closing import CloseCode
 from overworld.saving.archive import Archive
@@ -40,6 +42,9 @@ class Shelf(Stored):
             name: {key: world[key] for key in ("code", "is_room", "tunables")}
             for name, world in writer.latest.worlds.items()
         }
+        for name in self._about:
+            with self._refusing(name), reading("its name"):
+                host.directory.check_free(name)
         self._names = {about["code"]: name for name, about in self._about.items()}
         self._ended = {  # by the game, so that no join reopens them
             name for name, world in writer.latest.worlds.items() if world.get("is_ended")
@@ -123,7 +128,12 @@ class Shelf(Stored):
             else:
                 digests = self._writer.latest.worlds[name]["chunks"]
                 chunks = [self._archive.chunk(digest, f"world {name!r}") for digest in digests]
-            saved = decode(chunks)
+            with reading("a part of it"):
+                check_world(saved := decode(chunks))
+                if saved.facts["room"]["code"] != engine.room.code:
+                    raise ValueError("its code is not the one that is listed")
+        for each in saved.types:
+            engine.around.ids.reserve(int(each.own["id"].max(initial=0)))
         # Its players leave as it loads, and what they carry is lost if a profile fails only then.
         for session in saved.facts["sessions"] if cls else ():
             self._host.profiles.of(session["account"], cls)

@@ -49,6 +49,8 @@ export class Field {
     this.stepsPerTurn = 2 ** (schema.bits ?? 0);
     this.scale = this.kind === "angle" ? this.stepsPerTurn / TURN : 1 / (schema.step ?? 1);
     this.defaultSteps = this.isStepped ? this.toSteps(schema.default ?? 0) : 0;
+    if (!Number.isSafeInteger(this.defaultSteps))
+      throw new Malformed(`the field ${this.name} has no valid default`);
     this.defaultValue = this.isPacked ? frozen(schema.default) : this.toValue(this.defaultSteps);
   }
 

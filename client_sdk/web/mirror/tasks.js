@@ -22,7 +22,7 @@ const Extra = { CHANNEL: 0, PRIORITY: 1, SUBTASKS: 5 };
 export function tasksOf(row, types = []) {
   return row.layout.nodes.flatMap(({ bit, schema: { traits } }) => {
     const node = row.nodes[bit];
-    if (traits?.kind !== "tasks" || !node.tree) return [];
+    if (traits?.kind !== "tasks" || !node?.tree) return [];
 
     /** @type {(packed: any[], isRoot: boolean) => Task} */
     const read = ([index, , status, , values, rest], isRoot) => {
@@ -43,6 +43,10 @@ export function tasksOf(row, types = []) {
         ),
       };
     };
-    return /** @type {any[][]} */ (unpack(node.tree)).slice(1).map((each) => read(each, true));
+    try {
+      return /** @type {any[][]} */ (unpack(node.tree)).slice(1).map((each) => read(each, true));
+    } catch {
+      return []; // as in Python, a tree that cannot be read has no tasks
+    }
   });
 }

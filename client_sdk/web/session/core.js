@@ -190,6 +190,9 @@ export class Core {
 
   /** @param {import("./session.js").Welcome} welcome */
   #welcome(welcome) {
+    const counts = [welcome?.moves, welcome?.commands_received];
+    if (!counts.every((count) => Number.isSafeInteger(count) && count >= 0))
+      throw new Malformed("the welcome has a count that is not a whole number");
     const before = this.secret && this.session;
     if (before && welcome.schema_hash === before.welcome.schema_hash)
       welcome.schema ??= before.schema;

@@ -46,6 +46,9 @@ export class Session {
     this.tick = welcome.tick ?? 0;
     if (!Number.isSafeInteger(this.tick)) throw new Malformed("the tick is not a whole number");
     this.schema = welcome.schema;
+    const isNamed = (/** @type {{name: string}} */ { name }) => typeof name === "string";
+    for (const struct of [...this.schema.events, ...this.schema.commands])
+      if (![struct, ...struct.fields].every(isNamed)) throw new Malformed("a name is not text");
     this.viewM = welcome.view_m;
     this.room = roomInfo(welcome.room);
     this.isSpectator = Boolean(welcome.spectator);
@@ -97,7 +100,8 @@ export class Session {
   /** @type {(typeName: string, values: Record<string, any>, world: import("../mirror/world.js").World) => GameEvent} */
   #event(typeName, values, world) {
     const type = this.schema.events.find((each) => each.name === typeName);
-    if (!type) throw new Malformed(`the game has no event ${typeName}`);
+    if (!type) throw new Malformed("the game has no such event");
+    if (Object(values) !== values) throw new Malformed(`the event ${typeName} has no fields`);
     const fields = type.fields.map(({ name, kind }) => [
       propertyFor(name, ["typeName"], Object.keys(values)),
       kind === "ref" ? world.get(values[name]) : values[name],

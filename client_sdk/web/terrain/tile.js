@@ -90,7 +90,9 @@ async function inflate(blob) {
     .getReader();
   const whole = new Uint8Array(MOST_BYTES);
   for (let size = 0; ;) {
-    const { value } = await reader.read();
+    const { value } = await reader.read().catch((cause) => {
+      throw new Malformed("it cannot be decompressed", { cause });
+    });
     if (!value) return whole.subarray(0, size);
     if (size + value.length > MOST_BYTES) throw new Malformed("it is too large");
     whole.set(value, size);

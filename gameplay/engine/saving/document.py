@@ -10,6 +10,7 @@ import numpy as np
 from gameplay.engine.saving.encoding import CELLS
 from gameplay.engine.saving.migrating import Keyed, Kind, Row
 from gameplay.engine.saving.plain import unpack_plain
+from gameplay.engine.saving.shapes import check_whole
 from gameplay.engine.saving.task_trees import SavedTasks
 from replication.netobjects.schema import STATE_TYPE
 from replication.synctree.containers import container_from
@@ -136,6 +137,7 @@ def decode(chunks: Iterable[bytes]) -> SavedWorld:
 def _pieces(chunks: Iterable[bytes]) -> Iterator[Any]:
     unpacker = msgpack.Unpacker(strict_map_key=False, max_buffer_size=0)
     for chunk in chunks:
+        check_whole(chunk)
         unpacker.feed(chunk)
         yield from unpacker
 
@@ -143,7 +145,7 @@ def _pieces(chunks: Iterable[bytes]) -> Iterator[Any]:
 def _cells(pieces: Iterator[Any], count: int) -> Any:
     cells = bytearray()
     while len(cells) < count * CELLS.itemsize:
-        cells += next(pieces)
+        cells += memoryview(next(pieces))
     return np.frombuffer(cells, CELLS)
 
 

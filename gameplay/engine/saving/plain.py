@@ -1,6 +1,7 @@
 """msgpack for the values that a game hands to a save. Reading one runs no code that it names."""
 
 import io
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from gameplay.engine.saving.shapes import check_whole
 from replication.netobjects.entity import Entity
 
 TUPLE, SET, FROZEN_SET, BIG_INT, ARRAY, ENTITY, GENERATOR = range(1, 8)  # extension types
 
+_MOST_POOL_WORDS = 1024  # numpy's is 4
 _COLLECTIONS: dict[int, Any] = {TUPLE: tuple, SET: set, FROZEN_SET: frozenset}
 _BIT_GENERATORS: dict[str, Any] = {
     name: getattr(np.random, name) for name in ("MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64")
@@ -75,15 +78,28 @@ def unpack_plain(packed: bytes, find: Callable[[Handle], object] = lambda handle
         if code == BIG_INT:
             return int(data, 16)
         if code == ARRAY:
-            return np.load(io.BytesIO(data), allow_pickle=False)
+            return _array_from(data)
         parts = unpack_plain(data, find)
         if code == ENTITY:
             return find(Handle(*parts))
         if code == GENERATOR:
             state, seeds = parts
+            if seeds.get("pool_size", 0) > _MOST_POOL_WORDS:
+                raise ValueError("a generator's pool of seeds is too large")
             bits = _BIT_GENERATORS[state["bit_generator"]](np.random.SeedSequence(**seeds))
             bits.state = state
             return np.random.Generator(bits)
         return _COLLECTIONS[code](parts)
 
+    check_whole(packed)
     return msgpack.unpackb(packed, strict_map_key=False, ext_hook=extension)
+
+
+def _array_from(data: bytes) -> Any:
+    """numpy allocates for the shape that a header claims, before it looks for the cells."""
+    file, npy = io.BytesIO(data), np.lib.format
+    is_first = npy.read_magic(file) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(file)
+    if math.prod(shape) * dtype.itemsize > len(data):
+        raise ValueError("an array is cut short")
+    return np.load(io.BytesIO(data), allow_pickle=False)

@@ -14,6 +14,7 @@ from gameplay.engine.saving.filling import Filler
 from gameplay.engine.saving.fitting import Fitter, check_written, refuse_missing
 from gameplay.engine.saving.migrating import migrate
 from gameplay.engine.saving.plain import Handle, pack_plain, unpack_plain
+from gameplay.engine.saving.shapes import COUNT, check_shape, reading
 from gameplay.engine.saving.stowed import Stowed
 from gameplay.engine.saving.task_trees import TreeWriter
 from gameplay.engine.stages import Stage
@@ -26,9 +27,10 @@ from replication.synctree.records import Event, Message, Record
 
 def restore(engine: Engine, saved: SavedWorld) -> None:
     """Raises SaveError if the save does not fit the game. `saved` is used up."""
-    restoring = _Restoring(engine, saved)
-    had_dying = restoring.run(is_whole=True)
-    sessions = _seat_sessions(engine, saved.facts, restoring._entity)
+    with reading("a part of it"):
+        restoring = _Restoring(engine, saved)
+        had_dying = restoring.run(is_whole=True)
+        sessions = _seat_sessions(engine, saved.facts, restoring._entity)
     awaken(engine)
     for session in sessions:
         engine.leave(session)
@@ -89,6 +91,7 @@ class _Restoring:
         engine.running_ticks = engine.tasks.now_tick = self._ticks(facts["running_ticks"])
         engine.tick = self._ticks(facts["tick"])
         world.seed, world.rng = facts["seed"], unpack_plain(facts["rng"])
+        check_shape(world.rng, np.random.Generator, "its generator")
         self._restore_room()
         self._restore_entities(is_whole)
         self._restore_timers_and_messages()
@@ -103,6 +106,7 @@ class _Restoring:
     def _ticks(self, saved: int) -> int:
         """Game time is kept across a change of `tick_hz`."""
         ticks: int = round(saved * self._ratio)
+        check_shape(ticks, COUNT, "a tick")
         return ticks
 
     def _restore_room(self) -> None:

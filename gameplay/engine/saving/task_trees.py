@@ -12,6 +12,7 @@ import msgpack
 from gameplay.engine.errors import SaveError
 from gameplay.engine.saving.fitting import Fitter, check_written, refuse_missing
 from gameplay.engine.saving.migrating import Kind
+from gameplay.engine.saving.shapes import check_whole
 from gameplay.engine.tasks.stock import Wait
 from gameplay.engine.tasks.task import AT_ONCE, DONE, PENDING, Task
 from gameplay.engine.tasks.writing import ARRIVAL, CHANNEL, CHILDREN, EVENTS, PRIORITY
@@ -36,6 +37,7 @@ class SavedTasks:
     def open(self, packed: bytes | None, channels: list[str], *, is_hidden: bool) -> Tree | None:
         if packed is None:
             return None
+        check_whole(packed)
         parts, head = msgpack.unpackb(packed, strict_map_key=False), 1 + is_hidden
         for entry in parts[head:]:
             self._name_fields(entry)
