@@ -232,14 +232,7 @@ def test_the_demo_draws_a_map_and_opens_a_browser_if_there_is_a_display(display,
     variables = environment(TERM="xterm", COLUMNS="100", LINES="30", PYTHONUTF8="1")
     variables |= {"BROWSER": str(browser), "DISPLAY": display, "WAYLAND_DISPLAY": ""}
     command = [*COMMAND, "demo", "roam", "--players", "5"]
-    with subprocess.Popen(
-        command,
-        stdout=theirs,
-        stderr=theirs,
-        env=variables,
-        # A test run that is a background job passes on an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as demo:
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=variables) as demo:
 
         def read_until(text):
             screen, deadline = b"", time.monotonic() + 200

@@ -57,8 +57,8 @@ def test_the_same_seed_sends_the_same_bytes_and_another_seed_does_not():
 
 def test_another_process_sends_the_same_bytes():
     code = f"import runpy; print(runpy.run_path({__file__!r})['digest_of_a_run'](1))"
-    env = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": str(Path(__file__).parents[1])}
-    other = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
+    options = {"cwd": Path(__file__).parents[1], "env": os.environ | {"PYTHONHASHSEED": "7"}}
+    other = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
     assert other.stdout.strip() == digest_of_a_run(1), other.stderr
 
 
