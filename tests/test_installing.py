@@ -12,30 +12,47 @@ from commandline import ROOT, environment
 
 pytestmark = pytest.mark.timeout(600)
 
+LEFT_TO_COMPILE = "align_kernels"
+
 
 def run(*command, cwd):
-    variables = {name: value for name, value in environment().items() if name != "PYTHONPATH"}
+    variables = {
+        k: v for k, v in environment().items() if not k.startswith(("NUMBA_", "PYTHONPATH"))
+    }
     return subprocess.run(command, cwd=cwd, env=variables, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
 def elsewhere(tmp_path_factory):
     folder = tmp_path_factory.mktemp("elsewhere")
-    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
     return folder
 
 
+def lend_kernels(packages):
+    """All but one module's, of those that the checkout has cached: compiling takes a minute."""
+    for cached in ROOT.glob("*/*/__pycache__/*.nb[ic]"):
+        copy = packages / cached.relative_to(ROOT)
+        if copy.parent.parent.is_dir() and not cached.name.startswith(LEFT_TO_COMPILE):
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy(cached, copy)
+
+
 def install_and_load_test(source, folder):
-    pip = (folder / "venv/bin/python", "-m", "pip")
+    pip = (sys.executable, "-m", "pip", "--python", folder / "venv/bin/python")
+    (packages,) = folder.glob("venv/lib/*/site-packages")
     run(*pip, "uninstall", "--yes", "overworld", cwd=folder)
-    done = run(*pip, "install", "--constraint", ROOT / "constraints.txt", source, cwd=folder)
+    options = ("--no-compile", "--constraint", ROOT / "constraints.txt")
+    done = run(*pip, "install", *options, source, cwd=folder)
     assert done.returncode == 0, done.stderr
+    lend_kernels(packages)
     arguments = ("--players", "20", "--seconds", "2", "--json", "--report", "report.html")
     done = run(folder / "venv/bin/overworld", "loadtest", "roam", *arguments, cwd=folder)
     assert done.stdout, done.stderr
     found = json.loads(done.stdout)
     assert (found["entities"], found["verified_bots"], found["mismatches"]) == (10_020, 20, 0)
     assert f"Report: {arguments[-1]}" in done.stderr
+    assert list(packages.glob(f"replication/*/__pycache__/{LEFT_TO_COMPILE}.*.nbc"))
 
 
 def test_the_wheel_runs_a_load_test(elsewhere):
