@@ -183,6 +183,8 @@ def _look_for(world: ow.World, player: Any, officers: list[Any]) -> tuple[bool, 
     sight_m = np.array([it.senses.sight_m for it in officers])
     sees = far_m < sight_m * np.where(eyes[:, 2] > chest[2] + 10, _FROM_THE_AIR, 1)
     sees[sees] = Terrain.of(world).ray(eyes[sees], chest) == 1
-    near = np.flatnonzero(sees & (far_m < _ARREST_M[fleet.vehicle_of(player) is not None]))
+    at = player.transform
+    apart_m = np.linalg.norm(eyes - (at.x, at.y, at.z + EYES_M), axis=1)  # however tall either is
+    near = np.flatnonzero(sees & (apart_m < _ARREST_M[fleet.vehicle_of(player) is not None]))
     is_held = any(fleet.vehicle_of(officers[n]) is None for n in near)
     return bool(sees.any()), is_held and speed_m_s(world, player) < _ARREST_M_S
