@@ -13,6 +13,7 @@ from benchmarks import (
     baking,
     crossing,
     emergence,
+    hostile,
     in_memory,
     minds,
     on_sockets,
@@ -21,6 +22,7 @@ from benchmarks import (
     rivals,
     rooms,
     saving,
+    soak,
     town,
     traffic,
     viewer,
@@ -39,6 +41,7 @@ BENCHMARKS = {
     for run in (
         on_sockets.thousand,
         on_sockets.tasks,
+        hostile.hostile,
         in_memory.scaling,
         in_memory.still,
         viewer.viewer,
@@ -77,6 +80,7 @@ def _printed(results: Iterable[R]) -> list[R]:
 def main() -> int:
     known = {name: run.__doc__ for name, run in (*RIVALS.items(), *BENCHMARKS.items())}
     known = {"rivals": f"The next {len(RIVALS)}, whose table and plot go in the docs.", **known}
+    known["soak"] = soak.soak.__doc__
     listing = "\n".join(f"  {name:17}{summary}" for name, summary in known.items())
     parser = argparse.ArgumentParser(
         "scripts/bench",
@@ -84,16 +88,17 @@ def main() -> int:
         epilog=f"benchmarks:\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("names", nargs="*", metavar="NAME", help="by default, all")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="by default, all but soak")
     parser.add_argument("--seconds", type=float, default=10, help="the length of a run on sockets")
     parser.add_argument(
         "--scale", type=float, default=1, help="try the rivals with this share of their players"
     )
+    parser.add_argument("--minutes", type=float, default=soak.MINUTES, help="the soak's length")
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(known):
         parser.error(f"there is no benchmark {name!r}; there are: {', '.join(known)}")
-    if not (arguments.seconds > 0 and 0 < arguments.scale <= 1):
-        parser.error("--seconds must be above 0, and --scale above 0 and at most 1")
+    if not (arguments.seconds > 0 and arguments.minutes > 0 and 0 < arguments.scale <= 1):
+        parser.error("--seconds and --minutes must be above 0, and --scale above 0 and at most 1")
 
     machine = f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores"
     print(machine)
@@ -105,6 +110,7 @@ def main() -> int:
         publish(compared, machine, Path(__file__).parent.parent / "docs")
     others = [BENCHMARKS[name] for name in names if name in BENCHMARKS]
     results = _printed(row for run in others for row in run(arguments.seconds))
+    results += _printed(soak.soak(60 * arguments.minutes)) if "soak" in names else []
     return int(not (all(row.is_met for row in compared) and all(row.is_met for row in results)))
 
 

@@ -15,6 +15,11 @@ def main():
     parser.add_argument("--cases", type=int, default=1_000_000, help="for each; by default 1000000")
     parser.add_argument("--seconds", type=float, default=math.inf, help="the most CPU for each")
     parser.add_argument("--seed", type=int, default=1 + secrets.randbelow(10**9))
+    parser.add_argument(
+        "--only-readers",
+        action="store_true",
+        help="check bounds only in the kernels that read outside bytes, which compiles sooner",
+    )
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(TARGETS):
         parser.error(f"there is no parser {name!r}; there are: {', '.join(TARGETS)}")
@@ -23,8 +28,8 @@ def main():
     print("| --- " * 5 + "|", flush=True)
     has_failed = False
     for name in arguments.names or TARGETS:
-        plan = {"seed": arguments.seed, "seconds": arguments.seconds, "is_thorough": True}
-        (found,) = fuzz({name: arguments.cases}, **plan)
+        plan = {"seed": arguments.seed, "seconds": arguments.seconds, "is_guided": True}
+        (found,) = fuzz({name: arguments.cases}, **plan, checks_all=not arguments.only_readers)
         figures = f"{found.cases:,} | {found.taken / found.cases:.0%} | {found.cpu_s:.0f} s"
         print(f"| {name} | {figures} | {len(found.faults)} |", flush=True)
         for fault in found.faults.values():

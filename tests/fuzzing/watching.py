@@ -34,15 +34,20 @@ class Outcome:
     faults: dict[str, Fault] = field(default_factory=dict)  # the smallest, by where it failed
 
 
-def fuzz(cases, *, seed=1, seconds=math.inf, is_thorough=False):
+def fuzz(cases, *, seed=1, seconds=math.inf, is_guided=False, checks_all=False):
     """Yields an Outcome for each target that `cases` has a count for.
 
-    A thorough run is guided by atheris, and has bounds checks in every kernel.
+    Atheris guides one target in a worker. `checks_all` is `everywhere` of `check_bounds`.
     """
     left = dict(cases)
     while left:
         with tempfile.TemporaryDirectory() as folder:
-            plan = {"seed": seed, "seconds": seconds, "is_thorough": is_thorough}
+            plan = {
+                "seed": seed,
+                "seconds": seconds,
+                "is_guided": is_guided,
+                "checks_all": checks_all,
+            }
             for outcome in _run_worker(plan | {"cases": left, "folder": folder}, Path(folder)):
                 del left[outcome.name]
                 yield outcome

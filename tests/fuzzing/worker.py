@@ -164,11 +164,11 @@ def main(plan):
     folder = Path(plan["folder"])
     logging.disable()
     warnings.simplefilter("ignore")
-    check_bounds(everywhere=plan["is_thorough"])
+    check_bounds(everywhere=plan["checks_all"])
     restraints = Restraints(slate := Slate(folder / "slate"))
     for name in plan["cases"]:
         campaign = Campaign(name, plan, slate, restraints)
-        if plan["is_thorough"] and campaign.target.watched:
+        if plan["is_guided"] and campaign.target.watched:
             (folder / name).mkdir()
             campaign.run_guided(folder / name)
         campaign.run_plainly()
