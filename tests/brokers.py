@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import json
 import socket
 import subprocess
@@ -9,11 +10,14 @@ import time
 
 from web import programs
 
+from overworld.cli.options import settings_from
+from overworld.cluster.brokers.local_nats import as_a_child
 from overworld.cluster.brokers.nats_broker import NatsAccess
 from overworld.cluster.charter import Terms
 from overworld.cluster.leases.lease import Fenced
 from overworld.cluster.serving import shard_server
-from overworld.settings import Settings
+
+PATIENT = {"lease_s": 20}  # for a test with no death, which a busy machine must not bring about
 
 
 def free_port():
@@ -33,7 +37,7 @@ class NatsServer:
         log = self.folder / "nats.log"
         log.write_text("")
         command = [*self.prefix, programs.nats_server(), "-c", self.folder / "nats.conf", "-l", log]
-        self.process = subprocess.Popen(command)
+        self.process = subprocess.Popen(command, **as_a_child())
         while "Server is ready" not in log.read_text():
             assert self.process.poll() is None, log.read_text()
             time.sleep(0.02)
@@ -60,16 +64,19 @@ async def until(is_done, seconds=60):
 class Cluster(contextlib.AsyncExitStack):
     """A shard that is fenced off starts again, as one of the command's does."""
 
-    def __init__(self, game, urls, name, count, **terms):
+    def __init__(self, game, urls, name, count, *, sets=(), admin_port=None, **terms):
         super().__init__()
         self.game, self.count, self.lives = game, count, []
         self.access = NatsAccess(urls=tuple(urls), name=name)
         brisk = {"lease_s": 1.5, "checkpoint_s": 1, "cells_per_side": 2, "expected_shards": count}
         self.terms = Terms(**brisk | terms)
-        self._keepers = []
+        self.settings = settings_from(None, {"port": 0, "admin_port": admin_port}, list(sets), None)
+        self.servers, self._keepers = {}, []
 
     async def __aenter__(self):
         await super().__aenter__()
+        # Each shard takes the collector over, and they do not give it back in turn.
+        self.callback(gc.set_threshold, *gc.get_threshold())
         self.push_async_callback(self._stop)
         for _ in range(self.count):
             self.add()
@@ -82,10 +89,9 @@ class Cluster(contextlib.AsyncExitStack):
     async def _keep(self):
         error = Fenced()
         while isinstance(error, Fenced):
-            async with shard_server(
-                self.game, Settings(port=0), self.access, self.terms
-            ) as running:
+            async with shard_server(self.game, self.settings, self.access, self.terms) as running:
                 self.lives.append(running.shard)
+                self.servers[running.shard] = running
                 error = await asyncio.shield(running.ended)
         assert error is None or isinstance(error, ConnectionAbortedError), repr(error)
 
@@ -115,6 +121,8 @@ class Cluster(contextlib.AsyncExitStack):
             is_up = all(s.is_ready and s.may_act and s.is_settled for s in shards)
             if not (is_up and len(shards) == count):
                 return False
+            if shards[0].border is None:
+                return any(shard.host.worlds for shard in shards)
             cells = [len(shard.estate.cells) for shard in shards]
             return all(cells) and sum(cells) == self.terms.cells_per_side**2
 

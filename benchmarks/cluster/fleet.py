@@ -24,7 +24,7 @@ from overworld.inspector.charting import CLONE, POINT
 T = TypeVar("T")
 
 ROOT = Path(__file__).parent.parent.parent
-_TOKEN = secrets.token_hex(16)
+ADMIN_TOKEN = secrets.token_hex(16)
 _PATIENCE_S = 120
 _STRIPS_M = (-1e6, 1000.0003, 1e6)
 
@@ -47,7 +47,7 @@ async def started(
     process = await asyncio.create_subprocess_exec(
         *map(str, (*prefix, sys.executable, "-m", "overworld", *arguments)),
         cwd=ROOT,
-        env=os.environ | {"OVERWORLD_ADMIN_TOKEN": _TOKEN},
+        env=os.environ | {"OVERWORLD_ADMIN_TOKEN": ADMIN_TOKEN},
         stdout=asyncio.subprocess.PIPE,
         **as_a_child() | options,
     )
@@ -76,7 +76,7 @@ class Post:
         self._threads = threads
 
     async def ask(self, path: str, body: object = None) -> bytes:
-        headers = {"Authorization": f"Bearer {_TOKEN}", "Content-Type": "application/json"}
+        headers = {"Authorization": f"Bearer {ADMIN_TOKEN}", "Content-Type": "application/json"}
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(self.admin + path, data, headers)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -95,14 +95,16 @@ class Post:
         events = next(each for each in families if each.name == "overworld_events")
         return Counter({each.labels["event"]: int(each.value) for each in events.samples})
 
-    async def own_ids(self) -> list[int]:
+    async def own_ids(self, but: str = "") -> list[int]:
         """In strips, since a map of too many points is only a sample."""
         strips = [
             await self.ask(f"/inspect/map?left={left:f}&right={right - 1e-6:f}")
             for left, right in itertools.pairwise(_STRIPS_M)
         ]
         points = np.frombuffer(b"".join(strips), POINT)
-        return [int(each) for each in points["id"][points["flags"] & CLONE == 0]]
+        types = json.loads(await self.ask("/inspect/overview"))["types"]
+        is_counted = np.array([each["name"] != but for each in types])[points["type"]]
+        return [int(each) for each in points["id"][is_counted & (points["flags"] & CLONE == 0)]]
 
 
 async def shared_out(posts: Sequence[Post]) -> Any:
@@ -117,14 +119,17 @@ async def shared_out(posts: Sequence[Post]) -> Any:
     return await eventually(look)
 
 
-async def census(posts: Sequence[Post]) -> list[int]:
-    """The id of every entity, once for each shard that has it. The world is paused meanwhile."""
+async def census(posts: Sequence[Post], but: str = "") -> list[int]:
+    """The id of every entity, once for each shard that has it. The world is paused meanwhile.
+
+    `but` names a type to leave out.
+    """
     survey = await shared_out(posts)
     lead_url = next(shard["url"] for shard in survey["shards"] if shard["is_lead"])
     lead, before = next(post for post in posts if post.url == lead_url), list[Any]()
 
     async def look() -> list[list[int]] | None:
-        found = [sorted(await post.own_ids()) for post in posts]
+        found = [sorted(await post.own_ids(but)) for post in posts]
         before.append(found)
         return found if before[-4:] == [found] * 4 else None  # so that none is on its way
 

@@ -39,6 +39,8 @@ class Damage(ow.Kit):
     that `respawn_at(world, entity)` gives. An ambient one is despawned after `corpse_s`.
     """
 
+    can_split = True
+
     def __init__(
         self,
         *,

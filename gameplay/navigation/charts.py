@@ -35,6 +35,9 @@ class WalkingCharts(ow.SavedResource):
             self.land_name, self.made = land_name, 0
             self.slots = np.full((-(-land.high // TILE_M), -(-land.wide // TILE_M)), UNCHARTED)
 
+    def merge(self, other: "WalkingCharts") -> None:
+        """Each shard charts what its own walkers need."""
+
     def uncharted(self, cells: Array) -> list[TileKey]:
         tiles: Any = cells // TILE_M
         missing = tiles[self.slots[tiles[:, 1], tiles[:, 0]] == UNCHARTED]

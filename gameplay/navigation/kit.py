@@ -52,6 +52,8 @@ class Navigation(ow.Kit):
     Searches take `steps_per_tick` on average, which is the default of the tunable `path_steps`.
     """
 
+    can_split = True
+
     def __init__(self, *, steps_per_tick: int = 12_000) -> None:
         if type(steps_per_tick) is not int or not 1 <= steps_per_tick <= MAX_STEPS:
             raise ow.DeclarationError(

@@ -64,6 +64,9 @@ class WalkerTrips(ow.SavedResource):
         slot = self._slot_by_id.get(entity_id)
         return None if slot is None else self.records[slot]
 
+    def merge(self, other: "WalkerTrips") -> None:
+        self.plans, self.lost = self.plans + other.plans, self.lost + other.lost
+
     def to_save(self) -> Any:
         trips = {
             name: (self.records[slots].tobytes(), self.coasts[slots].tobytes())

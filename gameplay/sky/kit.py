@@ -26,6 +26,8 @@ class Sky(ow.Kit):
     the nights of winter.
     """
 
+    can_split = True  # the lead shard has the calendar, and the others a clone of it
+
     def __init__(
         self,
         *,
@@ -79,7 +81,7 @@ class Sky(ow.Kit):
         game.system(ow.Phase.INPUT, every_s=0.25)(self._turn_sky)
 
     def _begin(self, world: ow.World) -> None:
-        if not len(world.all(Calendar)):
+        if world.is_lead and not len(world.all(Calendar)):
             clock = {"time_s": self._start_s, "read_at_s": world.time_s}
             calendar = world.spawn(Calendar, clock=clock)
             self._forecast.begin(calendar, self._weather, world.rng)
@@ -88,12 +90,13 @@ class Sky(ow.Kit):
         self._change_speed(world, {})
 
     def _change_speed(self, world: ow.World, old: dict[str, Any]) -> None:
-        if (sky := self.of(world)).speed != world.tunables.sky_speed:
+        if world.is_lead and (sky := self.of(world)).speed != world.tunables.sky_speed:
             sky._catch_up()
 
     def _turn_sky(self, world: ow.World, dt_s: float) -> None:
-        if not len(world.all(Calendar)):  # a game may clear its world of every entity
-            self._begin(world)
+        if not world.is_lead:
+            return
+        self._begin(world)  # a game may clear its world of every entity, and a lead may be new
         sky = self.of(world)
         since_s = world.time_s - sky._calendar.clock.read_at_s
         if sky.speed and (since_s >= _READING_S or since_s * sky.speed >= _READING_CALENDAR_S):

@@ -39,6 +39,8 @@ class Terrain(ow.Kit):
     fits in `preload_mb` is loaded whole at the start.
     """
 
+    can_split = True
+
     def __init__(
         self,
         land: Atlas | str | os.PathLike[str] | Callable[[], Atlas],
@@ -129,6 +131,7 @@ class Terrain(ow.Kit):
         return self._atlas._assets()
 
     def _stream_terrain(self, world: ow.World, dt_s: float) -> None:
+        self.of(world)  # `on_start` opens it on one shard only
         if (streamer := world.resource(TerrainTiles).streamer) is not None:
             streamer.step(world)
 

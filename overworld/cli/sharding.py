@@ -121,7 +121,7 @@ async def _run(
             draining = asyncio.create_task(_drain_when(signalled, running))
             if await running.wait_ready() and is_first:
                 is_first = False
-                print(_ready_line(game, running, terms, as_json), file=stdout, flush=True)
+                print(ready_line(game, running, terms, as_json=as_json), file=stdout, flush=True)
             error = await running.ended
             draining.cancel()
             ports = {"port": running.server._address[1]}
@@ -144,7 +144,7 @@ async def _drain_when(signalled: asyncio.Event, running: "ShardServer") -> None:
     running.shard.finish(Failure(problem, FAILED))
 
 
-def _ready_line(game: Game, running: "ShardServer", terms: Terms, as_json: bool) -> str:
+def ready_line(game: Game, running: "ShardServer", terms: Terms, *, as_json: bool) -> str:
     shard, charter = running.shard, running.shard.charter
     why = why_whole(game, terms) or "the cluster was first started that way"
     ready = {

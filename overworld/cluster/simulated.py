@@ -94,6 +94,11 @@ class SimulatedShard:
             for link in self._shard.host.listener.links:
                 link.transport.resume_reading()
 
+    def restart(self) -> None:
+        """If it has stopped, start it again at its address, as `overworld cluster` would."""
+        if not self.is_running:
+            self._start()
+
     @property
     def _is_awake(self) -> bool:
         return self.is_running and self._broker.held is None

@@ -20,7 +20,7 @@ class Mishaps:
 
     def __init__(self, simulation: ShardedSimulation, profile: str, seed: int) -> None:
         self._simulation, self._random = simulation, Random(f"{seed} mishaps")
-        self._lease_s, self._count = simulation._terms.lease_s, len(simulation.shards)
+        self._lease_s, self._shards = simulation._terms.lease_s, simulation.shards
         self._kinds = _GENTLE if seed % 3 == 0 else _GENTLE + _DEADLY
         self._next_s = self._after(0.2, 1) if profile == "chaos" else math.inf
         self._ends: list[tuple[float, SimulatedShard | None]] = []
@@ -37,8 +37,7 @@ class Mishaps:
         if now_s < self._next_s:
             return
         self._next_s = self._after(0.3, 1.5)
-        if len(simulation.shards) < self._count:
-            simulation.add_shard()
+        self.restart_the_stopped()
         shard, kind = self._random.choice(simulation.shards), self._random.choice(self._kinds)
         others = [each for each in simulation.shards if not each._shard.draining.has_begun]
         if kind == "drain":
@@ -68,5 +67,7 @@ class Mishaps:
             self._undo(self._ends.pop()[1])
         for shard in self._simulation.shards:
             shard._shard.on_step = lambda _: None
-        if all(each._shard.draining.has_begun for each in self._simulation.shards):
-            self._simulation.add_shard()
+
+    def restart_the_stopped(self) -> None:
+        for shard in self._shards:
+            shard.restart()

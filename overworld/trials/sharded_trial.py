@@ -41,8 +41,10 @@ class ShardedTrial(Trial):
             if client._replica is not None:
                 self._joined_s.setdefault(client, self._simulation._now())
 
-    def _run_until_settled(self, failure: str) -> None:
+    def _run_until_settled(self, failure: str, *, restarts: bool) -> None:
         def is_settled() -> bool:
+            if restarts:
+                self._mishaps.restart_the_stopped()
             self._checker.after_step(())
             is_draining = any(each._shard.draining.has_begun for each in self._simulation.shards)
             return not is_draining and self._simulation._is_shared_out()
@@ -57,7 +59,7 @@ class ShardedTrial(Trial):
             if player.client is not None and player.client._replica is not None:
                 fields = self._game._input._fields
                 player.client.set_input(**{name: field.default for name, field in fields.items()})
-        self._run_until_settled("the shards did not settle")
+        self._run_until_settled("the shards did not settle", restarts=True)
         for _ in range(round(_ORPHANS_S * self._game.tick_hz)):
             if not any(
                 s._shard.border and s._shard.border.inlet._orphans for s in simulation.shards
@@ -76,7 +78,7 @@ class ShardedTrial(Trial):
         if (self._is_exact and self._game._hooks["invariant"]) or self._game._hooks["metric"]:
             for shard in simulation.shards[1:]:
                 shard.drain()
-            self._run_until_settled("the shards did not drain")
+            self._run_until_settled("the shards did not drain", restarts=False)
             checker.check_census()
             self._engine = simulation.world._engine
             super()._heal_and_check()

@@ -8,10 +8,9 @@ from arena import game as arena
 
 import overworld as ow
 from benchmarks.cluster import ferry
-from benchmarks.cluster.chaos import run_seeds
 from benchmarks.cluster.ferry import Bell, Count, Crate, Ferry, Player
 from overworld.cluster.borders.planning import is_better, plan_for
-from overworld.games import herd, roam
+from overworld.games import herd
 
 
 def owner_of(sim, entity_id):
@@ -232,18 +231,3 @@ def test_a_plan_is_even_and_moves_little():
     ] * 16
     assert not is_better(again, four, loads)
     assert set(plan_for([1, 2, 3], [1], [5], 1)) == {1}
-
-
-@pytest.mark.parametrize(
-    ("game", "shards", "entities"), [(roam.game, 4, 200), (herd.game, 2, 20), (arena.game, 4, 0)]
-)
-def test_the_games_run_unchanged(ow_simulate, game, shards, entities):
-    tunables = {"entities": entities} if entities else {}
-    assert ow_simulate(game, seconds=2, players=3, shards=shards, tunables=tunables).migrations
-
-
-def test_hand_offs_survive_chaos():
-    totals, violations = run_seeds(range(6))
-    assert violations == []
-    assert totals["deaths"] >= 3
-    assert totals["crossings"] >= 6

@@ -1,11 +1,16 @@
 """One contract, for the real NATS and for its twin."""
 
 import asyncio
+import base64
 import contextlib
+import json
+import os
 import subprocess
 import time
+from dataclasses import replace
 from random import Random
 
+import nkeys
 import pytest
 from brokers import NatsServer, until
 from web import programs
@@ -103,3 +108,57 @@ async def test_a_password_and_a_certificate_are_checked_and_never_shown(tmp_path
             assert "shard:" not in str(refusal.value)
     with NatsServer(tmp_path / "b") as plain, pytest.raises(ClusterError, match="secure"):
         await NatsBroker(NatsAccess(urls=(plain.url,), ca_file=cert)).__aenter__()
+
+
+def new_key(kind):
+    return nkeys.from_seed(nkeys.encode_seed(os.urandom(32), kind))
+
+
+def signed(issuer, subject, **claims):
+    """A JWT, as NATS's `nsc` would write it."""
+
+    def encoded(data):
+        return base64.urlsafe_b64encode(data).rstrip(b"=")
+
+    names = {"iss": issuer.public_key.decode(), "sub": subject.public_key.decode()}
+    parts = {"typ": "JWT", "alg": "ed25519-nkey"}, names | {"nats": claims | {"version": 2}}
+    body = b".".join(encoded(json.dumps(part).encode()) for part in parts)
+    return (body + b"." + encoded(issuer.sign(body))).decode()
+
+
+async def test_a_credentials_file_is_checked(tmp_path):
+    operator = new_key(nkeys.PREFIX_BYTE_OPERATOR)
+    system, account, stranger = (new_key(nkeys.PREFIX_BYTE_ACCOUNT) for _ in range(3))
+    free = dict.fromkeys(("subs", "data", "payload"), -1)
+    limits = free | dict.fromkeys(("conn", "streams", "consumer", "disk_storage"), -1)
+    trust = {
+        "operator": signed(operator, operator, type="operator"),
+        "system_account": system.public_key.decode(),
+        "resolver": "MEMORY",
+        "resolver_preload": {
+            system.public_key.decode(): signed(operator, system, type="account"),
+            account.public_key.decode(): signed(operator, account, type="account", limits=limits),
+        },
+    }
+
+    def creds_from(issuer):
+        user, path = new_key(nkeys.PREFIX_BYTE_USER), tmp_path / issuer.public_key.decode()
+        token, seed = signed(issuer, user, type="user", **free), user.seed.decode()
+        blocks = ("NATS USER JWT", token), ("USER NKEY SEED", seed)
+        path.write_text(
+            "".join(f"-----BEGIN {n}-----\n{v}\n------END {n}------\n" for n, v in blocks)
+        )
+        return str(path)
+
+    (nonsense := tmp_path / "nonsense").write_text("no credentials\n")
+    with NatsServer(tmp_path / "nats", **trust) as server:
+        access = NatsAccess(urls=(server.url,), creds_file=creds_from(account))
+        async with NatsBroker(access) as broker:
+            assert await broker.put("key", b"value")
+        for creds_file, cause in (
+            (creds_from(stranger), "Authorization"),
+            (None, "Authorization"),
+            (str(nonsense), "no NATS credentials file"),
+        ):
+            with pytest.raises(ClusterError, match=cause):
+                await NatsBroker(replace(access, creds_file=creds_file)).__aenter__()

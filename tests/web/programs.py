@@ -71,3 +71,11 @@ def nats_server():
 
 def ip():
     return _find(["ip", "/usr/sbin/ip"], "apt-get install iproute2")
+
+
+def unshare():
+    """Where a user may make namespaces."""
+    path = _find(["unshare"], "apt-get install util-linux")
+    if subprocess.run([path, "--map-root-user", "--net", "true"]).returncode:
+        return _do_without("this needs user namespaces, which the kernel does not allow")
+    return path

@@ -10,6 +10,7 @@ import struct
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import nats.errors
@@ -27,6 +28,7 @@ T = TypeVar("T")
 log = logging.getLogger("overworld.cluster")
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_CREDENTIALS = re.compile(rb"BEGIN NATS USER JWT-*\s+\S.*BEGIN USER NKEY SEED-*\s+S\w{57}", re.S)
 _REQUEST_S = 1.0
 _OBJECT_S = 30.0
 _CONNECT_S = 10.0
@@ -50,6 +52,17 @@ class NatsAccess:
 
     def __str__(self) -> str:
         return ", ".join(re.sub(r"[^/]*@", "", url) for url in self.urls)
+
+    def creds(self) -> str | None:
+        """nats-py would read for ever in a file that lacks a part."""
+        if self.creds_file is not None:
+            try:
+                text = Path(self.creds_file).read_bytes()
+            except OSError as error:
+                raise ClusterError(f"cannot read {self.creds_file}: {error.strerror}") from None
+            if not _CREDENTIALS.search(text):
+                raise ClusterError(f"{self.creds_file} is no NATS credentials file")
+        return self.creds_file
 
     def tls(self) -> ssl.SSLContext | None:
         if not (self.ca_file or self.cert_file or any(u.startswith("tls:") for u in self.urls)):
@@ -113,7 +126,7 @@ class NatsBroker(Broker):
                 ping_interval=1,
                 max_outstanding_pings=2,
                 pending_size=32 << 20,
-                user_credentials=access.creds_file,
+                user_credentials=access.creds(),
                 tls=access.tls(),
             )
         )
