@@ -51,7 +51,7 @@ def _cower(world: ow.World, entity: Any, percept: Percept) -> ow.Task:
 def _flee(world: ow.World, entity: Any, percept: Percept) -> ow.Task:
     transform = entity.transform
     far_m = math.hypot(transform.x - percept.x, transform.y - percept.y)
-    speed_m_s, further_m = world.rng.uniform((3.8, 25), (5.2, 45))
+    speed_m_s, further_m = 3.8 + 1.4 * world.rng.random(), 25 + 20 * world.rng.random()
     return ow.Flee((percept.x, percept.y), speed_m_s=speed_m_s, beyond_m=far_m + further_m)
 
 

@@ -43,8 +43,7 @@ def _sightings(world: ow.World, scan: Scan, things: ow.Selection[Any]) -> Iterat
     if not pairs:
         return
     seen, ids = pairs.second, pairs.first.ids
-    order = scan.among.ids.argsort(kind="stable")
-    who = order[scan.among.ids.searchsorted(ids, sorter=order)]
+    who = scan._rows.searchsorted(pairs.first._row_array())  # those of a whole type rise
     kinds, is_news = np.asarray(seen.node(Noticeable).kind), scan.is_awake[who] & (ids != seen.ids)
     for kind in dict.fromkeys(kinds.tolist()):
         is_news[kinds == kind] &= scan.is_news(kind, ids[kinds == kind])
