@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,6 +19,10 @@ from replication.synctree.quantising import quantise_value
 _PLAYERS = 200
 _FILL_S = 30  # the streets fill a little in each tick
 _TURNS, _TICKS_A_TURN = 6, 60
+_PACED = (
+    *("wake_tasks", "move_tasks", "plan_paths", "confine_animals", "_run_minds"),
+    *("scan_for_events", "react_to_events", "alert_animals", "offer_scenarios"),
+)
 
 
 class Played:
@@ -64,13 +69,20 @@ def detail(_seconds: float) -> Iterator[Result]:
     for _ in range(round(_FILL_S * game.tick_hz)):
         played.tick_ms()
     tunables = played.world.tunables
-    ticks_ms: dict[bool, list[float]] = {True: [], False: []}
+    seconds: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
     for turn in range(2 * _TURNS):
-        is_on = turn % 2 == 0
+        # On, off, off, on, so that a town that is still getting busier favours neither.
+        is_on = turn % 4 in (0, 3)
         played.world.tunables = type(tunables)(**tunables._to_plain() | {"behaviour_detail": is_on})
-        ticks_ms[is_on] += [played.tick_ms() for _ in range(_TICKS_A_TURN)]
-    with_ms, without_ms = (float(np.mean(ticks_ms[is_on])) for is_on in (True, False))
-    yield Result(
-        "`town`, 200 players, no links, with and without behaviour detail",
-        f"CPU {with_ms:.1f} ms and {without_ms:.1f} ms a tick, {with_ms / without_ms:.2f} times",
-    )
+        played.stopwatch.seconds.clear()
+        seconds[is_on]["all"] += sum(played.tick_ms() for _ in range(_TICKS_A_TURN)) / 1000
+        for label, spent_s in played.stopwatch.seconds.items():
+            seconds[is_on]["paced"] += spent_s * label.endswith(_PACED)
+    for part, name in (
+        ("all", "`town`, 200 players, no links, with and without behaviour detail"),
+        ("paced", "of that, waking, walking and noticing"),
+    ):
+        on_ms, off_ms = (1000 * it[part] / _TURNS / _TICKS_A_TURN for it in seconds.values())
+        yield Result(
+            name, f"CPU {on_ms:.1f} ms and {off_ms:.1f} ms a tick, {on_ms / off_ms:.2f} times"
+        )

@@ -28,9 +28,10 @@ from replication.jit import Array
 
 TABLE = Path(__file__).with_name("data") / "pedestrians.toml"
 COUNT_EVERY_S = 1.0
-BIRTHS_PER_TICK = 8
-BIRTHS_ON_ARRIVAL = 32  # in a tick, round players who have just come
-_MOST_PLANNED = 160
+BIRTHS_PER_TICK = 12
+BIRTHS_ON_ARRIVAL, MOST_ON_ARRIVAL = 32, 160  # in a tick: round each newcomer, and round all
+_MOST_PLANNED = 400
+_OFFERED_ONE_IN = 6
 _SENT_HOME = 8
 _TOO_FULL = 1.25
 
@@ -139,7 +140,7 @@ class Pedestrians(ow.Kit):
         room = max(world.tunables.pedestrians - len(world.all(self._entity)), 0)
         people = self._spawn_many(world, x[:room], y[:room]) if room and len(x) else []
         if (scenarios := world.kit(Scenarios)) is not None:
-            for person in people[::BIRTHS_PER_TICK]:
+            for person in people[::_OFFERED_ONE_IN]:
                 scenarios.offer(world, person)
 
     def _welcome(self, world: ow.World, newcomers: Watchers) -> None:
@@ -151,7 +152,8 @@ class Pedestrians(ow.Kit):
         order = newcomers.nearest(cells.x, cells.y)[1].argsort(kind="stable")
         if len(chosen := np.repeat(order, lacking[order])[:_MOST_PLANNED]):
             _, x, y = places_in(world, cells.x[chosen], cells.y[chosen])
-            first = newcomers.nearest(x, y)[1].argsort(kind="stable")[:BIRTHS_ON_ARRIVAL]
+            most = min(BIRTHS_ON_ARRIVAL * len(newcomers), MOST_ON_ARRIVAL)
+            first = newcomers.nearest(x, y)[1].argsort(kind="stable")[:most]
             self._bring(world, x[first], y[first])
 
     def _wanted(self, world: ow.World, cells: Cells) -> Array:

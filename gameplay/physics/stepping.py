@@ -100,7 +100,7 @@ class Stepper:
                 continue
             rows = kind.living_rows
             if kind.is_character and world.is_server and kind.has_node(Presence):
-                is_unseen = Population.of(world).unseen_s(world.all(kind.name)) > 0
+                is_unseen = Population.of(world)._are_coarse(world.all(kind.name))
                 rows = kind.ground_unseen(pool, rows, is_unseen, notes)
             batch.add(kind, rows)
         if not len(bodies := batch.bodies):

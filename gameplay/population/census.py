@@ -75,6 +75,13 @@ class Census:
             return np.ones(len(selection), np.bool_), is_active
         return is_active & (bands < self._detail.unseen), is_active & is_due
 
+    def _are_coarse(self, selection: ow.Selection[Any]) -> Array:
+        """A mask of those in the band of the unseen. With behaviour detail off, none is."""
+        detail = self._detail_of(selection)
+        if detail is None:
+            return np.zeros(len(selection), np.bool_)
+        return np.asarray(self.bands(selection) >= detail.unseen)
+
     def unseen_s(self, selection: ow.Selection[Any]) -> Array:
         """For how long each has been out of everyone's sight; 0 if it is not, or is lent."""
         world = self._world

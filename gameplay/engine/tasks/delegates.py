@@ -36,8 +36,8 @@ class Delegates:
         wakes = table.cells[self._lanes.wake_tick, : table.owned]
         rows = ((wakes > 0) & (wakes <= now_tick)).nonzero()[0]
         if self._pacer is not None and len(rows):
-            is_active, is_due, _ = self._pacer(self._world, self._rows(slice(0, table.owned)))
-            rows = rows[(is_active & (is_due | (wakes == AT_ONCE)))[rows]]
+            is_active, is_due, _ = self._pacer(self._world, self._rows(rows))
+            rows = rows[is_active & (is_due | (wakes[rows] == AT_ONCE))]
         ids: list[int] = table.ids[rows].tolist()
         return ids
 
