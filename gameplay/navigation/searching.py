@@ -32,7 +32,7 @@ Point = tuple[float, float]
 MAX_GATES = MAX_ROUTE_BYTES // 8 - 1
 # In steps, of which one is a cell taken from the heap of a search
 _REGION_STEPS, _CHART_STEPS = 5, 3000
-_CHARTS_AT_ONCE = 4
+_CHARTS_AT_ONCE = 2
 _ACROSS = [(i * (WINDOW - 16), j * (WINDOW - 16)) for i in (0, -1, 1) for j in (0, -1, 1)]
 
 

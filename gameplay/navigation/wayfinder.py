@@ -15,7 +15,7 @@ from replication.jit import Array
 from replication.netobjects.entity import ground_point
 
 MAX_WITHIN_M = 128
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 16
 
 
 class Wayfinder:

@@ -30,6 +30,7 @@ TABLE = Path(__file__).with_name("data") / "pedestrians.toml"
 COUNT_EVERY_S = 1.0
 BIRTHS_PER_TICK = 12
 BIRTHS_ON_ARRIVAL, MOST_ON_ARRIVAL = 32, 160  # in a tick: round each newcomer, and round all
+MAX_PEDESTRIANS = 100_000
 _MOST_PLANNED = 400
 _OFFERED_ONE_IN = 6
 _SENT_HOME = 8
@@ -51,15 +52,11 @@ class Pedestrian(
     tasks = ow.Tasks()
 
 
-class PedestrianSettings(ow.Tunables):
-    pedestrians = ow.Int(0, 100_000, default=4000)
-    pedestrian_density = ow.Float(0, 100, default=1)
-
-
 class Pedestrians(ow.Kit):
     """Keeps as many people near the players as the file `table` asks, by district and hour.
 
-    They appear up to `margin_m` outside everyone's view, or come out of doors.
+    They appear up to `margin_m` outside everyone's view, or come out of doors. `most` is the
+    default of the tunable `pedestrians`.
     """
 
     def __init__(
@@ -68,13 +65,24 @@ class Pedestrians(ow.Kit):
         *,
         entity: type[Pedestrian] = Pedestrian,
         margin_m: float = 25,
+        most: int = 4000,
     ) -> None:
+        if type(most) is not int or not 0 <= most <= MAX_PEDESTRIANS:
+            raise ow.DeclarationError(
+                f"most is a whole number from 0 to {MAX_PEDESTRIANS:,}, not {most!r}"
+            )
+        self._most = most
         self._headcount = Headcount(table)
         self._entity = subclass(entity, Pedestrian, "entity")
         self._margin_m = positive(margin_m, "margin_m", 1000)
 
     def install(self, game: ow.Game) -> None:
         """Declare its type, and the systems `count_pedestrians` and `bring_pedestrians`."""
+
+        class PedestrianSettings(ow.Tunables):
+            pedestrians = ow.Int(0, MAX_PEDESTRIANS, default=self._most)
+            pedestrian_density = ow.Float(0, 100, default=1)
+
         game.need(Navigation)
         self._headcount.check_characters(game.need(Reactions).characters)
         game.declare(
