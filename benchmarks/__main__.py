@@ -104,7 +104,7 @@ def main() -> int:
     print(machine)
     names = arguments.names or ["rivals", *BENCHMARKS]
     chosen = [run for name, run in RIVALS.items() if name in names or "rivals" in names]
-    size = rivals.Size(arguments.seconds / 2, arguments.scale)  # they are many
+    size = rivals.Size(0.4 * arguments.seconds, arguments.scale)  # they are many
     compared = _printed(row for run in chosen for row in run(size))
     if "rivals" in names and arguments.scale == 1 and why_unavailable() is None:
         publish(compared, machine, Path(__file__).parent.parent / "docs")

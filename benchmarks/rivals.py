@@ -5,11 +5,11 @@ import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from benchmarks.capacity import largest_of, search
 from benchmarks.contenders import Outcome, bare, colyseus, overworld
 from benchmarks.observers import NEAREST, Staleness
 from benchmarks.results import Comparison
 from overworld.loadtest.plan import Plan
-from overworld.loadtest.search import largest_held
 from overworld.settings import Given, Settings
 
 _ROUNDS = 3
@@ -43,24 +43,11 @@ def _curves(*searches: dict[int, Outcome]) -> dict[str, dict[int, float]]:
 
 
 def _search(size: Size, first: int, run: Callable[[Plan], Outcome]) -> dict[int, Outcome]:
-    tried: dict[int, Outcome] = {}
-
-    def is_held(players: int) -> bool:
-        tried[players] = run(size.plan("roam", players))
-        return tried[players].is_held
-
-    if is_held(first := size.of(first)) or not tried[first].fault.startswith("not run"):
-        most = size.of(_MOST_PLAYERS)
-        largest_held(first, most, lambda n: tried[n].is_held if n in tried else is_held(n))
-    return tried
-
-
-def _largest(tried: dict[int, Outcome]) -> int:
-    return max((players for players, outcome in tried.items() if outcome.is_held), default=0)
+    return search(size.of(first), size.of(_MOST_PLAYERS), lambda n: run(size.plan("roam", n)))
 
 
 def _largest_cell(tried: dict[int, Outcome]) -> str:
-    if not (players := _largest(tried)):
+    if not (players := largest_of(tried)):
         return str(tried[min(tried)])
     cell = f"{players:,} players; {tried[players].cpu_ms:.1f} ms"
     if (failed := min((n for n in tried if n > players), default=None)) is None:
@@ -71,11 +58,10 @@ def _largest_cell(tried: dict[int, Outcome]) -> str:
 
 def largest(size: Size) -> Iterator[Comparison]:
     """The most players that one core holds in `roam`."""
-    size = replace(size, seconds=0.8 * size.seconds)
     ours = _search(size, 1000, overworld)
-    like = ours[_largest(ours) or min(ours)]
+    like = ours[largest_of(ours) or min(ours)]
     theirs, links = _search(size, 60, colyseus), _search(size, 1000, lambda p: bare(p, like))
-    times = _largest(ours) / (_largest(theirs) or math.nan)
+    times = largest_of(ours) / (largest_of(theirs) or math.nan)
     yield Comparison(
         "`roam`, 10,000 entities, largest load held on one core",
         (f"{_largest_cell(ours)}; {times:.1f} times", _largest_cell(theirs), _largest_cell(links)),
@@ -153,12 +139,12 @@ def staleness(size: Size) -> Iterator[Comparison]:
         plan = size.plan("crowd", size.of(500), budget_bytes_per_s=budget)
         ours = overworld(plan, swarm=Staleness)
         near, far = (ours.worst.get(name, math.nan) for name in ("near_ticks", "any_ticks"))
-        ages = f"the nearest {NEAREST} at most {near:g} ticks stale, and any {far / _TICK_HZ:.2f} s"
+        ages = f"ticks stale at most: {near:g} of the nearest {NEAREST}, and {far:g} of all"
         name = "default budget" if budget is None else f"{budget / 1000:g} kB/s budget"
         yield Comparison(
             f"`crowd`, {plan.players} players, {name}",
             (f"{ours}; {ages}", "has no budget", "has no budget"),
-            "" if budget else "held; 2 ticks, and 2 s",
+            "" if budget else f"held; 2, and {2 * _TICK_HZ}",
             bool(budget) or (ours.is_held and near <= 2 and far <= 2 * _TICK_HZ),
         )
 
@@ -182,7 +168,7 @@ def _rush_of(outcome: Outcome) -> tuple[float, float]:
 
 def _rush_cell(outcome: Outcome) -> str:
     join_s, missed = _rush_of(outcome)
-    return outcome.fault if math.isnan(join_s) else f"{join_s:.1f} s; {missed:g} ticks missed"
+    return outcome.fault if math.isnan(join_s) else f"{join_s:.1f} s; ticks missed: {missed:g}"
 
 
 def joins(size: Size) -> Iterator[Comparison]:

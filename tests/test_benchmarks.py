@@ -1,7 +1,11 @@
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
+import pytest
 from commandline import ROOT
 
 
@@ -20,3 +24,36 @@ def test_the_benchmarks_run_and_measure_both_servers(monkeypatch):
     command = [sys.executable, "-m", "benchmarks", "still"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert re.search(r"10,000 still entities \| tick \d", done.stdout), done.stderr
+
+
+def outcome_of(players, capacity):
+    from benchmarks.contenders import Outcome
+
+    figures = {"server_cpu_ms_per_tick": 3 + 40 * players / capacity, "bots_cpu_share": 0.1}
+    return Outcome("" if players <= capacity else "too slow", figures)
+
+
+@pytest.mark.parametrize("capacity", [0.5, 1, 7, 75, 999, 1000, 1900, 3990, 9000])
+def test_the_search_ends_within_a_twentieth_of_the_capacity(monkeypatch, capacity):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks.capacity import largest_of, search
+
+    tried = search(1000, 4000, lambda players: outcome_of(players, capacity))
+    assert int(min(capacity, 4000) / 1.05) <= largest_of(tried) <= min(capacity, 4000)
+    assert len(tried) <= 7 or capacity < 500
+
+
+def test_the_table_and_its_plot_replace_the_last_ones_in_the_docs(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks.publishing import publish
+    from benchmarks.results import Comparison
+
+    (tmp_path / "images").mkdir()
+    page = Path(shutil.copy(ROOT / "docs" / "benchmarks.md", tmp_path))
+    curves = {"Overworld": {70: 3.0, 1900: 41.0}, "Colyseus": {}}
+    for what in "first", "second":
+        publish([Comparison(what, (1, 2, 3), "4", False, curves)], "A machine", tmp_path)
+    assert "| second | 1 | 2 | 3 | 4 | MISSED |" in page.read_text()
+    assert "| first |" not in page.read_text()
+    assert "## Workloads" in page.read_text()
+    assert "1,900 players" in ElementTree.parse(tmp_path / "images/rivals.svg").getroot().itertext()
