@@ -75,7 +75,7 @@ def _rows_in_scope(
         slots = table.slots[:count]
         is_own = (table.cells[CONTROLLER_LANE, :count] == session_id) | (slots == avatar)
         is_own |= table.cells[AUTHORITY_LANE, :count] == session_id
-        squared = np.inf if layout.is_placed else 0.0
+        squared: Any = np.inf if layout.is_placed else 0.0
         if layout.is_placed and has_viewpoint:
             squared = (table.reals[layout.x_lane, :count] - x) ** 2
             squared += (table.reals[layout.y_lane, :count] - y) ** 2

@@ -10,6 +10,7 @@ import rawclient as raw
 from socket_arena import closes, on_both_loops, serving, session_of, ticks_pass, until
 
 import overworld as ow
+from netcore.messages import PING, PONG, Kind
 from overworld.server.plugged_link import PluggedLink
 from overworld.server.socket_kernels import (
     MOST_FRAMES_A_READ,
@@ -103,6 +104,18 @@ async def test_an_input_alone_is_left_for_the_tick(monkeypatch):
             await until(lambda n=number: records["inputs_received"][session._seat] == n)
         assert link._board.frames_read(session._seat) == 3
         monkeypatch.undo()
+
+
+@on_both_loops
+async def test_a_ping_behind_an_input_is_answered_with_no_tick():
+    async with serving() as server, raw.player(server.url, name="ann") as client:
+        link, answers = link_of(server, "ann"), []
+        await until(lambda: link._wake_bytes > 1)
+        server._scheduler.stop()
+        link.send = answers.append
+        client.transport.write(raw.frame(raw.move(1)) + raw.frame(PING.pack(Kind.PING, 1.5)))
+        await until(lambda: answers)
+        assert PONG.unpack(answers[0])[:2] == (Kind.PONG, 1.5)
 
 
 @on_both_loops
