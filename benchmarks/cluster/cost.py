@@ -81,6 +81,9 @@ def cluster_cpu(seconds: float) -> Iterator[Result]:
                 "under 25% more",
                 share < 0.25 and not cost.faults,
             )
+        if players == _PLAYERS[0]:
+            cores = 100_000 * costs[-1].whole * 20 / 1e6
+            yield Result("100,000 players at that cost: a projection", f"{cores:.0f} cores of CPU")
 
 
 def _trouble(faults: list[str]) -> str:

@@ -14,9 +14,7 @@ from overworld.cluster.brokers.packing import Item
 from overworld.cluster.charter import (
     FORMAT,
     ID_BITS,
-    MAX_SHARDS,
     Charter,
-    ClusterError,
     agree,
     take_number,
     why_whole,
@@ -67,8 +65,6 @@ class Founding:
         host.opening.use_ids(ShardIds(number))
         yield from patiently(lambda: shard.broker.listen(number, shard.receive))
         yield from shard.members.scan()
-        if len(shard.members.all) >= 2 * MAX_SHARDS:
-            raise ClusterError(f"a cluster has at most {MAX_SHARDS} shards")
         shard.journal.poll()
         while shard.journal.lease is None:  # so that a founder always has a lease to inherit
             yield RETRY_S / 10

@@ -184,8 +184,12 @@ def test_a_clone_refuses_writes_and_a_despawn_reaches_its_authority():
     clone = world.get(crate.id)
     with pytest.raises(ow.NotAuthority, match=r"its authority is shard \d"):
         clone.transform.x = 1
+    own = world.spawn(Crate, at=there)
+    for refused in (world.store, lambda it: world.attach(it, to=own)):
+        with pytest.raises(ow.NotAuthority):
+            refused(clone)
     with pytest.raises(ow.NotAuthority):
-        world.store(clone)
+        next(each.world for each in sim.shards if not each.world.is_lead).state.turns = 0
     with pytest.raises(RuntimeError, match="cannot be closed"):
         world.close()
     world.despawn(clone)

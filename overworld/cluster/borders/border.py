@@ -12,6 +12,7 @@ from overworld.cluster.borders.echoes import Echoes
 from overworld.cluster.borders.errands import Errands
 from overworld.cluster.borders.inlet import Inlet
 from overworld.cluster.borders.outlet import Frame, Outlet
+from overworld.cluster.charter import MAX_SHARDS
 
 if TYPE_CHECKING:
     from overworld.cluster.hosting.worlds import ShardWorld
@@ -52,6 +53,8 @@ class Border:
     def meet(self) -> None:
         shard = self.shard
         others = [m.lease.shard for m in shard.members.others if m.lease.layout == shard.layout]
+        if len(others) > MAX_SHARDS:  # with the dead, as after a restart of them all
+            others = sorted(others, key=shard.members.is_present)[-MAX_SHARDS:]
         if others != self._others:
             self._others = others
             self.outlet.meet(others)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from overworld.cluster.brokers.chores import Chore, patiently
 from overworld.cluster.brokers.packing import Packet
-from overworld.cluster.charter import ClusterError
+from overworld.cluster.charter import MAX_SHARDS, ClusterError
 from overworld.cluster.leases.lease import LEASES, Lease, key_of
 
 if TYPE_CHECKING:
@@ -76,6 +76,8 @@ class Members:
                 f"the shard at {lease.url} runs a version of the game with other declarations. "
                 "Stop every shard before you start the new version"
             )
+        if sum(self.is_present(each) for each in self.all if each < shard.number) >= MAX_SHARDS:
+            raise ClusterError(f"a cluster has at most {MAX_SHARDS} shards")
         if is_new and (own := shard.journal.lease) is not None:
             shard.send(sender, Packet.LEASE, own.pack(), self.all[shard.number].revision)
 

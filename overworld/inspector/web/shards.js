@@ -12,6 +12,9 @@ import { byId, distinctColor, setText, showRows } from "./parts.js";
  * @property {{shard: number, players: number, cells: number, is_lead: boolean, is_draining: boolean, is_present: boolean}[]} shards
  */
 
+/** @param {number} count @param {string} thing */
+const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
+
 /** @param {Overview} overview */
 export function showShards({ cluster }) {
   byId("cluster").hidden = !cluster;
@@ -25,7 +28,9 @@ export function showShards({ cluster }) {
     ];
     return {
       name: [each.shard, ...notes.filter(Boolean)].join(" · "),
-      value: `${cluster.world ? `${each.cells} cells, ` : ""}${each.players} players`,
+      value: [cluster.world && counted(each.cells, "cell"), counted(each.players, "player")]
+        .filter(Boolean)
+        .join(", "),
       color: distinctColor(each.shard),
       kind: "dot",
     };
