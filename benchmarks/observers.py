@@ -12,6 +12,7 @@ from client_sdk.bots.sample import BotSample
 from client_sdk.bots.swarm import Role, Swarm
 from client_sdk.client import Client
 from client_sdk.uplink import Uplink
+from replication.netobjects.wire import HELD_BACK, SNAPSHOT_HEAD
 
 RUSH_AFTER_S = 3.0
 NEAREST = 20
@@ -35,13 +36,13 @@ class _Observing(Swarm):
         return super().take_sample(sample, process)
 
 
-def _after_each_snapshot(uplink: Uplink, call: Callable[[], None]) -> None:
+def _after_each_snapshot(uplink: Uplink, call: Callable[[bytes], None]) -> None:
     apply = uplink.on_snapshot
 
     def on_snapshot(message: bytes) -> None:
         if apply is not None:
             apply(message)
-        call()
+        call(message)
 
     uplink.on_snapshot = on_snapshot
 
@@ -66,7 +67,7 @@ class Rush(_Observing):
     def _watch_ticks(self, uplink: Uplink) -> None:
         last = uplink.server_tick
 
-        def note() -> None:
+        def note(_snapshot: bytes) -> None:
             nonlocal last
             if last and time.perf_counter() >= self._rush_at_s:
                 self._note("missed_ticks", uplink.server_tick - last - 1)
@@ -77,18 +78,18 @@ class Rush(_Observing):
     def _await_world(self, uplink: Uplink) -> None:
         before = uplink.on_snapshot
 
-        def note() -> None:
+        def note(_snapshot: bytes) -> None:
             if uplink.is_synced:
                 self._note("join_s", time.perf_counter() - self._rush_at_s)
                 uplink.on_snapshot = before
 
         _after_each_snapshot(uplink, note)
-        note()
+        note(b"")
 
 
 class Staleness(_Observing):
-    """Notes `near_ticks` and `any_ticks`: for how long a player has stood still in a mirror.
-    Every player walks in every tick, so that is how stale it is, at the most.
+    """Notes `near_ticks` and `any_ticks`: for how long a player has stood still in a mirror
+    while snapshots held something back. Every player keeps walking, so none is staler than that.
     """
 
     async def _play(self, role: Role) -> None:
@@ -99,13 +100,15 @@ class Staleness(_Observing):
     def _watch(self, client: Client) -> None:
         ids, places, moved_at = np.zeros(0), np.zeros(0), np.zeros(0)
 
-        def note() -> None:
+        def note(snapshot: bytes) -> None:
             nonlocal ids, places, moved_at
             players, me = client.world.all("Player"), client.me
             now = players.transform.x + 1j * players.transform.y
             if not np.array_equal(ids, players.ids):  # only while they join
                 ids, places, moved_at = players.ids.copy(), now, np.full(len(now), client.tick)
             moved_at[now != places], places = client.tick, now
+            if not SNAPSHOT_HEAD.unpack_from(snapshot)[1] & HELD_BACK:
+                moved_at[:] = client.tick  # a player whose input came late did stand still
             if me is not None:
                 order = np.argsort(abs(now - complex(me.transform.x, me.transform.y)))
                 self._note("near_ticks", int(client.tick - moved_at[order[: NEAREST + 1]].min()))
