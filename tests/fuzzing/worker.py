@@ -104,7 +104,7 @@ class Campaign:
                 os._exit(0)
 
         def change(packed, _most_bytes, _seed):
-            is_fresh = packed[:1] < b"\x91" or self._random.random() < 0.1
+            is_fresh = packed[:1] < b"\x91" or self._random.random() < 0.3
             seeds = self.target.seeds
             return self.changed(self._random.choice(seeds) if is_fresh else msgpack.unpackb(packed))
 

@@ -99,7 +99,9 @@ export class Layout {
 
   /** @type {(path: string, names: string[]) => Field[]} */
   #pick(path, names) {
-    const fields = this.nodes.find((node) => node.path === path)?.fields;
+    const [node, twin] = this.nodes.filter((each) => each.path === path);
+    const isAlwaysThere = node?.schema.audience === "everyone" && !twin;
+    const fields = isAlwaysThere && (node.bit === 0) === (path === "$roles") ? node.fields : null;
     return names.map((name) => {
       const field = fields?.find((each) => each.name === name);
       if (!field) throw new Malformed(`the type ${this.name} has no ${path}.${name}`);

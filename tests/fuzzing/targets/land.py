@@ -59,12 +59,12 @@ def _use(ground, tile):
 
 class Tiles(Target):
     watched = ("gameplay.terrain.tiles", "gameplay.terrain.atlas")
-    seeds = [  # noqa: RUF012
+    seeds = (
         [bytes([_REPLACE]) + msgpack.packb({n: _PARTS[n] for n in ("props", "points", "lamps")})],
         [bytes([_REPLACE]) + msgpack.packb({"shore": _PARTS["shore"]})],
         [bytes([4 * layer, 0, 0, 0]) for layer in range(len(LAYERS))],
         [bytes([_PACKED, 3, 0]) + b"\xa6height", bytes([_STORED, 0, 0]) + b"\x78"],
-    ]
+    )
 
     def __init__(self):
         self._atlas = Atlas(_LAND.manifest, None)

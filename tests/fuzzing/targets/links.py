@@ -52,7 +52,7 @@ class Frames(Target):
 
     watched = ("netcore.link", "netcore.framing", "netcore.server_link", "netcore.client_link")
     change_part = staticmethod(change_bytes)
-    seeds = [  # noqa: RUF012
+    seeds = tuple(
         [b"\0\x82" + INPUT + odd, *rest]
         for odd in (b"", b"\0")
         for rest in (
@@ -60,7 +60,7 @@ class Frames(Target):
             [b"\x28\x02ab", b"\0\x89ping", b"\x10\x80cd"],
             [b"\x10\x8a1234", b"\0\x88\x03\xe8bye"],
         )
-    ]
+    )
 
     def __init__(self):
         self._listener = Listener(ow.Limits(message_bytes=512), float, None)
@@ -128,7 +128,7 @@ class Requests(Target):
 
     watched = ("netcore.server_link", "overworld.server.pages", "overworld.server.folder")
     watched += ("overworld.access.porch", "overworld.server.asset_desk")
-    _WORDS = ["..", "/", "%2e", "%00", "%ff", "\\", "?", ":", ",", "\r\n", "[", "]", "*", "é", '"']  # noqa: RUF012
+    _WORDS = "..", "/", "%2e", "%00", "%ff", "\\", "?", ":", ",", "\r\n", "[", "]", "*", "é", '"'
     change_part = staticmethod(text_changer([*_WORDS, "HEAD", "POST", "Origin", "a" * 300]))
 
     def __init__(self):
@@ -151,7 +151,7 @@ class Requests(Target):
 class Greetings(Target):
     watched = ("netcore.handshake", "netcore.reports", "netcore.messages")
     _MATCH = Hello("é", match={"a": 1.5}, create={"b": "c"}, label="x", listed=False, token="t")
-    seeds = [  # noqa: RUF012
+    seeds = tuple(
         [each.pack()]
         for each in (
             _MATCH,
@@ -160,7 +160,7 @@ class Greetings(Target):
             Inquiry({"a": True}, 7, "t"),
             Report("phone", 16.5, 40, 1, "oops"),
         )
-    ]
+    )
 
     def run(self, case):
         reader = {b"\7": Inquiry, b"\x08": Report}.get(case[0][:1], Hello)

@@ -10,13 +10,14 @@ from netcore.messages import PING, Kind, pack_message
 from netcore.pieces import FETCH
 from replication.netobjects.handover import load_state, state_of
 
+_FIELDS = {"about": 2, "count": 3, "mood": "cross", "share": 0.5, "word": "é"}
+
 
 class Commands(Target):
     """And pings, fetches and reports."""
 
     watched = ("overworld.server.peer", "gameplay.engine.commands", "replication.synctree.fields")
     watched += ("replication.synctree.records", "replication.synctree.frozen")
-    _FIELDS = {"about": 2, "count": 3, "mood": "cross", "share": 0.5, "word": "é"}  # noqa: RUF012
     seeds = (
         [pack_message(Kind.COMMAND, [1, "Order", _FIELDS])],
         [pack_message(Kind.COMMAND, [1, "Order", {"extra": {"a": [1, b"\0", {2: None}]}}])],
