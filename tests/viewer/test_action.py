@@ -7,7 +7,7 @@ from viewer.browsing import PATIENCE_S, PHONE, holds, launched, visiting
 
 import overworld as ow
 from overworld.kits.combat import Arms, Combat
-from overworld.kits.damage import Damage, Health
+from overworld.kits.damage import Damage, Health, hurt
 from overworld.kits.law import Law, Wanted
 from overworld.kits.markers import Guide, Markers
 from overworld.kits.physics import Body, Character
@@ -144,8 +144,15 @@ async def test_a_mission_has_a_line_a_blip_a_route_by_road_and_a_banner_at_its_e
     await expect(page.locator(".ow-news")).to_contain_text("Mission passedWell done.")
     await page.keyboard.up("e")
     await expect(page.locator(".ow-dash")).to_contain_text("km/hvan")
+    await expect(page.locator(".ow-bindings")).to_contain_text("WASDdrive")
     await expect(page.locator(".ow-line")).to_be_hidden()
     await holds(page, f"!{ROUTE}")
+
+
+async def test_a_death_is_told_with_its_cause(played):
+    page, world, player = played
+    hurt(world, player, 500, cause="fall")
+    await expect(page.locator(".ow-news")).to_contain_text("You diedCause: fall")
 
 
 async def test_on_a_phone_no_card_lies_on_another(site):

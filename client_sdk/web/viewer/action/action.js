@@ -14,7 +14,12 @@ import { Vitals } from "./vitals.js";
 
 /** @typedef {import("../outdoors/outdoors.js").Parts & {cast: Cast}} Parts */
 
+const AT_THE_WHEEL = { move: "drive", jump: "brake", use: "exit" };
+const AT_THE_STICK = { move: "steer", jump: "up", sprint: "down", use: "exit" };
+
 export class Action {
+  /** @type {import("../playing/controls.js").Controls | null} */
+  #controls = null;
   #parts;
   #figures;
   #belt;
@@ -48,6 +53,7 @@ export class Action {
   /** Call it on each welcome. @param {import("../playing/controls.js").Controls} controls */
   suitGame(controls) {
     const { cast, client } = this.#parts;
+    this.#controls = controls;
     cast.suitGame();
     this.#figures.dress();
     this.#belt.suitGame(controls);
@@ -56,5 +62,8 @@ export class Action {
 
   update() {
     for (const card of this.#cards) card.update();
+    const { cast, client } = this.#parts;
+    const chassis = cast.node(cast.vehicleOf(client.me), "chassis");
+    this.#controls?.reword(!chassis ? {} : chassis.climb_m_s ? AT_THE_STICK : AT_THE_WHEEL);
   }
 }

@@ -32,8 +32,7 @@ export class Banners {
 
   /** @param {GameEvent} event @returns {News | undefined} */
   #newsOf(event) {
-    const { client, scene } = this.#parts;
-    const [{ typeName }, { me }] = [event, client];
+    const [{ typeName }, { me }] = [event, this.#parts.client];
     if (typeName === "MissionEnded")
       return [`Mission ${event.outcome}`, event.words, event.outcome === "passed" ? "good" : "bad"];
     if (!me) return undefined;
@@ -41,8 +40,15 @@ export class Banners {
     if (typeName === "PickedUp" && event.by === me)
       return [`${spoken(event.name)}${event.amount ? ` +${event.amount}` : ""}`, "", "small"];
     if (typeName !== "Died" || event.victim !== me) return undefined;
-    const killer = event.by?.controllerId && event.by !== me ? scene.title(event.by) : "";
-    return ["You died", killer && `Killed by ${killer}.`, "bad"];
+    return ["You died", `Cause: ${this.#causeOf(event)}`, "bad"];
+  }
+
+  /** @param {GameEvent} death */
+  #causeOf({ by, cause, weapon }) {
+    const { cast, client, scene } = this.#parts;
+    if (by?.controllerId && by !== client.me) return scene.title(by);
+    const who = cast.node(by, "appearance")?.species ?? cast.node(by, "uniform")?.service;
+    return spoken(who || weapon || cause);
   }
 
   /** @param {News} news */

@@ -1,10 +1,12 @@
 /** The markers kit in the main picture: the route, a pin for each blip, and arrows to those out of sight. */
 
+import { clamp } from "../camera.js";
 import { drawSign, FONT } from "../drawing/entities.js";
 import { drawPin, drawRoute, heldWithin, routeAhead } from "./signs.js";
 
 const MAP_BELOW_PX_PER_M = 2;
 const MOST_ARROWS = 4;
+const SPILL_PX = 24; // of an arrow's words, past the box that it is held in
 const NARROW_PX = 720;
 
 /** @param {number} metres */
@@ -82,7 +84,7 @@ export class Blips {
       );
       const words = at.isOutside ? `${label} ${distance(farM)}`.trim() : label;
       const halfPx = context.measureText(words).width / 2 + 6;
-      const textX = Math.min(Math.max(at.x, halfPx), camera.widthPx - halfPx);
+      const textX = clamp(at.x, box.left - SPILL_PX + halfPx, box.right + SPILL_PX - halfPx);
       drawSign(
         context,
         words,
@@ -95,9 +97,9 @@ export class Blips {
 
   #clearOfCards() {
     const { widthPx, heightPx } = this.#parts.camera;
-    const [sidePx, topPx, bottomPx] = widthPx < NARROW_PX ? [24, 250, 270] : [250, 80, 165];
+    const [sidePx, topPx, bottomPx] = widthPx < NARROW_PX ? [24, 290, 290] : [250, 80, 165];
     const left = Math.min(sidePx, widthPx / 4);
-    const [top, bottom] = [topPx, bottomPx].map((px) => Math.min(px, heightPx / 3.2));
+    const [top, bottom] = [topPx, bottomPx].map((px) => Math.min(px, heightPx / 2.6));
     return { left, top, right: widthPx - left, bottom: heightPx - bottom };
   }
 }

@@ -1,6 +1,7 @@
 /** Gives the kits' people, animals and vehicles pictures in place of their plain shapes. */
 
 import { drawSign, FONT } from "../drawing/entities.js";
+import { spoken } from "../fields.js";
 import { scatter } from "../outdoors/tiling.js";
 import { clothesOf, paintAnimal, paintLying, paintStanding } from "./bodies.js";
 import { drawHalo, halo } from "./effects.js";
@@ -14,9 +15,10 @@ import { SIREN, sirenPhase } from "./signs.js";
 
 const FROM_PX_PER_M = 3;
 const LARGER = 1.5; // than life, or people would be specks beside cars
-const NAMED_WITHIN_M = 9;
+const LEAST_ANIMAL_M = 0.9;
+const NAMED_WITHIN_M = { person: 9, animal: 20 }; // most animals run from anyone nearer
 /** @type {import("./loading.js").Kind[]} */
-const NAMED_WHEN_NEAR = ["chassis", "visitor", "uniform", "appearance", "character"];
+const SELDOM_NAMED = ["chassis", "visitor", "uniform", "appearance", "character"];
 const STEP_M = 0.27; // walked for each radian of a stride
 const ALOFT_M = 5;
 const SMOKES_BELOW = 0.35; // of its health
@@ -49,7 +51,9 @@ export class Figures {
       const { name } = style.type;
       if (cast.has(name, "health") && !client.looks[name]?.bar) style.share = this.#wounds;
       if (cast.has(name, "chassis") && style.shape === "square") this.#use(style, this.#vehicle);
-      if (NAMED_WHEN_NEAR.some((kind) => cast.has(name, kind))) style.isLabelled = this.#isNamed;
+      if (SELDOM_NAMED.some((kind) => cast.has(name, kind))) style.isLabelled = this.#isNamed;
+      if (client.looks[name]?.label === "appearance.species")
+        style.label = (animal) => spoken(animal.appearance.species);
       if (style.shape !== "arrow") continue;
       if (cast.has(name, "appearance")) this.#use(style, this.#animal);
       else if (cast.has(name, "character") || cast.has(name, "visitor"))
@@ -81,17 +85,20 @@ export class Figures {
   #wounds = (entity) => {
     const { cast, client } = this.#parts;
     const { points, full, is_dead: isDead } = cast.node(entity, "health") ?? {};
-    const isElsewhere = entity === client.me || cast.isSeated(entity);
+    const isElsewhere =
+      [client.me, cast.vehicleOf(client.me)].includes(entity) || cast.isSeated(entity);
     return points < full && !isDead && !isElsewhere ? points / full : NaN;
   };
 
-  /** Other players always are, and the rest when the player is beside them on foot. @param {Sprite} sprite */
+  /** Other players always are, and people and animals that the player stands beside. @param {Sprite} sprite */
   #isNamed = ({ entity, x, y }) => {
     const { camera, cast, client, scene } = this.#parts;
-    if (entity.controllerId) return entity !== client.me && !cast.node(entity, "chassis");
+    if (cast.node(entity, "chassis") || entity === client.me) return false;
+    if (entity.controllerId) return true;
     if (cast.vehicleOf(client.me)) return false;
+    const withinM = NAMED_WITHIN_M[cast.node(entity, "appearance") ? "animal" : "person"];
     const isNear =
-      scene.own && Math.hypot(x - scene.own.x, y - scene.own.y) < NAMED_WITHIN_M * camera.pxPerM;
+      scene.own && Math.hypot(x - scene.own.x, y - scene.own.y) < withinM * camera.pxPerM;
     return Boolean(isNear) && !cast.isSeated(entity) && !cast.isDead(entity);
   };
 
@@ -141,7 +148,8 @@ export class Figures {
   /** @type {Painter} */
   #animal = (context, sprite) => {
     const [{ cast, camera }, { entity, color }] = [this.#parts, sprite];
-    const [along, across] = [sprite.alongPx / camera.pxPerM, sprite.acrossPx / camera.pxPerM];
+    const along = Math.max((LARGER * sprite.alongPx) / camera.pxPerM, LEAST_ANIMAL_M / 2);
+    const across = Math.max((LARGER * sprite.acrossPx) / camera.pxPerM, 0.33 * along);
     const [medium, isDead] = [entity.creature?.medium ?? "land", cast.isDead(entity)];
     paintAnimal(context, { color, along, across, stride: this.#stride(sprite), medium, isDead });
   };
@@ -164,7 +172,10 @@ export class Figures {
       context.globalAlpha = 1 - age;
       drawHalo(context, this.#halos.smoke, x, y, 0.8 + 1.8 * age);
     }
-    if (!entity.course.has_siren) return;
+    const { model, has_driver: hasDriver } = entity.chassis;
+    const isAtTheScene =
+      model.includes("police") && !hasDriver && this.#parts.cast.own("wanted")?.level;
+    if (!(entity.course.has_siren || isAtTheScene) || points <= 0) return;
     const phase = sirenPhase(this.#nowMs + 97 * (entity.id % 5));
     context.globalAlpha = 0.85;
     drawHalo(context, this.#halos.siren[phase], -0.3, phase ? 0.6 : -0.6, 4.5);

@@ -1,4 +1,7 @@
-/** What crosses the edge of scope fades in and out. What is made or ends nearby does so at once. */
+/**
+ * What crosses the edge of scope fades in and out. A pedestrian who comes out of a door, or a vehicle
+ * that a mission brings, fades in too. Anything else nearby comes and goes at once.
+ */
 
 import { trace } from "../drawing/shapes.js";
 
@@ -21,7 +24,8 @@ export class Fading {
   constructor(parts) {
     const { client, scene } = (this.#parts = parts);
     client.on("enter", (entity) => {
-      if (scene.isPlaced(entity) && this.#isAtEdge(entity.transform))
+      const isGradual = entity.visitor || entity.chassis;
+      if (scene.isPlaced(entity) && (isGradual || this.#isAtEdge(entity.transform)))
         this.#enteredAtMs.set(entity, performance.now());
     });
     client.on("leave", (entity) => this.#haunt(entity));

@@ -3,7 +3,7 @@
 import { isFar, picture, scatter, tilesSeen } from "./tiling.js";
 
 const COARSENESS = 6; // screen pixels to one of its own
-const NIGHT = [52, 64, 118];
+const NIGHT = [70, 84, 140];
 const DUSK = [255, 188, 140];
 const CAVE = [92, 86, 88];
 const LAMPS_BELOW = 0.45; // of daylight

@@ -80,6 +80,14 @@ export class Controls {
     }
   }
 
+  /** Says what controls do just now, by their usual words. @param {Record<string, string>} words */
+  reword(words) {
+    for (const label of this.element.querySelectorAll("span")) {
+      const { usual = "" } = label.dataset;
+      setText(label, Object.hasOwn(words, usual) ? words[usual] : usual);
+    }
+  }
+
   /** Steps a field on to the next value that suits, if another does. @type {(name: string, suits: (value: any) => boolean) => void} */
   cycleTo(name, suits) {
     for (const [{ cycle: values = [], name: own }, cycle] of this.#cycles) {
@@ -164,10 +172,7 @@ export class Controls {
 
 /** @type {(caps: string[], what: string) => HTMLElement} */
 function hint(caps, what) {
-  return element(
-    "div",
-    "ow-binding",
-    ...caps.map((cap) => element("kbd", "", cap)),
-    element("span", "", what.replaceAll("_", " ")),
-  );
+  const label = element("span", "", what.replaceAll("_", " "));
+  label.dataset.usual = label.textContent;
+  return element("div", "ow-binding", ...caps.map((cap) => element("kbd", "", cap)), label);
 }

@@ -84,6 +84,7 @@ export class Talk {
     const client = this.#client;
     const from = client.me?.transform;
     if (!from || client.status !== "playing" || !hasTalk(client)) return null;
+    if (client.me?.rider?.vehicle) return null;
     let nearest = null;
     const withinM = Number(client.tunables.talk_reach_m ?? this.#reachM) * OFFERED_WITHIN;
     let leastM = withinM;
