@@ -1,5 +1,7 @@
 """The way by road to a blip, in few enough points to send."""
 
+import math
+
 import numpy as np
 
 from gameplay.markers.guide import MAX_ROUTE_POINTS
@@ -7,6 +9,7 @@ from gameplay.terrain.roads import RoadGraph
 from replication.jit import Array
 
 _TOLERANCE_M = 2.0
+_ON_FOOT_M = 30
 
 
 def off_line_m(points: Array, starts: Array, ends: Array) -> Array:
@@ -32,7 +35,8 @@ def _corners(line: Array) -> Array:
 def route_between(
     roads: RoadGraph, start: tuple[float, float], end: tuple[float, float]
 ) -> list[int]:
-    """A straight line where no road leads."""
-    line = np.vstack([start, roads.route(start, end)[::2, :2], end])
+    """A straight line where no road leads, or where the end is too near for one to help."""
+    by_road = roads.route(start, end)[::2, :2] if math.dist(start, end) > _ON_FOOT_M else []
+    line = np.vstack([start, *by_road, end])
     points: list[int] = _corners(line).round().astype(np.int64).ravel().tolist()
     return points

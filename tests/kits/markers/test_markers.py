@@ -55,3 +55,11 @@ def test_the_route_keeps_to_the_roads_and_is_found_again_after_straying():
     player.transform.x, player.transform.y = 300, 300
     sim.run(1)
     assert list(ann.me.guide.route[:2]) == [300, 300]
+
+
+def test_the_route_to_what_is_a_few_steps_away_is_straight():
+    sim, markers, ann, player = errand()
+    player.transform.x, player.transform.y = 100, 60
+    markers.mark(sim.world, player, "goal", (80, 60), route=True)
+    sim.run(1)
+    assert list(ann.me.guide.route) == [100, 60, 80, 60]
