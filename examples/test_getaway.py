@@ -5,6 +5,7 @@ import math
 from types import SimpleNamespace
 
 import getaway
+import pytest
 
 import overworld as ow
 from overworld.games.town import game
@@ -35,6 +36,7 @@ def facts(world):
     )
 
 
+@pytest.mark.timeout(900)
 async def test_the_bot_takes_a_car_is_chased_meets_a_roadblock_escapes_and_does_a_mission():
     """In lockstep, a busy machine slows the world and the bot alike."""
     at = {}

@@ -40,6 +40,7 @@ game.use(
     Wildlife(
         entity=cast.Beast,
         clear_m=1.1 * VIEW_M,
+        share=80,  # they are spread over eight times the usual area
         barren_grounds=["road", "pavement", "floor"],
         barren_districts=_BUILT_UP,
     )

@@ -12,6 +12,7 @@ _DELIVERY_S = 180
 _VAULT_S = 12
 _PATIENCE_S = 600  # for each stage with no clock of its own, so that a player can walk away
 _PARTNER_S = 60
+_ROOM_TO_PULL_OUT_M = 9
 _AT_THE_BANK_M = 10
 
 
@@ -19,7 +20,7 @@ class TownCommands(Commands):
     def kerb(self, place: str) -> tuple[tuple[float, float], float]:
         """Where a car can stand near a place, and facing which way."""
         at = self.mission.land.place(place)
-        kerb = free_kerb(self.world, *at)
+        kerb = free_kerb(self.world, *at, _ROOM_TO_PULL_OUT_M)
         return (at, 0.0) if kerb is None else ((kerb.x, kerb.y), kerb.heading)
 
     def pay(self, cash: int) -> str:

@@ -14,12 +14,12 @@ _ROOM_M = 5
 _BESIDE_M = 2.0
 
 
-def free_kerb(world: ow.World, x: float, y: float) -> Any:
-    """The nearest parking point that has no vehicle on it, or None."""
+def free_kerb(world: ow.World, x: float, y: float, room_m: float = _ROOM_M) -> Any:
+    """The nearest parking point that has no vehicle within `room_m`, or None."""
     ground, corners = Terrain.of(world), np.array([-_LOOK_M, 0, _LOOK_M])
     ground.keep(*np.meshgrid(x + corners, y + corners), now=True)
     for point in ground.points(x, y, _LOOK_M, "park"):
-        if not world.within(Vehicle, of=(point.x, point.y), radius_m=_ROOM_M):
+        if not world.within(Vehicle, of=(point.x, point.y), radius_m=room_m):
             return point
     return None
 
