@@ -13,6 +13,8 @@ from overworld.games.walkers import Move, Walkers
 ENTITIES = 2000
 TARGET_MS = 8
 WINDOW = (1280, 720)
+# The shell has no window to build, so it opens a page in a third of the time.
+BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -62,7 +64,7 @@ class Frame:
 def viewer(seconds: float) -> list[Result]:
     """The viewer's time for a frame with 2,000 entities on the screen."""
     what, target = f"viewer, {ENTITIES:,} entities on the screen", f"under {TARGET_MS} ms"
-    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    found = map(shutil.which, BROWSERS)
     if (browser := next(filter(None, found), None)) is None:
         return [Result(what, "not measured: Chromium is not installed", target, is_met=False)]
     frame = asyncio.run(measure(browser, seconds))

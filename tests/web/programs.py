@@ -9,6 +9,8 @@ import subprocess
 import pytest
 from commandline import ROOT
 
+from benchmarks.viewer import BROWSERS
+
 GET_NODE = "install Node 20.15 or later (https://nodejs.org)"
 
 
@@ -61,7 +63,7 @@ def systemd_analyze():
 
 
 def chromium():
-    return _find(["chromium", "chromium-browser", "google-chrome"], "apt-get install chromium")
+    return _find(BROWSERS, "apt-get install chromium-headless-shell")
 
 
 def nats_server():

@@ -7,6 +7,8 @@ from commandline import ROOT, serving
 from playwright.sync_api import sync_playwright
 from web import programs
 
+from benchmarks.viewer import QUIET_FLAGS
+
 ACTIONS_PAGE = """<!doctype html>
 <body style="margin: 0; height: 3000px">
 <div id="field" style="position: fixed; left: 100px; top: 100px; width: 200px; height: 200px"></div>
@@ -40,7 +42,7 @@ def block(page, language):
 def browser():
     path = programs.chromium()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
 
 
 @pytest.fixture(scope="module")
