@@ -67,19 +67,20 @@ def _rows_in_scope(
     has_viewpoint, team, avatar = record["has_viewpoint"], record["team"], record["avatar"]
     (x, y), view_m = _viewpoint(store, record), float(record["view_m"])
     # By slot, the square of the distance within which it is in scope
-    reach = np.where(store.slots["always"][: store.slots_used], np.inf, view_m**2)
+    reach = np.full(store.slots_used, view_m**2)
     inside = seats.slots_in_scope(seat)
-    reach[inside] = np.maximum(reach[inside], (view_m * leave_ratio) ** 2)
+    reach[inside] = (view_m * leave_ratio) ** 2
     for table in store.tables:
         layout, count = table.layout, table.count
         slots = table.slots[:count]
         is_own = (table.cells[CONTROLLER_LANE, :count] == session_id) | (slots == avatar)
         is_own |= table.cells[AUTHORITY_LANE, :count] == session_id
-        squared: Any = np.inf if layout.is_placed else 0.0
-        if layout.is_placed and has_viewpoint:
+        is_near = store.slots["always"][slots] | (not layout.is_placed)
+        if layout.is_placed and has_viewpoint:  # without one, even an endless view shows nothing
             squared = (table.reals[layout.x_lane, :count] - x) ** 2
             squared += (table.reals[layout.y_lane, :count] - y) ** 2
-        if len(rows := np.flatnonzero((squared <= reach[slots]) | is_own)):
+            is_near |= squared <= reach[slots]
+        if len(rows := np.flatnonzero(is_near | is_own)):
             is_hidden, teams = store.slots["hidden"][slots[rows]], store.slots["team"][slots[rows]]
             rows = rows[~is_hidden & ((teams == 0) | (teams == team)) | is_own[rows]]
         yield rows
