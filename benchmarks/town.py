@@ -2,7 +2,6 @@
 
 import dataclasses
 import time
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -69,7 +68,7 @@ def detail(_seconds: float) -> Iterator[Result]:
     for _ in range(round(_FILL_S * game.tick_hz)):
         played.tick_ms()
     tunables = played.world.tunables
-    seconds: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+    seconds = {is_on: {"all": 0.0, "paced": 0.0} for is_on in (True, False)}
     for turn in range(2 * _TURNS):
         # On, off, off, on, so that a town that is still getting busier favours neither.
         is_on = turn % 4 in (0, 3)

@@ -44,8 +44,8 @@ def _plot_coast(
     x, y = coast["x"], coast["y"]
     dx, dy = trip["way"][at, 0] - x, trip["way"][at, 1] - y
     far_m = math.sqrt(dx * dx + dy * dy)
-    room_m = min(far_m - 0.5, short_m(trip, walker[GOAL_X], walker[GOAL_Y]) - 0.5, _COAST_M)
-    if not room_m >= 2 * step_m > 0:
+    room_m = min(far_m - 0.01, short_m(trip, walker[GOAL_X], walker[GOAL_Y]) - 0.01, _COAST_M)
+    if not room_m >= step_m > 0:
         return
     dx, dy, ticks = dx / far_m, dy / far_m, math.floor(min(room_m / step_m, _COAST_TICKS))
     if dx * math.cos(walker[HEADING]) + dy * math.sin(walker[HEADING]) < 0.9999:

@@ -34,7 +34,7 @@ def places_in(world: ow.World, cell_x: Array, cell_y: Array) -> tuple[Array, Arr
     scores = appeal(Terrain.of(world).read("walk", x, y))
     scores *= (x < world.size_m[0]) & (y < world.size_m[1])
     scores *= is_unseen(world, x, y).reshape(x.shape)
-    is_placed = scores.any(1)
+    is_placed = np.asarray(scores.any(1))
     best = np.flatnonzero(is_placed), scores.argmax(1)[is_placed]
     return is_placed, x[best], y[best]
 

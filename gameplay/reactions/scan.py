@@ -74,7 +74,7 @@ class Scan:
         """The positions of the living who hear it, and of the others who are near enough to see."""
         if id(event) not in self._near:
             table, found = self.among._table, np.empty((2, len(self._rows)), np.int64)
-            place = map(float, (event.x, event.y, event.heard_m, event.seen_m))
+            place = float(event.x), float(event.y), float(event.heard_m), float(event.seen_m)
             counts = find_near(table.reals, _SHEET.lines(table), self._rows, *place, found)
             self._near[id(event)] = lists = [found[0, : counts[0]], found[1, : counts[1]]]
             for n, who in enumerate(lists):

@@ -70,10 +70,14 @@ def test_a_goal_in_a_wall_is_reached_beside_it_and_a_walker_in_one_steps_out():
         assert track[-1, 0] < 30
 
 
-@pytest.mark.parametrize(("seed", "speed_m_s"), [(1, 3), (2, 12), (3, 90)])
-def test_nobody_walks_through_a_wall(seed, speed_m_s):
+@pytest.mark.parametrize(
+    ("seed", "speed_m_s", "is_far"), [(1, 3, False), (1, 4, True), (2, 12, False), (3, 90, False)]
+)
+def test_nobody_walks_through_a_wall(seed, speed_m_s, is_far):
     is_open, land = rubble(seed)
-    sim, rng = start(land), np.random.default_rng(seed)
+    sim, rng = start(land, *[Population()] * is_far), np.random.default_rng(seed)
+    if is_far:
+        sim.join()
     spots = rng.permutation(np.argwhere(is_open[50:70, 50:70].T))[:80] + 50
     people = sim.world.spawn_many(Person, at=spots + rng.uniform(0.01, 0.99, spots.shape))
     for n, person in enumerate(people):
