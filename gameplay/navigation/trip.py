@@ -44,8 +44,8 @@ TRIP = np.dtype(
     align=True,
 )
 
-# A walker that is not in full detail goes on along a line that is known to be clear, with no look at the
-# land or at its trip. This is one cache line, where those are a dozen.
+# A walker that is not in full detail goes on along a line that is known to be clear, with no look
+# at the land or at its trip. This is one cache line, where those are a dozen.
 COAST = np.dtype([(name, "f8") for name in ("ticks", "move", "x", "y", "z", "dx", "dy", "dz")])
 
 __all__ = ["AWAY", "BESIDE", "STILL"]
