@@ -1,6 +1,7 @@
 """The way by road to a blip, in few enough points to send."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def route_between(
     roads: RoadGraph, start: tuple[float, float], end: tuple[float, float]
 ) -> list[int]:
     """A straight line where no road leads, or where the end is too near for one to help."""
-    by_road = roads.route(start, end)[::2, :2] if math.dist(start, end) > _ON_FOOT_M else []
+    by_road: Any = roads.route(start, end)[::2, :2] if math.dist(start, end) > _ON_FOOT_M else []
     line = np.vstack([start, *by_road, end])
     points: list[int] = _corners(line).round().astype(np.int64).ravel().tolist()
     return points

@@ -20,7 +20,7 @@ class TownCommands(Commands):
     def kerb(self, place: str) -> tuple[tuple[float, float], float]:
         """Where a car can stand near a place, and facing which way."""
         at = self.mission.land.place(place)
-        kerb = free_kerb(self.world, *at, _ROOM_TO_PULL_OUT_M)
+        kerb = free_kerb(self.world, *at, room_m=_ROOM_TO_PULL_OUT_M)
         return (at, 0.0) if kerb is None else ((kerb.x, kerb.y), kerb.heading)
 
     def pay(self, cash: int) -> str:
