@@ -19,9 +19,9 @@ _AT_THE_BANK_M = 10
 class TownCommands(Commands):
     def kerb(self, place: str) -> tuple[tuple[float, float], float]:
         """Where a car can stand near a place, and facing which way."""
-        at = self.mission.land.place(place)
-        kerb = free_kerb(self.world, *at, room_m=_ROOM_TO_PULL_OUT_M)
-        return (at, 0.0) if kerb is None else ((kerb.x, kerb.y), kerb.heading)
+        x, y = self.mission.land.place(place)
+        kerb = free_kerb(self.world, x, y, _ROOM_TO_PULL_OUT_M)
+        return ((x, y), 0.0) if kerb is None else ((kerb.x, kerb.y), kerb.heading)
 
     def pay(self, cash: int) -> str:
         for player in self.mission.players:
