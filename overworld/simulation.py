@@ -3,7 +3,7 @@
 import contextlib
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -79,7 +79,7 @@ class Simulation(Moderation):
         self._clients: list[SimulatedClient] = []
         self._faulted: list[SimulatedClient] = []  # hung up over something that the server sent
         self._errors: list[Exception] | None = None
-        self._new_host = lambda which: Host(
+        self._new_host: Callable[[str], Host] = lambda which: Host(
             game,
             seed=seed,
             limits=limits or Limits(),

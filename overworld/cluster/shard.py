@@ -75,7 +75,7 @@ class Shard:
             Packet.LEASE: self._receive_lease,
             Packet.PARCEL: self.couriers.receive,
             Packet.RECEIPT: self.couriers.note_receipt,
-            Packet.FRAME: lambda *parts: self.border and self.border.receive(*parts),  # type: ignore[dict-item]
+            Packet.FRAME: self._receive_frame,
             Packet.QUESTION: self.questions.receive,
             Packet.REPLY: self.questions.note_reply,
             Packet.ROOMS: self.rooms.receive,
@@ -157,6 +157,10 @@ class Shard:
                 self._receivers[kind](sender, *parts)
                 if kind != Packet.FRAME and self.has_joined:
                     self.journal.poll()
+
+    def _receive_frame(self, *parts: Any) -> None:
+        if self.border:
+            self.border.receive(*parts)
 
     def _receive_lease(self, sender: int, *parts: Any) -> None:
         if sender not in self.members.all:

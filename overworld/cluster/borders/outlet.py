@@ -78,7 +78,7 @@ class Outlet:
         cells = self._border.cells
         wants = {each.bit: each.cells for each in self._neighbours.values()}
         near, wide = (cells.nearness(wants, m) for m in (cells.margin_m, cells.wide_margin_m))
-        sizes = *map(float, cells.size_m), float(cells.hysteresis_m)
+        sizes = float(cells.size_m[0]), float(cells.size_m[1]), float(cells.hysteresis_m)
         self.ground = Ground(near, wide, cells.is_mine, cells.tiles, cells.side, *sizes, sum(wants))
         self._is_surveyed = True
 
@@ -176,9 +176,19 @@ class Outlet:
             return
         to.frames += 1
         frame = Frame(
-            *(to.frames, to.must_reset, border.engine.tick, border.clock.time, border.lead_stage()),
-            *(*said[1:], border.echoes.heard.get(shard, 0)),
-            *(to.rows, to.changes, events, to.events_sent, to.leaves),
+            number=to.frames,
+            is_reset=to.must_reset,
+            tick=border.engine.tick,
+            time=border.clock.time,
+            stage=border.lead_stage(),
+            wants=said[1],
+            needs_reset=said[2],
+            events_heard=border.echoes.heard.get(shard, 0),
+            rows=to.rows,
+            changes=to.changes,
+            events=events,
+            events_sent=to.events_sent,
+            leaves=to.leaves,
         )
         self._shard.send(shard, Packet.FRAME, *frame)
         to.reset_s = now_s if to.must_reset else to.reset_s

@@ -122,7 +122,8 @@ def _restart(
     for session in gone:
         engine.leave(session)
     for each in latest.values():
-        fresh = {key: value for key, value in each.items() if key != "sees"} | {"data": []}
+        fresh = {key: value for key, value in each.items() if key != "sees"}
+        fresh["data"] = []
         seated.append((seat_stay(world, fresh, is_exact=False), fresh))
         engine.greet(seated[-1][0].session)
     engine.settle()

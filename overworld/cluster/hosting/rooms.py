@@ -55,7 +55,7 @@ class Rooms:
                 *(world.order, room.plain_options, room.seats, room.code, room.label),
                 *(room.listed, room.locked, world.door.seats_taken, room.spectators),
             )
-        news = {
+        news: dict[str, Any] = {
             name: each for name, each in rooms.items() if is_all or self._told.get(name) != each
         }
         news |= dict.fromkeys(sorted(self._told.keys() - rooms.keys()))
