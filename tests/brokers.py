@@ -12,7 +12,7 @@ from web import programs
 
 from overworld.cli.options import settings_from
 from overworld.cluster.brokers.local_nats import as_a_child
-from overworld.cluster.brokers.nats_broker import NatsAccess
+from overworld.cluster.brokers.nats_access import NatsAccess
 from overworld.cluster.charter import Terms
 from overworld.cluster.leases.lease import Fenced
 from overworld.cluster.serving import shard_server

@@ -22,7 +22,7 @@ from overworld.loading import load_game
 from overworld.settings import Settings
 
 if TYPE_CHECKING:
-    from overworld.cluster.brokers.nats_broker import NatsAccess
+    from overworld.cluster.brokers.nats_access import NatsAccess
     from overworld.cluster.serving import ShardServer
 
 log = logging.getLogger("overworld.cluster")
@@ -46,7 +46,7 @@ def nats_access(
     urls: str, name: str, files: tuple[str | None, ...], replicas: int | None
 ) -> "NatsAccess":
     require_extra()
-    from overworld.cluster.brokers.nats_broker import NAME, NatsAccess
+    from overworld.cluster.brokers.nats_access import NAME, NatsAccess
 
     listed = tuple(url.strip() for url in urls.split(",") if url.strip())
     if not listed or not all(url.startswith(("nats://", "tls://")) for url in listed):

@@ -10,7 +10,8 @@ import numpy as np
 from gameplay.engine.game import Game
 from overworld.cli.serving import running
 from overworld.cluster.borders import border_kernels
-from overworld.cluster.brokers.nats_broker import NatsAccess, NatsBroker
+from overworld.cluster.brokers.nats_access import NatsAccess
+from overworld.cluster.brokers.nats_broker import NatsBroker
 from overworld.cluster.charter import Terms
 from overworld.cluster.hosting.worlds import ShardWorld
 from overworld.cluster.shard import POLL_EVERY_S, Shard

@@ -17,7 +17,8 @@ from web import programs
 
 from overworld.cluster.brokers.broker import MAX_VALUE_BYTES, Conflict, Unavailable
 from overworld.cluster.brokers.memory_broker import MemoryBroker, MemoryStore
-from overworld.cluster.brokers.nats_broker import NatsAccess, NatsBroker
+from overworld.cluster.brokers.nats_access import NatsAccess
+from overworld.cluster.brokers.nats_broker import NatsBroker
 from overworld.cluster.charter import ClusterError
 
 

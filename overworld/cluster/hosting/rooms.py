@@ -48,7 +48,7 @@ class Rooms:
         if (now_s := shard.now_s()) - self._looked_s < _LOOK_EVERY_S:
             return
         self._looked_s, is_all = now_s, now_s - self._told_all_s >= _TELL_ALL_EVERY_S
-        rooms = {}
+        rooms: dict[str, Any] = {}
         for world in cast("list[ShardWorld]", shard.host.directory.by_code.values()):
             room = world.engine.room
             rooms[room.name] = (
