@@ -8,10 +8,12 @@ import pytest
 # By their time on the clock. They go first, so that no worker is left with one at the end.
 SLOWEST = [
     "tests/overworld/test_load_commands.py",
+    "tests/fuzzing/",
     "tests/test_installing.py",
+    "examples/test_getaway.py",
     "tests/overworld/test_reloading.py",
-    "tests/viewer/",
     "tests/cluster/",
+    "tests/viewer/",
     "tests/replication/test_snapshot_twin.py",
     "tests/web/",
     "tests/test_benchmarks.py",
