@@ -19,6 +19,8 @@ from netcore.closing import CloseCode, Closure, PeerFault
 CORE_LOG = logging.getLogger("overworld.websockets")
 CORE_LOG.setLevel(logging.WARNING)
 
+_CLOSE = 0x80 | Opcode.CLOSE  # the first byte of such a frame
+
 
 class Receiver(Protocol):
     """Whoever a link works for."""
@@ -134,6 +136,9 @@ class Link(asyncio.Protocol):
             ):
                 self.receiver.on_message(framing.payload_of(data, at, header, size))
                 return end
+            if data[at] == _CLOSE:
+                # It may come between fragments, which `websockets` would take for a fault.
+                self._fragments = self._core.current_size = None
             self._owed_to_core = header + size
             return at
         self._feed_core(data[at:end])

@@ -186,3 +186,13 @@ def test_the_short_path_and_stock_websockets_agree(side):
         short_paths += recorder.short_paths
     assert codes.keys() >= {None, 1000, 1002, 1003, 1007, 1009}
     assert short_paths > 500 or not is_server
+
+
+def test_a_close_between_fragments_is_answered_with_its_own_code():
+    recorder = Recorder()
+    link = ServerLink(Listener(Limits(), float, None), recorder)
+    link.connection_made(recorder)
+    frames = raw.frame(b"half", 0x02), raw.frame(b"\x03\xe8", 0x88), raw.frame(b"rest", 0x80)
+    link.data_received(raw.UPGRADE + b"".join(frames))
+    assert recorder.written.endswith(b"\x88\x02\x03\xe8")
+    assert (recorder.code, recorder.messages) == (1000, [])
