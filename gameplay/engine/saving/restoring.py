@@ -148,7 +148,9 @@ class _Restoring:
         for timer_id, tick, period, saved in self._saved.timers:
             if isinstance(event := self._record(saved), Event):
                 timers._set[timer_id] = event, period and max(1, self._ticks(period))
-                heapq.heappush(timers._due, (self._ticks(tick), timer_id))
+                # One that repeats would fire for every period that it is overdue by.
+                due = max(self._ticks(tick), self._engine.running_ticks)
+                heapq.heappush(timers._due, (due, timer_id))
         for entity_id, saved in self._saved.queued:
             entity = None if entity_id is None else self._store.get(entity_id)
             record = self._record(saved)
