@@ -22,7 +22,7 @@ def console(*, stderr: bool = False) -> Console:
 
 def status_line(run: Run) -> str:
     if run.step is Step.STARTING:
-        return "starting (the very first run also compiles kernels, for about 20 s)"
+        return "starting (the very first run also compiles kernels, for up to a few minutes)"
     now = run.timeline[-1]
     parts = [run.step.value, f"{now.players:,} of {run.plan.players:,} players"]
     if run.step is Step.MEASURING:
