@@ -12,7 +12,7 @@ from overworld.trials.shard_checker import ShardChecker
 from overworld.trials.shard_faults import Mishaps
 from overworld.trials.trial import Trial
 
-_ORPHANS_S = 3.0  # by when a clone that nobody has is dropped
+_ORPHANS_S = 4.0  # by when a clone that nobody has is dropped
 
 
 class ShardedTrial(Trial):

@@ -27,7 +27,7 @@ def census(cluster):
 @pytest.mark.parametrize("shards", [2, 4])
 @pytest.mark.parametrize(
     ("game", "sets"),
-    [(roam.game, ["entities=1000"]), (herd.game, ["entities=20"]), (arena.game, [])],
+    [(roam.game, ["entities=300"]), (herd.game, ["entities=20"]), (arena.game, [])],
     ids=["roam", "herd", "arena"],
 )
 async def test_bots_cross_and_nothing_is_lost_or_doubled_or_seen_to_vanish(

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from overworld.cluster.borders.border import Border
 
 _MOST_QUEUED_FRAMES = 64
-_ORPHANED_S = 2.0  # how long a clone is kept that no shard says it has, while all are heard from
+# How long a clone is kept that no shard says it has, while all are heard from. It is a lease's
+# length if that is more, since a busy shard can take so long to commit a hand-off.
+_ORPHANED_S = 2.0
 
 
 @dataclass(eq=False)
@@ -131,7 +133,7 @@ class Inlet:
 
     def review(self) -> None:
         shard = self._border.shard
-        now_s, long_ago_s = shard.now_s(), shard.now_s() - _ORPHANED_S
+        long_ago_s = (now_s := shard.now_s()) - max(_ORPHANED_S, shard.terms.lease_s)
         self._despawned = {each: s for each, s in self._despawned.items() if s > long_ago_s}
         is_deaf = any(self.needs_reset(other.lease.shard) for other in shard.members.others)
         if is_deaf or not shard.is_settled:
