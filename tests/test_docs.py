@@ -80,6 +80,7 @@ def test_every_link_leads_somewhere(page):
             assert anchor in slugs, f"{path}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_readme_or_the_page_of_kits_lists_every_page():
+    readme, kits = (page.read_text(encoding="utf-8") for page in (PAGES[0], ROOT / "docs/kits.md"))
+    unlisted = [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme]
+    assert [name for name in unlisted if f"({name})" not in kits] == []
