@@ -129,6 +129,11 @@ def test_a_generated_town_gives_way_to_what_is_listed(bake):
     assert door not in things_of(ground_of(done.atlas), "points", "door")
 
 
+def test_a_town_that_is_left_out_says_how_large_its_blocks_are(bake):
+    (fault,) = bake(LEVEL + "towns = [{ x = 60, y = 128, size_m = 150 }]").faults
+    assert "no block (about 150 by 150 m) that lies wholly on" in fault["message"]
+
+
 def test_each_fault_is_reported_where_it_is(bake):
     source = (
         LEVEL

@@ -31,7 +31,9 @@ def lay_out_town(draft: Draft, town: Town) -> None:
     ys = _lines(rng, town.y, town.size_m[1], town.block_m * 0.9)
     is_built = _built_cells(draft, rng, town, xs, ys)
     if not is_built.any():
-        draft.fault("town", (town.x, town.y), "a town has no dry, level land to stand on")
+        block = f"{xs[1] - xs[0]} by {ys[1] - ys[0]} m"
+        cause = f"a town has no block (about {block}) that lies wholly on dry, level land"
+        draft.fault("town", (town.x, town.y), cause)
         return
     blocks = _blocks(draft, rng, town, (xs, ys), is_built)
     owners = np.zeros((len(ys) + 1, len(xs) + 1), int)  # with a border of open land
