@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from gameplay.combat.shots import Shot, strike
 from gameplay.combat.weapons import read_weapons
 from gameplay.damage.health import Died, Health
 from gameplay.engine import api as ow
+from gameplay.engine.declaring import several
+from gameplay.engine.required_nodes import required_node
 from gameplay.physics.kit import Physics
 from gameplay.physics.nodes import Character
 from gameplay.senses.disturbances import disturb
@@ -25,7 +28,7 @@ from gameplay.terrain.kit import Terrain
 from replication.naming import unknown
 from replication.netobjects.entity import ground_point
 
-TABLE = Path(__file__).with_name("data") / "weapons.toml"
+_File = str | os.PathLike[str]
 _HEARD_EVERY_S = 1.0
 _DROPPED_S = 45
 _PICKUP_TICKS = 3
@@ -37,13 +40,16 @@ class ShotsFired(ow.SavedResource):
 
 
 class Combat(ow.Kit):
-    """Arms whatever has an `Arms` node with the weapons in the file `table`.
+    """Arms whatever has an `Arms` node with the weapons in the file or files `table`.
 
     With `drops`, a character that no player drives leaves its weapon where it dies.
     """
 
-    def __init__(self, table: str | os.PathLike[str] = TABLE, *, drops: bool = True) -> None:
-        self.weapons = read_weapons(table)
+    is_sole = True
+    WEAPONS = Path(__file__).with_name("data") / "weapons.toml"
+
+    def __init__(self, table: _File | Iterable[_File] = WEAPONS, *, drops: bool = True) -> None:
+        self.weapons = read_weapons(several(table))
         self._drops = drops
 
     def install(self, game: ow.Game) -> None:
@@ -68,8 +74,7 @@ class Combat(ow.Kit):
     ) -> None:
         """Give a weapon and rounds for it, and with `draw` put it in the entity's hand."""
         self._check(weapon)
-        if not entity.has_node(Arms):
-            raise TypeError(f"a {entity.type_name} has no Arms node")
+        required_node(entity, Arms, "give")
         world.send(entity, TakeWeapon(weapon=weapon, ammo=ammo, draw=draw))
 
     def place(
@@ -85,7 +90,7 @@ class Combat(ow.Kit):
 
     def fire(self, world: ow.World, shooter: Any, aim: Any, *, error_deg: float = 0) -> bool:
         """Use the weapon in hand, at an entity or along an angle, if the rules allow it now."""
-        arms, now_s = shooter.node(Arms), world.time_s
+        arms, now_s = required_node(shooter, Arms, "fire"), world.time_s
         weapon = self.weapons.get(name := arms.weapon)
         if not (weapon and _can_fight(shooter) and spend(arms, weapon, now_s, 1 / world.tick_hz)):
             return False

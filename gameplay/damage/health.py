@@ -3,6 +3,7 @@
 from typing import Any
 
 from gameplay.engine import api as ow
+from gameplay.engine.required_nodes import required_node
 from replication.netobjects.entity import ground_point
 
 MAX_POINTS = 100_000
@@ -76,9 +77,8 @@ class ComeBack(ow.Message):
     has_place = ow.Bool()
 
 
-def _send(world: ow.World, entity: ow.Entity, message: ow.Message) -> None:
-    if not entity.has_node(Health):
-        raise TypeError(f"a {entity.type_name} has no Health node")
+def _send(world: ow.World, entity: ow.Entity, message: ow.Message, call: str) -> None:
+    required_node(entity, Health, call)
     world.send(entity, message)
 
 
@@ -106,15 +106,15 @@ def hurt(
         has_direction=direction is not None,
         height_m=-1 if height_m is None else max(height_m, 0),
     )
-    _send(world, victim, blow)
+    _send(world, victim, blow, "hurt")
 
 
 def heal(world: ow.World, entity: ow.Entity, points: float = 0, *, armour: float = 0) -> None:
     """Add points, up to its `full`, and armour. The dead are not healed."""
-    _send(world, entity, TakeHealing(points=points, armour=armour))
+    _send(world, entity, TakeHealing(points=points, armour=armour), "heal")
 
 
 def revive(world: ow.World, entity: ow.Entity, at: Any = None) -> None:
     """Bring a dead entity back with full health, at a place or where it lies."""
     x, y = (0, 0) if at is None else ground_point(at, "revive")
-    _send(world, entity, ComeBack(x=x, y=y, has_place=at is not None))
+    _send(world, entity, ComeBack(x=x, y=y, has_place=at is not None), "revive")

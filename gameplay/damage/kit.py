@@ -39,6 +39,7 @@ class Damage(ow.Kit):
     that `respawn_at(world, entity)` gives. An ambient one is despawned after `corpse_s`.
     """
 
+    is_sole = True
     can_split = True
 
     def __init__(

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from gameplay.datafiles import DataModel, read_document
+from replication.naming import unknown
 
 MAX_NAME_CHARS = 32
 
@@ -57,15 +58,17 @@ class Roster:
         self.has_local_units = any(unit.districts for unit in self.units.values())
         self.least_cost = min((unit.cost for unit in self.units.values()), default=1)
 
-    def _check(self, key: str, kind: str, known: Collection[str]) -> None:
+    def _check(self, key: str, kind: str, known: Collection[str], way_out: str = "") -> None:
         for name, unit in self.units.items():
             given = getattr(unit, key)
             for value in given if isinstance(given, tuple) else [given] * bool(given):
                 if value not in known:
-                    raise self._document.unknown(("units", name, key), kind, value, known)
+                    cause = unknown("the game", kind, value, known) + way_out
+                    raise self._document.error(("units", name, key), cause)
 
     def check_weapons(self, weapons: Collection[str]) -> None:
-        self._check("weapon", "weapon", weapons)
+        way_out = " To keep the stock weapons, write Combat([Combat.WEAPONS, your_file])."
+        self._check("weapon", "weapon", weapons, way_out)
 
     def check_districts(self, districts: Collection[str]) -> None:
         self._check("districts", "district", districts)

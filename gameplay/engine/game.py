@@ -112,7 +112,8 @@ class Game(Hooks):
         self._systems: list[System] = []
         self._kits: list[Kit] = []
         self._kits_found: dict[type, Kit | None] = {}
-        self._needed: set[type[Kit]] = set()  # those that `need` installed with their defaults
+        self._needed: dict[type[Kit], str] = {}  # what `need` installed, and for which kit
+        self._installing: list[Kit] = []
         self._warm_kits = 0
         self._built: Blueprint | None = None
         if state is not None:
@@ -147,15 +148,24 @@ class Game(Hooks):
             raise DeclarationError(f"use takes an instance of an ow.Kit, not {kit!r}")
         if kit in self._kits:
             raise DeclarationError(f"this {type(kit).__name__} is installed already")
-        for cls in self._needed:
+        for cls, user in self._needed.items():
             if isinstance(kit, cls):
                 raise DeclarationError(
-                    f"an earlier kit needed {cls.__name__}, and installed it with its defaults; "
+                    f"{user} needed {cls.__name__}, and installed it with its defaults; "
                     f"move game.use({type(kit).__name__}(...)) above the kits that build on it"
+                )
+        for cls in type(kit).__mro__:
+            if vars(cls).get("is_sole") and (earlier := self.kit(cls)) is not None:
+                raise DeclarationError(
+                    f"this game uses {type(earlier).__name__} already, and can have only one"
                 )
         self._kits.append(kit)
         self._kits_found.clear()
-        kit.install(self)
+        self._installing.append(kit)
+        try:
+            kit.install(self)
+        finally:
+            self._installing.pop()
         return kit
 
     def kit(self, cls: type[K]) -> K | None:
@@ -168,7 +178,7 @@ class Game(Hooks):
         """The installed kit of this class. If there is none, it is installed with its defaults."""
         if (kit := self.kit(cls)) is None:
             kit = self.use(cls())
-            self._needed.add(cls)
+            self._needed[cls] = type(self._installing[0]).__name__ if self._installing else "game"
         return kit
 
     def _warm_up(self) -> None:

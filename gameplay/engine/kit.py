@@ -10,9 +10,11 @@ class Kit:
     """A part that plugs into any game, through the same hooks that the game's own code uses.
 
     Set `can_split` if it works where each shard sees only its own part of the world.
+    Set `is_sole` if a game can have only one of this class and its subclasses.
     """
 
     can_split: bool = False
+    is_sole: bool = False
 
     def install(self, game: "Game") -> None:
         """Declare the kit's types, tunables, systems and handlers on `game`."""

@@ -13,6 +13,7 @@ from gameplay.dispatch.incidents import Incident, Responder
 from gameplay.dispatch.kit import REVIEW_TICKS, Dispatch
 from gameplay.dispatch.roles import Role
 from gameplay.engine import api as ow
+from gameplay.engine.required_nodes import required_node
 from gameplay.law.policing import ROLES, speed_m_s
 from gameplay.law.statutes import Crime, read_statutes
 from gameplay.law.wanted import Wanted, WantedChanged
@@ -21,6 +22,7 @@ from gameplay.reactions.percepts import Senses
 from gameplay.senses.disturbances import Disturbance
 from gameplay.senses.sight import EYES_M
 from gameplay.terrain.kit import Terrain
+from gameplay.terrain.places import check_place, point_of
 from gameplay.vehicles.kit import Vehicles
 from replication.naming import unknown
 
@@ -40,6 +42,8 @@ class Law(ow.Kit):
     `police` and `gangs` are dispatch tables. Gangs answer in the districts `turf`. Someone who is
     arrested is taken to `jail`, a point or one of the land's places, or else let go on the spot.
     """
+
+    is_sole = True
 
     def __init__(
         self,
@@ -72,6 +76,7 @@ class Law(ow.Kit):
 
     def set_level(self, world: ow.World, player: ow.Entity, level: int) -> None:
         """Make a player wanted at a level, with the police told where; 0 calls them off."""
+        required_node(player, Wanted, "set_level")
         levels = self._statutes.levels
         if not isinstance(level, int) or not 0 <= level <= len(levels):
             raise ValueError(f"a wanted level is from 0 to {len(levels)}, not {level!r}")
@@ -81,8 +86,8 @@ class Law(ow.Kit):
         ground = Terrain.of(world)
         for name in sorted(set(self._turf) - set(districts := ground.manifest.districts)):
             raise ow.DeclarationError(unknown("Law: the land", "district", name, districts))
-        if isinstance(self._jail, str):
-            ground.place(self._jail)
+        if self._jail is not None:
+            check_place(world, self._jail, "Law's jail")
 
     def _set_heat(self, world: ow.World, player: ow.Entity, heat: float, reason: str) -> None:
         wanted, level = player.node(Wanted), self._statutes.level_at(heat)
@@ -152,7 +157,7 @@ class Law(ow.Kit):
         Vehicles.of(world).leave(player)
         if self._jail is not None:
             ground, at = Terrain.of(world), player.transform
-            x, y, *_ = ground.place(self._jail) if isinstance(self._jail, str) else self._jail
+            x, y = point_of(world, self._jail)
             ground.keep(x, y, now=True)
             at.x, at.y, at.z = x, y, float(ground.height(x, y))
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.required_nodes import required_node
 from gameplay.markers.guide import MAX_TEXT_CHARS, Blip, Guide
 from gameplay.markers.routes import off_line_m, route_between
 from gameplay.terrain.kit import Terrain
@@ -27,6 +28,8 @@ class Signs(ow.SavedResource):
 class Markers(ow.Kit):
     """Shows text, blips and a route to whoever controls an entity that has a `Guide`."""
 
+    is_sole = True
+
     def install(self, game: ow.Game) -> None:
         """Declare the system `update_markers`."""
         game.declare(resources=[Signs])
@@ -40,7 +43,7 @@ class Markers(ow.Kit):
     @staticmethod
     def say(world: ow.World, player: ow.Entity, text: str, seconds: float | None = None) -> None:
         """Show a line, for some time or until the next. "" clears it, and a long one is cut."""
-        player.node(Guide).text = text[:MAX_TEXT_CHARS]
+        required_node(player, Guide, "say").text = text[:MAX_TEXT_CHARS]
         until_s = world.resource(Signs).text_until_s
         until_s.pop(player.id, None)
         if seconds is not None:
@@ -61,9 +64,9 @@ class Markers(ow.Kit):
         """Put a blip on a point, or on an entity, which it follows at any distance while that
         lasts. With `route`, the player is shown the way there by road.
         """
-        x, y = ground_point(at, "a blip")
+        guide, (x, y) = required_node(player, Guide, "mark"), ground_point(at, "a blip")
         Markers.unmark(world, player, key)
-        player.node(Guide).blips[key] = Blip(x=x, y=y, label=label, color=color, radius_m=radius_m)
+        guide.blips[key] = Blip(x=x, y=y, label=label, color=color, radius_m=radius_m)
         signs = world.resource(Signs)
         if isinstance(at, ow.Entity):
             signs.followed[player.id, key] = at
@@ -73,7 +76,7 @@ class Markers(ow.Kit):
     @staticmethod
     def unmark(world: ow.World, player: ow.Entity, key: str) -> None:
         """Take a blip away, with its route. There need not be one."""
-        signs, guide = world.resource(Signs), player.node(Guide)
+        signs, guide = world.resource(Signs), required_node(player, Guide, "unmark")
         guide.blips.pop(key, None)
         signs.followed.pop((player.id, key), None)
         if signs.routed.get(player.id) == key:

@@ -39,6 +39,7 @@ class Minds(ow.Kit):
     four arguments replace a stage.
     """
 
+    is_sole = True
     CHARACTERS = DATA / "characters"
 
     def __init__(

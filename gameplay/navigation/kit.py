@@ -52,6 +52,7 @@ class Navigation(ow.Kit):
     Searches take `steps_per_tick` on average, which is the default of the tunable `path_steps`.
     """
 
+    is_sole = True
     can_split = True
 
     def __init__(self, *, steps_per_tick: int = 12_000) -> None:

@@ -59,6 +59,8 @@ class Pedestrians(ow.Kit):
     default of the tunable `pedestrians`.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         table: str | os.PathLike[str] = TABLE,

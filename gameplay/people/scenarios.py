@@ -45,6 +45,8 @@ class _Scenario(DataModel):
 class Scenarios(ow.Kit):
     """Offers each idle `Visitor` the nearest free point of the land, about once `every_s`."""
 
+    is_sole = True
+
     def __init__(
         self,
         table: str | os.PathLike[str] = TABLE,

@@ -36,6 +36,8 @@ class Physics(ow.Kit):
     does to a character; None leaves it standing.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         *,

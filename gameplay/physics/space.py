@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.required_nodes import required_node
 from gameplay.physics.nodes import Body, Character
 from gameplay.physics.ragdoll import PushBody
 from gameplay.physics.ray_kernels import cast_at_bodies
@@ -102,14 +103,13 @@ class Space:
 
         A character keeps its feet, unless that changes its speed by 2.5 m/s.
         """
-        velocity = _vector(impulse, "impulse") / entity.node(Body).mass_kg
+        velocity = _vector(impulse, "impulse") / required_node(entity, Body, "push").mass_kg
         topples = entity.has_node(Character) and np.linalg.norm(velocity) >= _TOPPLING_M_S
         self._send(entity, velocity, "blow" if topples else "")
 
     def knock_down(self, entity: ow.Entity, cause: str = "blow", velocity: Any = (0, 0, 0)) -> None:
         """Throw a character off its feet with the reaction for a cause, and do it no harm."""
-        if not entity.has_node(Character):
-            raise TypeError(f"a {entity.type_name} has no Character node")
+        required_node(entity, Character, "knock_down")
         self._send(entity, _vector(velocity, "velocity"), cause or "blow")
 
     def _send(self, entity: ow.Entity, velocity: Array, cause: str) -> None:

@@ -30,6 +30,8 @@ class Population(ow.Kit):
     it has been unseen for `linger_s`, or never if that is None.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         *,

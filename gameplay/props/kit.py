@@ -38,6 +38,8 @@ class Props(ow.Kit):
     Changes to the nodes and fields whose paths are in `forget` are not kept.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         kinds: str | os.PathLike[str] = STOCK_KINDS,

@@ -50,6 +50,8 @@ class Reactions(ow.Kit):
     `decide` replace those stages.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         table: str | os.PathLike[str] = TABLE,

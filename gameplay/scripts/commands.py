@@ -8,20 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gameplay.engine import api as ow
 from gameplay.scripts.handler import Handler
 from gameplay.terrain.kit import Terrain
-from replication.netobjects.entity import ground_point
+from gameplay.terrain.places import point_of
 
 if TYPE_CHECKING:
     from gameplay.scripts.mission import Mission
 
 K = TypeVar("K", bound=ow.Kit)
 T = TypeVar("T", bound=ow.Task)
-
-
-def point_of(world: ow.World, place: Any) -> tuple[float, float]:
-    """A place is an entity, a point, or the name of one of the land's places."""
-    return ground_point(
-        Terrain.of(world).place(place) if isinstance(place, str) else place, "a place"
-    )
 
 
 class Commands:

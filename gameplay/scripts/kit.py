@@ -8,11 +8,12 @@ from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive, subclass
 from gameplay.markers.kit import Markers
 from gameplay.population.kit import Population
-from gameplay.scripts.commands import SUBJECTS, Commands, StopTask, point_of, stop_task
+from gameplay.scripts.commands import SUBJECTS, Commands, StopTask, stop_task
 from gameplay.scripts.director import Director, MissionEnded, Rules
 from gameplay.scripts.mission import Mission
 from gameplay.scripts.offers import Offer, parties
 from gameplay.scripts.running import Script
+from gameplay.terrain.places import check_place
 from replication.naming import unknown
 
 
@@ -22,6 +23,8 @@ class Scripts(ow.Kit):
     One that takes over `slow_ms` of a tick is logged by name. One whose players have all gone waits
     `resume_s` for them. `commands` adds subjects, or replaces them.
     """
+
+    is_sole = True
 
     def __init__(
         self,
@@ -53,11 +56,13 @@ class Scripts(ow.Kit):
         game.metric(missions_passed)
 
     def mission(
-        self, *, name: str | None = None, at: Any = None, players: int = 1, label: str | None = None
+        self, name: str | None = None, *, at: Any = None, players: int = 1, label: str | None = None
     ) -> Callable[[Script], Script]:
         """Declare `async def script(mission)`. With `at`, it starts when so many `players` stand
         at that place, which all who are free are shown with its `label`.
         """
+        if not isinstance(name, str | None):
+            raise ow.DeclarationError("a mission is declared with brackets: @scripts.mission()")
 
         def register(script: Script) -> Script:
             key = name or script.__name__
@@ -108,8 +113,8 @@ class Scripts(ow.Kit):
                 self.start(world, name, party)
 
     def _check_places(self, world: ow.World) -> None:
-        for offer in self._offers.values():
-            point_of(world, offer.at)
+        for name, offer in self._offers.items():
+            check_place(world, offer.at, f"the mission {name}")
 
     def _rewind(self, world: ow.World) -> None:
         self._check_places(world)

@@ -9,8 +9,8 @@ import numpy as np
 from gameplay.engine import api as ow
 from gameplay.markers.guide import Guide
 from gameplay.markers.kit import Markers
-from gameplay.scripts.commands import point_of
 from gameplay.senses.watchers import Watchers
+from gameplay.terrain.places import point_of
 
 RADIUS_M = 5.0
 

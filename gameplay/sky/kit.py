@@ -26,6 +26,7 @@ class Sky(ow.Kit):
     the nights of winter.
     """
 
+    is_sole = True
     can_split = True  # the lead shard has the calendar, and the others a clone of it
 
     def __init__(

@@ -38,6 +38,7 @@ class Talk(ow.Kit):
     resident has talked for `longest_s`, which it takes as long to get over.
     """
 
+    is_sole = True
     PHRASES = DATA / "phrases.yaml"
 
     def __init__(

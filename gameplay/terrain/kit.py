@@ -39,6 +39,7 @@ class Terrain(ow.Kit):
     fits in `preload_mb` is loaded whole at the start.
     """
 
+    is_sole = True
     can_split = True
 
     def __init__(
@@ -52,6 +53,10 @@ class Terrain(ow.Kit):
         preload_mb: float = 9,
     ) -> None:
         if isinstance(land, str | os.PathLike):
+            if (path := os.fspath(land)).lower().endswith(".toml"):
+                raise ow.DeclarationError(
+                    f"{path} is a source, and no baked land; write Terrain(baked({path!r}))"
+                )
             land = functools.partial(Atlas.open, os.path.abspath(land))  # noqa: PTH100
         if not (isinstance(land, Atlas) or callable(land)):
             raise ow.DeclarationError(
@@ -124,7 +129,10 @@ class Terrain(ow.Kit):
     def _check_size(self, game: ow.Game) -> None:
         size_m = self._atlas.manifest.size_m
         if any(land < world for land, world in zip(size_m, game.size_m, strict=True)):
-            raise ow.DeclarationError(f"the land is {size_m} m, less than size_m={game.size_m}")
+            land, world = (f"({x:g}, {y:g})" for x, y in (size_m, game.size_m))
+            raise ow.DeclarationError(
+                f"the land is {land} m, less than the game's {world} m; give ow.Game size_m={land}"
+            )
 
     def _offer(self, game: ow.Game) -> ow.Assets:
         self._check_size(game)

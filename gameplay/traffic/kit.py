@@ -35,6 +35,8 @@ class Traffic(ow.Kit):
     `driver(world, at)`, if given, makes the person who gets out of a car that is taken.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         *,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.required_nodes import required_node
 from gameplay.senses.watchers import Watchers
 from gameplay.terrain.kit import Terrain
 from gameplay.vehicles.executors import ExecutorTable
@@ -77,8 +78,8 @@ class Fleet:
         Seat 0 is the driver's, and None is any other that is free. With `force`, whoever has the
         seat is pulled out, unless that is a player.
         """
-        if not (person.has_node(Rider) and person.has_node(ow.Transform)):
-            raise TypeError(f"a {person.type_name} needs the nodes Rider and Transform to get in")
+        required_node(person, Rider, "enter")
+        required_node(person, ow.Transform, "enter")
         if not isinstance(vehicle, Vehicle):
             raise TypeError(f"enter takes a person and then a vehicle, not {vehicle!r}")
         if not (person.alive and vehicle.alive) or is_dead(person) or is_dead(vehicle):

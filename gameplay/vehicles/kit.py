@@ -45,6 +45,8 @@ class Vehicles(ow.Kit):
     intent adds a column, and None empties a cell.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         models: str | os.PathLike[str] | None = None,

@@ -59,6 +59,8 @@ class Wildlife(Setup):
     YAML file `settings`.
     """
 
+    is_sole = True
+
     def __init__(
         self,
         *,

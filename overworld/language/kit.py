@@ -41,6 +41,7 @@ class LanguageModel(ow.Kit):
     environment variable that holds the API key, if the endpoint wants one.
     """
 
+    is_sole = True
     PROMPTING = DATA / "prompting.yaml"
 
     def __init__(

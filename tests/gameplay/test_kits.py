@@ -92,3 +92,14 @@ def test_a_kit_that_comes_after_one_that_needed_it_is_told_to_move_up():
     game.need(Base)
     with pytest.raises(ow.DeclarationError, match=r"move game.use\(Base"):
         game.use(Base())
+
+
+def test_the_kit_that_needed_another_is_named():
+    class Tower(ow.Kit):
+        def install(self, game):
+            game.need(Base)
+
+    game = ow.Game("kits")
+    game.use(Tower())
+    with pytest.raises(ow.DeclarationError, match="Tower needed Base"):
+        game.use(Base())

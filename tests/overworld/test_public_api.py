@@ -61,7 +61,7 @@ PROMISED = {
     "Job": "done result",
     "JoinRefused": "code",
     "JoinRequest": "account claims data is_spectator moved_from name",
-    "Kit": "can_split install warm_up",
+    "Kit": "can_split install is_sole warm_up",
     "LimitExceeded": "",
     "Limits": """joins_per_minute links_per_address login_s pending_logins
         overload_s saved_worlds all_asset_bytes_per_s asset_bytes_per_s

@@ -238,5 +238,8 @@ def test_mistakes_are_named():
     scripts.start(sim.world, "lost")
     with pytest.raises(AttributeError, match="no subject 'hood'"):
         sim.step()
-    with pytest.raises(LookupError, match="no place 'bank'"):
-        ow.Simulation(stage(lost, offer={"at": "bank"})[0])
+    with pytest.raises(ow.DeclarationError, match="with brackets"):
+        scripts.mission(lost)
+    for at, cause in (("bank", "no place 'bank'"), ((-5, 9), "outside the world"), (7, "a place")):
+        with pytest.raises(ow.DeclarationError, match=f"the mission lost: .*{cause}"):
+            ow.Simulation(stage(lost, offer={"at": at})[0])

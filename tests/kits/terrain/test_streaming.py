@@ -160,7 +160,8 @@ def test_land_can_be_a_folder_which_only_a_server_opens(tmp_path):
     [
         (3, {}, "takes an Atlas"),
         (lambda: None, {}, "must give an Atlas"),
-        (lambda: sketch(128), {}, "less than size_m"),
+        (lambda: sketch(128), {}, r"less than the game's .* give ow.Game size_m=\(128, 128\)"),
+        ("cove.toml", {}, r"write Terrain\(baked\('cove.toml'"),
         (strip, {"memory_mb": 0}, "memory_mb"),
     ],
 )
