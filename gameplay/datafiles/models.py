@@ -83,7 +83,10 @@ def _cause(model: type[pydantic.BaseModel], keys: Keys, problem: Any, word: str)
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
         known = set(_names_at(model, keys[:-1])) - {keys[-1]}
-        return unknown(spelt(keys[:-1]) or whole, word, keys[-1], known)
+        cause = unknown(spelt(keys[:-1]) or whole, word, keys[-1], known)
+        if len(keys) > 1 and keys[-1] in _names_at(model, ()):
+            cause += " That key is of the top level, which in TOML ends at the first [section]."
+        return cause
     if problem["type"] == "missing":
         return f"{spelt(keys) or whole} needs a value for {problem['loc'][-1]!r}"
     if problem["type"] in ("model_type", "dict_type"):

@@ -134,6 +134,13 @@ def test_a_town_that_is_left_out_says_how_large_its_blocks_are(bake):
     assert "no block (about 150 by 150 m) that lies wholly on" in fault["message"]
 
 
+def test_a_heightmap_that_is_all_below_the_sea_is_a_fault(bake):
+    Image.new("L", (4, 4), 20).save("dark.png")
+    (fault,) = bake('seed = 1\nsize_m = 128\nland.heightmap = "dark.png"').faults
+    assert fault["kind"] == "no dry land"
+    assert "reaches 20 m, and sea_level_m is 64" in fault["message"]
+
+
 def test_each_fault_is_reported_where_it_is(bake):
     source = (
         LEVEL

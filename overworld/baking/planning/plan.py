@@ -41,6 +41,10 @@ def make_plan(
     names = ["wild", *(it.district for it in source.towns), *(it.name for it in source.districts)]
     draft = Draft(source, fields, list(dict.fromkeys(names)))
     draft.zones += [Zone(it.corners, draft.districts.index(it.name)) for it in source.districts]
+    if (highest_m := float(fields.height.max())) <= source.sea_level_m:
+        message = f"the land reaches {highest_m:.0f} m, and sea_level_m is {source.sea_level_m:g}"
+        middle = (source.size_m[0] / 2, source.size_m[1] / 2)
+        draft.fault("no dry land", middle, f"all of it is under water: {message}")
     for town in source.towns:
         lay_out_town(draft, town)
     for it in source.landmarks:

@@ -91,6 +91,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 TOWER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99))
 FAULTS = [
     ("toml", TOML.replace("zoom", "zom"), r"line 12: weapons\[1\].sight has no key 'zom'. Did"),
+    ("toml", TOML.replace("zoom", "weapons"), r"line 12: .* top level, .* the first \[section\]"),
     ("toml", TOML.replace('name = "no"', 'nme = "no"'), "line 9: .* Did you mean 'name'"),
     ("toml", TOML.replace('name = "no"', ""), r"line 8: weapons\[1\] needs a value for 'name'"),
     ("toml", TOML.replace("2.5", "-1"), r"line 10: weapons\[1\].range_m cannot be -1: .* than 0"),
