@@ -84,7 +84,7 @@ def _cause(model: type[pydantic.BaseModel], keys: Keys, problem: Any, word: str)
     if problem["type"] == "extra_forbidden":
         known = set(_names_at(model, keys[:-1])) - {keys[-1]}
         cause = unknown(spelt(keys[:-1]) or whole, word, keys[-1], known)
-        if len(keys) > 1 and keys[-1] in _names_at(model, ()):
+        if len(keys) > 1 and keys[-1] in set(_names_at(model, ())):
             cause += " That key is of the top level, which in TOML ends at the first [section]."
         return cause
     if problem["type"] == "missing":
