@@ -79,6 +79,9 @@ def test_a_second_signal_ends_a_server_whose_game_is_stuck(tmp_path):
     with serving(tmp_path / "stuck.py") as server:
         server.stdout.readline()
         server.send_signal(signal.SIGINT)
+        # Of two at once, one may go to another thread, and CPython can then overlook both.
+        with pytest.raises(subprocess.TimeoutExpired):
+            server.wait(1)
         server.send_signal(signal.SIGTERM)
         assert server.wait(60) == 1
         assert "in stuck" in server.stderr.read()
