@@ -23,6 +23,7 @@ PREFIX = "OVERWORLD_"
 MAX_FILE_BYTES = 1 << 20
 _MOST_NUMBERED_WORLDS = 100_000
 _TABLES = ("limits", "tunables")
+_READ_ELSEWHERE = ("admin_token", "cache", "config")  # variables that are no settings
 _LIMITS = [field.name for field in dataclasses.fields(Limits)]
 
 
@@ -103,14 +104,14 @@ def from_flags(
 def from_environment(environment: Mapping[str, str]) -> Iterator[Given]:
     for variable, value in sorted(environment.items()):
         key = variable.upper().removeprefix(PREFIX).lower()
-        if not variable.upper().startswith(PREFIX) or key == "config" or not value.strip():
+        if not variable.upper().startswith(PREFIX) or not value.strip():
             continue
         table, _, inner = key.partition("_")
         if key in Settings.model_fields and key not in _TABLES:
             yield Given((key,), value, variable)
         elif table in _TABLES:
             yield Given((table, inner), value, variable)
-        elif key != "admin_token":  # which is a secret, and so no setting
+        elif key not in _READ_ELSEWHERE:
             # Only a warning: container platforms add variables named after the service.
             log.warning("%s is ignored. %s", variable, _unknown_setting(key))
 

@@ -9,21 +9,22 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from overworld.cli import access
 from overworld.cli.baking import bake
 from overworld.cli.cluster_flags import cluster, shard
 from overworld.cli.load_flags import bots, loadtest
 from overworld.cli.parameters import (
-    GAME_HELP,
     MAX_PLAYERS,
+    MAX_SHARDS,
     AsJson,
     Bots,
+    GameSpec,
     Sets,
     seconds_option,
 )
 from overworld.cli.replay_app import replay_app
 from overworld.cli.saves import saves
 from overworld.cli.serve_flags import serve
+from overworld.cli.tokens import token
 from overworld.failure import Failure
 
 app = typer.Typer(
@@ -47,7 +48,7 @@ def new(
 
 
 def simulate(
-    game: Annotated[str, Argument(metavar="GAME", help=GAME_HELP)],
+    game: GameSpec,
     seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same run.")] = 0,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Try this many, from --seed.")] = 1,
     players: Annotated[int, Option(min=0, max=MAX_PLAYERS, metavar="N", help="How many.")] = 4,
@@ -56,7 +57,8 @@ def simulate(
         Literal["none", "mobile", "chaos"], Option(help="What the network does.")
     ] = "none",
     shards: Annotated[
-        int | None, Option(min=1, max=62, metavar="N", help="Run it on a cluster of this many.")
+        int | None,
+        Option(min=1, max=MAX_SHARDS, metavar="N", help="Run it on a cluster of this many."),
     ] = None,
     bot: Bots = None,
     sets: Sets = None,
@@ -75,7 +77,7 @@ def simulate(
 
 
 def demo(
-    game: Annotated[str, Argument(metavar="GAME", help=GAME_HELP)] = "town",
+    game: GameSpec = "town",
     seconds: Annotated[
         float | None, seconds_option("By default until Ctrl-C, or 20 with no terminal.")
     ] = None,
@@ -88,10 +90,8 @@ def demo(
     raise typer.Exit(run_demo(game, players, seconds, as_json=as_json))
 
 
-for command in (new, serve, bots, loadtest, simulate, demo, bake, access.token, saves):
+for command in (new, serve, cluster, shard, bots, loadtest, simulate, demo, bake, token, saves):
     app.command()(command)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(cluster)
-app.command()(shard)
 
 
 def main() -> None:

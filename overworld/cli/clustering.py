@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from overworld.admin.logs import start_logging
-from overworld.cli.sharding import placement, require_extra
+from overworld.cli.sharding import placement
 from overworld.cli.signals import on_signals
 from overworld.cluster.brokers.local_nats import as_a_child, local_nats
 from overworld.failure import FAILED, Failure
+from overworld.settings import Settings
 
 log = logging.getLogger("overworld.cluster")
 
@@ -28,9 +29,8 @@ class Plan:
     game: str
     shards: int
     nats: str | None
-    port: int
-    admin_port: int | None
     store: Path | None
+    settings: Settings
     passed: list[str]
 
 
@@ -40,7 +40,8 @@ class _Child:
         self.ready: dict[str, Any] = {}
         self.is_ready, self.is_stopping = asyncio.Event(), False
         words = ["shard", plan.game, *plan.passed, "--expect", str(plan.shards), "--json"]
-        for flag, first in (("--port", plan.port), ("--admin-port", plan.admin_port)):
+        ports = {"--port": plan.settings.port, "--admin-port": plan.settings.admin_port}
+        for flag, first in ports.items():
             words += [] if first is None else [flag, str(first and first + index)]
         self._words, self._nats = words, nats
 
@@ -136,10 +137,15 @@ async def _run(plan: Plan, as_json: bool) -> int:
 
 
 def run_cluster(plan: Plan, *, as_json: bool) -> int:
-    require_extra()
     if plan.nats and plan.store:
         raise Failure("--store is for a NATS server of the cluster's own, so it excludes --nats")
-    if max(plan.port, plan.admin_port or 0) + plan.shards > 65_536:
+    port, admin_port = plan.settings.port, plan.settings.admin_port
+    if max(port, admin_port or 0) + plan.shards > 65_536:
         raise Failure("each shard takes the next port, and the last would be past 65535")
-    start_logging("info")
+    if port and admin_port and abs(port - admin_port) < plan.shards:
+        raise Failure(
+            f"each shard takes the next port, so those from {port} and the admin ports from "
+            f"{admin_port} overlap. Give --admin-port {port + plan.shards} or more"
+        )
+    start_logging(plan.settings.log_level, plan.settings.log_format)
     return asyncio.run(_run(plan, as_json))

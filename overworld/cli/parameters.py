@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 MAX_PLAYERS = 100_000
+MAX_SHARDS = 62  # the cluster's own limit, which `--help` has no time to import
 MAX_SECONDS = 7 * 24 * 3600
 MAX_DELAY_MS = 2000
 
@@ -18,9 +19,11 @@ def _a_number(value: float | None) -> float | None:
     return value
 
 
-def seconds_option(text: str, least: float = 1) -> typer.models.OptionInfo:
+def seconds_option(
+    text: str, least: float = 1, most: float = MAX_SECONDS
+) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = Option(
-        min=least, max=MAX_SECONDS, metavar="S", callback=_a_number, help=text
+        min=least, max=most, metavar="S", callback=_a_number, help=text
     )
     return option
 
@@ -33,9 +36,12 @@ def _milliseconds(text: str) -> typer.models.OptionInfo:
 
 
 GAME_HELP = (
-    "A built-in game (roam, crowd, herd, village), a .py file that defines `game`, "
+    "A built-in game (roam, crowd, herd, town, village), a .py file that defines `game`, "
     "or module:attribute."
 )
+GameSpec = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
+Host = Annotated[str | None, Option(metavar="H", help="[default: 127.0.0.1]")]
+Port = Annotated[int | None, Option(metavar="P", help="0 picks one. [default: 7777]")]
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a tunable.")]
 LimitPairs = Annotated[
     list[str] | None, Option("--limit", metavar="KEY=VALUE", help="Set a limit.")

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from overworld.cli import access
-from overworld.cli.parameters import AsJson
+from overworld.cli.parameters import AsJson, Host, Port
 
 replay_app = typer.Typer(
     help="Look into, play, cut or export a recording. None of these needs the game's code.",
@@ -39,8 +39,8 @@ def verify(file: File, as_json: AsJson = False) -> None:
 @replay_app.command()
 def serve(
     file: File,
-    host: Annotated[str | None, Option(metavar="H", help="[default: 127.0.0.1]")] = None,
-    port: Annotated[int | None, Option(metavar="P", help="0 picks one. [default: 7777]")] = None,
+    host: Host = None,
+    port: Port = None,
     watchers: Annotated[int, Option(min=1, max=1024, metavar="N", help="The most at once.")] = 16,
     key_file: access.KeyFile = None,
     allow_guests: access.AllowGuests = None,

@@ -43,7 +43,7 @@ def require_extra() -> None:
 
 
 def nats_access(
-    urls: str, name: str, files: tuple[str | None, ...], replicas: int | None
+    urls: str, *, name: str = "overworld", replicas: int | None = None, **files: str
 ) -> "NatsAccess":
     require_extra()
     from overworld.cluster.brokers.nats_access import NAME, NatsAccess
@@ -53,10 +53,10 @@ def nats_access(
         raise Failure("--nats takes URLs such as nats://10.0.0.5:4222 or tls://10.0.0.5:4222")
     if not NAME.fullmatch(name):
         raise Failure(f"--name takes 1 to 64 letters, digits, '_' or '-', not {name!r}")
-    for path in filter(None, files):
+    for path in files.values():
         if not Path(path).is_file():
             raise Failure(f"cannot read {path}: there is no such file")
-    keys = dict(zip(("creds_file", "ca_file", "cert_file", "key_file"), files, strict=True))
+    keys = {flag.removeprefix("nats_"): path for flag, path in files.items()}
     return NatsAccess(urls=listed, name=name, replicas=replicas, **keys)
 
 
@@ -66,7 +66,7 @@ def placement(ready: dict[str, Any]) -> str:
     return f"Each world is placed whole on one shard, since {ready['why_whole']}."
 
 
-def _check(settings: Settings, advertise: str | None) -> None:
+def check_settings(settings: Settings, advertise: str | None) -> None:
     for name, why in _NOT_ON_A_SHARD.items():
         if getattr(settings, name) is not None:
             raise Failure(f"a shard cannot have the setting {name}: {why}")
@@ -92,7 +92,7 @@ def run_shard(
     *,
     as_json: bool,
 ) -> None:
-    _check(settings, advertise)
+    check_settings(settings, advertise)
     start_logging(settings.log_level, settings.log_format)
     stdout = sys.stdout
     with contextlib.redirect_stdout(sys.stderr if as_json else stdout):

@@ -10,7 +10,6 @@ from overworld.cluster.brokers.packing import pack, unpack
 
 FORMAT = 1
 MAX_SHARDS = 62  # at one time; each is a bit of a 64-bit cell
-MAX_CELLS_PER_SIDE = 32
 ID_BITS = 36  # an entity's id is its shard's number, and then this many bits
 MAX_STARTS = (1 << 53 - ID_BITS) - 1
 
@@ -85,15 +84,26 @@ def agree(broker: Broker, proposal: Charter, why: str | None) -> Chore[Charter]:
             yield broker.put("charter", pack(asdict(proposal)), 0)
         except (Conflict, Unavailable):
             yield RETRY_S
-    plain = unpack(found.value)
+    charter = _read(found.value, proposal.game)
+    if charter.is_split and why is not None:
+        raise ClusterError(f"this cluster's world is split, and this shard's cannot be: {why}")
+    return charter
+
+
+def check_game(broker: Broker, game: str) -> Chore[None]:
+    """So that a shard of another game is told so, before it has written anything."""
+    if (found := (yield from patiently(lambda: broker.get("charter")))) is not None:
+        _read(found.value, game)
+
+
+def _read(packed: bytes, game: str) -> Charter:
+    plain = unpack(packed)
     if plain["format"] != FORMAT:
         raise ClusterError("this cluster was made by another version of Overworld")
     charter = Charter(**plain)
-    if charter.game != proposal.game:
+    if charter.game != game:
         raise ClusterError(
-            f"this cluster runs the game {charter.game!r}, not {proposal.game!r}; "
+            f"this cluster runs the game {charter.game!r}, not {game!r}; "
             "give each game its own --name"
         )
-    if charter.is_split and why is not None:
-        raise ClusterError(f"this cluster's world is split, and this shard's cannot be: {why}")
     return charter

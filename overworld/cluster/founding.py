@@ -16,6 +16,7 @@ from overworld.cluster.charter import (
     ID_BITS,
     Charter,
     agree,
+    check_game,
     take_number,
     why_whole,
 )
@@ -60,6 +61,7 @@ class Founding:
 
     def join(self) -> Chore[None]:
         shard, host, terms = self._shard, self._host, self._shard.terms
+        yield from check_game(shard.broker, host.game.name)
         number = shard.number = yield from take_number(shard.broker)
         shard.estate.stands_for.put(number, True)
         host.opening.use_ids(ShardIds(number))

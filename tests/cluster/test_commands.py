@@ -18,6 +18,9 @@ import overworld as ow
 from benchmarks.cluster.ferry import FERRIES, Count
 from benchmarks.cluster.fleet import Post, census, eventually, ready_line, shared_out, started
 from overworld.cli.app import app
+from overworld.cluster.brokers.local_nats import local_nats
+from overworld.cluster.brokers.nats_access import NatsAccess
+from overworld.cluster.brokers.nats_broker import NatsBroker
 from overworld.failure import Failure
 
 FERRY = "benchmarks.cluster.ferry:game"
@@ -104,12 +107,38 @@ async def test_a_cluster_outlives_a_freeze_a_kill_a_stop_and_a_rolling_restart(t
         assert await census(posts, but="Crate") == sorted([*ferries, bob.me.id])
 
 
+def test_a_cluster_reads_its_ports_as_serve_does_and_passes_its_flags_on(tmp_path, monkeypatch):
+    plans = []
+    monkeypatch.setattr("overworld.cli.clustering.run_cluster", lambda p, **_: plans.append(p))
+    (config := tmp_path / "server.toml").write_text("port = 9000")
+    flags = ["--cells=2", "--whole", "--set=a=-1", "--set=b=2", f"--config={config}"]
+    flags += ["--log-format=json", "--no-guests"]
+    CliRunner().invoke(app, ["cluster", *flags, "roam"], env={"OVERWORLD_ADMIN_PORT": "9100"})
+    (plan,) = plans
+    assert (plan.settings.port, plan.settings.admin_port, plan.passed) == (9000, 9100, flags)
+
+
+async def test_its_own_nats_has_its_folder_to_itself_and_is_started_again(tmp_path):
+    programs.nats_server()
+    async with local_nats(tmp_path) as url:
+        with pytest.raises(Failure, match="another cluster is running"):
+            await local_nats(tmp_path).__aenter__()
+        (server,) = [c for c in psutil.Process().children() if str(tmp_path) in str(c.cmdline())]
+        server.kill()
+        async with NatsBroker(NatsAccess(urls=(url,))) as broker:
+            assert await broker.get("charter") is None
+        assert not server.is_running()
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("cluster roam", "apt-get install nats-server"),
         ("cluster roam --nats nats://127.0.0.1:1 --store data", "excludes --nats"),
         ("cluster roam --port 65535", "past 65535"),
+        ("cluster roam --admin-port 7778", "overlap. Give --admin-port 7779"),
+        ("cluster roam --name a.b", "--name takes"),
+        ("cluster roam --log-format xml", "--log-format: "),
         ("shard roam --nats 127.0.0.1:1", "--nats takes URLs"),
         ("shard roam --nats nats://127.0.0.1:1 --name a.b", "--name takes"),
         ("shard roam --nats nats://127.0.0.1:1 --nats-creds-file absent", "cannot read absent"),
@@ -119,6 +148,6 @@ async def test_a_cluster_outlives_a_freeze_a_kill_a_stop_and_a_rolling_restart(t
 )
 def test_a_mistake_is_named(words, cause, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
-    monkeypatch.setattr("overworld.cli.clustering.start_logging", lambda _: None)
+    monkeypatch.setattr("overworld.cli.clustering.start_logging", lambda *_: None)
     with pytest.raises(Failure, match=cause):
         CliRunner().invoke(app, words.split(), catch_exceptions=False)

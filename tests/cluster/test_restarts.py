@@ -67,6 +67,16 @@ def test_a_shard_with_other_declarations_cannot_join_one_that_runs():
     assert len(sim.world.owned("Stone")) == 2
 
 
+def test_a_shard_of_another_game_is_told_so_and_leaves_nothing_to_inherit():
+    sim, other = ow.Simulation(version("runes"), shards=1), ow.Game("other")
+    other.calls = []
+    start_a_shard_of(sim, other)
+    with pytest.raises(ClusterError, match="not 'other'; give each game its own --name"):
+        sim.run(seconds=2)
+    sim.run(seconds=5)
+    assert "shards_inherited" not in sim.counters
+
+
 def test_a_shard_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr("overworld.cluster.leases.members.MAX_SHARDS", 2)
     sim = ow.Simulation(version("runes"), shards=2)

@@ -67,6 +67,11 @@ def test_an_unknown_variable_is_only_a_warning(caplog):
     assert "OVERWORLD_PROT is ignored" in caplog.text
 
 
+def test_a_variable_that_is_read_elsewhere_is_no_warning(caplog):
+    given = {f"OVERWORLD_{name}": "x" for name in ("ADMIN_TOKEN", "CACHE", "CONFIG")}
+    assert (list(from_environment(given)), caplog.text) == ([], "")
+
+
 def test_settings_that_do_not_go_together_are_named(caplog):
     settings_from(None, {"save_every_s": 5}, None, None)
     assert "save_every_s does nothing without --save" in caplog.text

@@ -5,16 +5,22 @@ import contextlib
 import ctypes
 import functools
 import json
+import logging
 import secrets
 import shutil
 import signal
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from overworld.failure import FAILED, Failure
 
+log = logging.getLogger("overworld.cluster")
+
+_RESTART_AFTER_S = 1.0
 _START_S = 30.0
 _PR_SET_PDEATHSIG = 1
 _HOW_TO_GET = (
@@ -44,46 +50,94 @@ def _write_private(path: Path, text: str) -> None:
     path.write_text(text)
 
 
-def _configure(folder: Path, token: str) -> None:
+@contextlib.contextmanager
+def _holding(folder: Path) -> Iterator[None]:
+    """nats-server itself would share its folder with another, and both would spoil it."""
+    lock = FileLock(folder / "lock")
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        for stale in folder.glob("*.ports"):
-            stale.unlink()
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise Failure(f"another cluster is running on {folder}; give each its own") from None
+    except OSError as error:
+        raise Failure(f"cannot keep a cluster in {folder}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class _Server:
+    def __init__(self, folder: Path) -> None:
+        self.address, self.token = "nats://127.0.0.1:-1", f"t{secrets.token_hex(16)}"
+        self._program, self._folder = find_nats_server(), folder
+        self._process: asyncio.subprocess.Process | None = None
+
+    async def start(self) -> None:
+        """The first start picks a port, and the others keep it."""
+        self._configure()
+        process = self._process = await asyncio.create_subprocess_exec(
+            self._program, "-c", self._folder / "nats.conf", **as_a_child()
+        )
+        deadline_s = asyncio.get_running_loop().time() + _START_S
+        while (address := self._bound()) is None:
+            if process.returncode is not None or asyncio.get_running_loop().time() > deadline_s:
+                await self.stop()
+                raise Failure(f"nats-server did not start{self._last_words()}", FAILED)
+            await asyncio.sleep(0.02)
+        self.address = address
+
+    async def keep(self) -> None:
+        while self._process is not None:
+            log.warning("nats-server ended with %d. Starting it again.", await self._process.wait())
+            await asyncio.sleep(_RESTART_AFTER_S)
+            try:
+                await self.start()
+            except Failure as failure:
+                log.error("%s", failure)
+
+    async def stop(self) -> None:
+        if self._process is not None:
+            if self._process.returncode is None:
+                self._process.send_signal(signal.SIGINT)
+            await self._process.wait()
+
+    def _configure(self) -> None:
+        folder = self._folder
         settings = {
-            "listen": "127.0.0.1:-1",
+            "listen": self.address.removeprefix("nats://"),
             "ports_file_dir": str(folder),
             "log_file": str(folder / "nats.log"),
             "jetstream": {"store_dir": str(folder)},
-            "authorization": {"token": token},
+            "authorization": {"token": self.token},
         }
-        _write_private(folder / "nats.conf", json.dumps(settings, indent=1, ensure_ascii=False))
-    except OSError as error:
-        raise Failure(f"cannot keep a cluster in {folder}: {error.strerror}") from None
+        try:
+            for stale in folder.glob("*.ports"):
+                stale.unlink()
+            _write_private(folder / "nats.conf", json.dumps(settings, indent=1, ensure_ascii=False))
+        except OSError as error:
+            raise Failure(f"cannot keep a cluster in {folder}: {error.strerror}") from None
 
+    def _bound(self) -> str | None:
+        with contextlib.suppress(StopIteration, ValueError):  # until it is written whole
+            return str(json.loads(next(self._folder.glob("*.ports")).read_text())["nats"][0])
+        return None
 
-def _address_in(folder: Path) -> str | None:
-    with contextlib.suppress(StopIteration, ValueError):  # until it is written whole
-        return str(json.loads(next(folder.glob("*.ports")).read_text())["nats"][0])
-    return None
+    def _last_words(self) -> str:
+        """Quoted, since a temporary folder is gone before anyone could look."""
+        with contextlib.suppress(OSError, IndexError):
+            return f": {(self._folder / 'nats.log').read_text(errors='replace').splitlines()[-1]}"
+        return ""
 
 
 @contextlib.asynccontextmanager
 async def local_nats(folder: Path) -> AsyncIterator[str]:
-    """Gives its URL, which is in the file `url` there too, for `overworld shard`."""
-    program, token = find_nats_server(), secrets.token_hex(16)
-    _configure(folder, f"t{token}")
-    server = await asyncio.create_subprocess_exec(
-        program, "-c", folder / "nats.conf", **as_a_child()
-    )
-    try:
-        deadline_s = asyncio.get_running_loop().time() + _START_S
-        while (address := _address_in(folder)) is None:
-            if server.returncode is not None or asyncio.get_running_loop().time() > deadline_s:
-                raise Failure(f"nats-server did not start; see {folder / 'nats.log'}", FAILED)
-            await asyncio.sleep(0.02)
-        _write_private(folder / "url", url := address.replace("://", f"://t{token}@"))
+    """Gives its URL, which is in the file `url` there too. It is started again if it dies."""
+    server = _Server(folder)
+    async with contextlib.AsyncExitStack() as stack:
+        stack.enter_context(_holding(folder))
+        stack.push_async_callback(server.stop)
+        await server.start()
+        _write_private(folder / "url", url := server.address.replace("://", f"://{server.token}@"))
+        stack.callback(asyncio.create_task(server.keep()).cancel)
         yield url
-    finally:
-        if server.returncode is None:
-            server.send_signal(signal.SIGINT)
-        await server.wait()
