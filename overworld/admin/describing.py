@@ -13,7 +13,7 @@ def describe_world(hosted: HostedWorld) -> dict[str, Any]:
     return {
         **engine.room.describe(),
         "stage": engine.stage.value,
-        "asleep": engine.is_asleep,
+        "is_asleep": engine.is_asleep,
         "tick": world.tick,
         "time_s": world.time_s,
         "entities": len(engine.store.slot_by_id),
@@ -30,7 +30,7 @@ def describe_session(hosted: HostedWorld, session: Session) -> dict[str, Any]:
         "name": session.name,
         "account": session.account,
         "address": peer.address,
-        "spectator": session.is_spectator,
+        "is_spectator": session.is_spectator,
         "suspended": session.suspended,
         "avatar": session.avatar and session.avatar.id,
         "round_trip_ms": None if round_trip_s is None else round(round_trip_s * 1000, 1),

@@ -1,6 +1,7 @@
 """What is listed here is promised for good. To change it is to change that promise."""
 
 import enum
+import importlib
 import inspect
 import re
 import subprocess
@@ -199,6 +200,30 @@ def test_the_reference_has_each_name_with_its_members(name):
     text = "".join(section for section in sections if re.search(rf"`ow\.{name}\b", section))
     assert text
     assert [m for m in PROMISED[name].split() if not re.search(rf"`@?{m}\b", text)] == []
+
+
+# Classes that users are handed and never name, by the section of the reference that has each
+HANDED_OUT = {
+    ("client_sdk.item_reports", "ItemChange", "`ow.Client`"): "entity item key kind old path",
+    ("gameplay.engine.tasks.moving", "Moves", "`ow.Game`"): """arrived dt_s has_target is_due lost
+        mode range_m speed_m_s x y z""",
+    ("overworld.cluster.simulated", "SimulatedShard", "`ow.Simulation`"): """cut drain freeze
+        is_running kill restart restore world worlds""",
+    ("overworld.trials.trial", "Outcome", "The `ow_simulate`"): """lent_mid_task metrics migrations
+        resumes seed state_hash ticks violations""",
+}
+
+
+@pytest.mark.parametrize(("module", "name", "heading"), HANDED_OUT)
+def test_what_is_handed_out_has_the_promised_members(module, name, heading):
+    cls, promised = (
+        getattr(importlib.import_module(module), name),
+        HANDED_OUT[module, name, heading],
+    )
+    found = {each for each in (*vars(cls), *inspect.get_annotations(cls)) if each[0] != "_"}
+    assert sorted(found) == promised.split()
+    section = (ROOT / "docs/reference.md").read_text().split(f"# {heading}")[1].split("\n#")[0]
+    assert [each for each in found if not re.search(rf"`{each}\b", section)] == []
 
 
 def test_a_misspelt_name_gets_a_suggestion():

@@ -7,7 +7,7 @@ import { unpack } from "../wire/unpack.js";
  * @property {Record<string, any>} fields
  * @property {string | null} channel null for a subtask
  * @property {number} priority
- * @property {Task[]} subtasks
+ * @property {Task[]} children
  */
 
 const STATUSES = ["pending", "running", "suspended", "done", "failed", "aborted"];
@@ -38,7 +38,7 @@ export function tasksOf(row, types = []) {
         fields: Object.fromEntries(fields),
         channel: isRoot ? (traits.channels[extras.get(Extra.CHANNEL)] ?? type.channel) : null,
         priority: extras.get(Extra.PRIORITY) ?? type.priority,
-        subtasks: (extras.get(Extra.SUBTASKS) ?? []).map((/** @type {any[]} */ each) =>
+        children: (extras.get(Extra.SUBTASKS) ?? []).map((/** @type {any[]} */ each) =>
           read(each, false),
         ),
       };

@@ -40,7 +40,7 @@ export class World {
   }
 
   /** How many entities `all()` gives. */
-  get size() {
+  get entityCount() {
     return this.#replica.rows.size - (this.#replica.byType.get(STATE_TYPE)?.size ?? 0);
   }
 }

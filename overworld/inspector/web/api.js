@@ -5,7 +5,7 @@
  * @property {number} id
  * @property {string} name
  * @property {boolean} suspended
- * @property {boolean} spectator
+ * @property {boolean} is_spectator
  * @property {number | null} round_trip_ms
  * @property {number} backlog_bytes
  * @property {number} bytes_per_s
@@ -21,7 +21,7 @@
  * @property {string} game
  * @property {[number, number]} size_m
  * @property {number} budget_ms
- * @property {{name: string, stage: string, asleep: boolean, tick: number, entities: number}} world
+ * @property {{name: string, stage: string, is_asleep: boolean, tick: number, entities: number}} world
  * @property {{name: string, count: number, color: string | null}[]} types
  * @property {{type: string, id: number}[]} unplaced
  * @property {number} lent

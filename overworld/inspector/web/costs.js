@@ -42,7 +42,7 @@ function grouped(items, whole, worded, colorOf) {
 /** @param {Overview} overview */
 export function showTick({ parts, ticks_ms, budget_ms, world }) {
   const total = `${sum(parts.map((part) => part.ms)).toFixed(1)} of ${+budget_ms.toFixed(1)} ms`;
-  setText(byId("tick-total"), world.asleep ? "asleep" : total);
+  setText(byId("tick-total"), world.is_asleep ? "asleep" : total);
   const rows = grouped(
     parts.map(({ phase, name, ms }) => [phase.toLowerCase().replace("_", " "), name, ms]),
     budget_ms,

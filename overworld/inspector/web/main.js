@@ -40,10 +40,10 @@ function enter(name) {
 
 /** @param {Overview} overview */
 function showOverview(overview) {
-  const { stage, tick, entities, asleep } = overview.world;
+  const { stage, tick, entities, is_asleep } = overview.world;
   const counts = `tick ${tick.toLocaleString("en")} · ${entities.toLocaleString("en")} entities`;
   setText(byId("game"), overview.game);
-  setText(byId("status"), `${stage}${asleep ? ", asleep" : ""} · ${counts}`);
+  setText(byId("status"), `${stage}${is_asleep ? ", asleep" : ""} · ${counts}`);
   setText(byId("pause"), stage === "paused" ? "Resume" : "Pause");
   byId("step").toggleAttribute("disabled", stage !== "paused");
   byId("lamp").dataset.stage = stage;

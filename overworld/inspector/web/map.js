@@ -158,7 +158,7 @@ export class WorldMap {
   #drawNames(context, { sessions, chosen }) {
     context.textAlign = "center";
     for (const session of sessions.length <= MOST_NAMED ? sessions : chosen ? [chosen] : []) {
-      if (!session.viewpoint || session.spectator) continue;
+      if (!session.viewpoint || session.is_spectator) continue;
       const [x, y] = this.camera.toScreen(...session.viewpoint);
       context.fillStyle = this.#isByAuthority ? distinctColor(session.id - 1) : "#e6edfb";
       context.fillText(session.name.slice(0, 24), x, y - 10);

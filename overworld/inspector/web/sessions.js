@@ -12,8 +12,8 @@ function clientOf({ client }) {
 }
 
 /** @param {SessionFacts} session */
-function nameOf({ name, suspended, spectator }) {
-  return `${name}${suspended ? " (suspended)" : spectator ? " (spectator)" : ""}`;
+function nameOf({ name, suspended, is_spectator }) {
+  return `${name}${suspended ? " (suspended)" : is_spectator ? " (spectator)" : ""}`;
 }
 
 /** @type {[title: string, order: string | null, cell: (session: SessionFacts) => string][]} */

@@ -21,7 +21,7 @@ test("ready waits for the whole scope", async (t) => {
     ["connecting", { name: "ann", world: "arena", predict: false }],
   );
   rig.snapshot([enter(2, { gap: 1 })], { flags: Flag.SYNCED });
-  assert.equal((await rig.client.ready).world.size, 2);
+  assert.equal((await rig.client.ready).world.entityCount, 2);
 });
 
 for (const [code, reason, act] of [
@@ -49,7 +49,7 @@ test("a resume reconciles in place, sends what was not received, and repeats no 
   rig.redial();
   rig.welcome({ commands_received: 1 });
   rig.snapshot([enter(1, { x: 4 })], { flags: Flag.RESET });
-  assert.equal(client.world.size, 3);
+  assert.equal(client.world.entityCount, 3);
   rig.snapshot([enter(3, { gap: 1 }), enter(4)], { flags: Flag.SYNCED });
   rig.snapshot([], {
     mail: [2, seen, ["reply", 1, "a"], ["reply", 2, "b"], ["error", 3, "poor", "no"]],

@@ -21,7 +21,10 @@ test("callbacks run in order, and an event can name what left in its snapshot", 
     "leave 2",
     "snapshot 2",
   ]);
-  assert.deepEqual([gone.alive, rig.client.world.get(2), rig.client.world.size], [false, null, 2]);
+  assert.deepEqual(
+    [gone.alive, rig.client.world.get(2), rig.client.world.entityCount],
+    [false, null, 2],
+  );
 });
 
 test("a late enter listener hears once of each entity, even from inside a callback", (t) => {

@@ -60,7 +60,7 @@ const acts = {
     const ann = await connect(url, { name: "ann" });
     console.log(ann.schema.tick_hz);
     await until(ann, () => ann.schema.tick_hz !== 20 && ann.me);
-    console.log(ann.schema.tick_hz, ann.me.badge.name, ann.world.size);
+    console.log(ann.schema.tick_hz, ann.me.badge.name, ann.world.entityCount);
     ann.close();
   },
 

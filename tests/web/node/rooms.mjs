@@ -45,7 +45,7 @@ const acts = {
     const [cy, di] = await Promise.all([1, 2].map(() => join({ match: { stakes: 5 } })));
     assert.ok(cy.room.code === di.room.code && cy.room.code !== code);
     const eve = await join({ code, spectate: true });
-    assert.deepEqual([eve.isSpectator, eve.me, eve.world.size], [true, null, 2]);
+    assert.deepEqual([eve.isSpectator, eve.me, eve.world.entityCount], [true, null, 2]);
     await assert.rejects(eve.command("Earn"), { code: "spectator" });
 
     await assert.rejects(join({ code }), { code: 4014 });
@@ -74,7 +74,7 @@ const acts = {
         await assert.rejects(ann.command("Earn"), { code: "moved" });
       }
       assert.equal((await moved).name, await going);
-      assert.deepEqual([ann.room.name, before.alive, ann.world.size], [await going, false, 1]);
+      assert.deepEqual([ann.room.name, before.alive, ann.world.entityCount], [await going, false, 1]);
       assert.equal(await ann.command("Earn"), coins + 1);
     }
   },

@@ -13,7 +13,7 @@ export type Task = {
      */
     channel: string | null;
     priority: number;
-    subtasks: Task[];
+    children: Task[];
 };
 /**
  * The root tasks that an entity shows.

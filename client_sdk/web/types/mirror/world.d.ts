@@ -16,7 +16,7 @@ export declare class World {
     /** The fields of the world's state, or null if the game has none. @returns {Record<string, any> | null} */
     get state(): Record<string, any> | null;
     /** How many entities `all()` gives. */
-    get size(): number;
+    get entityCount(): number;
 }
 /** The world's state travels as an entity, which players are not told of. @param {Entity} entity */
 export declare const isState: (entity: Entity) => boolean;

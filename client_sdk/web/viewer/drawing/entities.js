@@ -11,7 +11,7 @@ const FAINTEST_DETAILED = 0.25; // in opacity
 const MOST_LABELS = 80;
 const LABEL_CELL_PX = { x: 64, y: 16 };
 const INK = "#0a0f1a";
-export const OWN_COLOR = "#ffffff";
+const OWN_COLOR = "#ffffff";
 export const ACCENT = "#ffc857";
 export const FONT = "system-ui, sans-serif";
 

@@ -83,7 +83,7 @@ export class Inspector extends Panel {
 }
 
 /** A root task with its fields, and its subtasks by name. @type {(task: Task, depth: number) => Row[]} */
-function taskRows({ name, status, fields, subtasks }, depth) {
+function taskRows({ name, status, fields, children }, depth) {
   const indent = "\u2003".repeat(depth);
   return [
     { name: indent + name, value: status },
@@ -91,6 +91,6 @@ function taskRows({ name, status, fields, subtasks }, depth) {
       name: `${indent}\u2003· ${field}`,
       value: worded(value),
     })),
-    ...subtasks.flatMap((subtask) => taskRows(subtask, depth + 1)),
+    ...children.flatMap((subtask) => taskRows(subtask, depth + 1)),
   ];
 }

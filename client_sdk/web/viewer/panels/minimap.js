@@ -120,7 +120,7 @@ export class Minimap {
       traceCircle(context, toX(at.x), toY(at.y), Math.min(client.viewM * scale, 2 * SIDE));
       context.fill();
     }
-    const dot = client.world.size > 150 ? 2 : 4;
+    const dot = client.world.entityCount > 150 ? 2 : 4;
     for (const style of scene.placedStyles) {
       let color = "";
       for (const entity of client.world.all(style.type.name)) {

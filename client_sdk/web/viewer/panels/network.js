@@ -58,7 +58,11 @@ export class NetworkPanel extends Panel {
         name: "Decode + draw",
         value: `${meter.decodeMs.toFixed(1)} + ${meter.drawMs.toFixed(1)} ms`,
       },
-      { name: "In scope", value: client.world.size.toLocaleString("en"), color: SCOPE_COLOR },
+      {
+        name: "In scope",
+        value: client.world.entityCount.toLocaleString("en"),
+        color: SCOPE_COLOR,
+      },
       { name: "Held by clients", value: held.toLocaleString("en"), color: HELD_COLOR },
       { name: "Server position", value: gapToServer(client, scene), color: SERVER_COLOR },
     ]);

@@ -81,7 +81,7 @@ export class Status {
     if (status === "playing") {
       if (stage !== "running") return [`The world is ${stage}`, ""];
       if (this.#scene.isVeiled) return ["Fetching the land…", ""];
-      const isEmpty = !world.size && !world.state;
+      const isEmpty = !world.entityCount && !world.state;
       return isEmpty
         ? ["Nothing is in view", "The game has given you no entity of your own."]
         : ["", ""];
