@@ -1,5 +1,7 @@
 """Common knowledge: one graph for all the minds of a world."""
 
+from gameplay.engine import api as ow
+
 MAX_FACTS = 100_000
 
 Fact = tuple[str, str, str]
@@ -15,13 +17,16 @@ class Knowledge:
     def __len__(self) -> int:
         return len(self._facts)
 
+    def __contains__(self, fact: Fact) -> bool:
+        return fact in self._facts
+
     def add(self, subject: str, relation: str, object: str) -> None:
         """Make a fact known to all."""
         fact = (subject, relation, object)
         if not all(isinstance(part, str) and len(part) <= 200 for part in fact):
             raise ValueError("a fact is three texts of up to 200 characters")
         if len(self._facts) >= MAX_FACTS and fact not in self._facts:
-            raise ValueError(f"common knowledge holds at most {MAX_FACTS:,} facts")
+            raise ow.LimitExceeded(f"common knowledge holds at most {MAX_FACTS:,} facts")
         self._facts[fact] = None
         for end in (subject, object):
             self._by_end.setdefault(end.casefold(), {})[fact] = None

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gameplay.minds.authoring import vocabulary as words
 from gameplay.minds.execution.errand import Progress
+from gameplay.minds.memory.knowledge import Fact
 from gameplay.minds.messages import Concern, Percept
 from gameplay.minds.state.columns import NOWHERE
 
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 _PLAIN = ("now_s", "pulsed_s", "upkept_s", "speed", "is_behind", "weather", "secrets")
 _OF_PLACES = ("stocks", "locals", "crowd", "meeting_s", "passing", "hazards")
+
+
+def given_facts(society: "Society") -> list[Fact]:
+    """The common knowledge that comes from the setting and the places."""
+    districts = [(place.name, "is in", place.district) for place in society.places.all]
+    return [*society.cast.setting.knowledge, *districts]
 
 
 def captured(society: "Society") -> dict[str, Any]:
@@ -30,6 +37,7 @@ def captured(society: "Society") -> dict[str, Any]:
         "bonds": [society.bonds.who, society.bonds.table],
         "memories": [each.to_save() for each in society.memories],
         "knowledge": [list(fact) for fact in society.knowledge.about()],
+        "unlearned": [list(it) for it in given_facts(society) if it not in society.knowledge],
         "facts": society.facts,
         "tally": [society.tally.total_s, society.tally.hourly_s],
         "progress": {mind: each.to_save() for mind, each in society.progress.items()},
@@ -62,7 +70,8 @@ def restore(society: "Society", saved: dict[str, Any], admit: Callable[..., obje
     society.bonds.restore(*saved["bonds"])
     for memory, packed in zip(society.memories, saved["memories"], strict=True):
         memory.from_save(packed)
-    for fact in saved["knowledge"]:
+    unlearned = set(map(tuple, saved.get("unlearned", ())))
+    for fact in (*saved["knowledge"], *(it for it in given_facts(society) if it not in unlearned)):
         society.knowledge.add(*fact)
     society.facts |= {name: it for name, it in saved["facts"].items() if name in society.facts}
     society.percepts.extend(map(Percept._make, saved["percepts"]))

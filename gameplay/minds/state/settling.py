@@ -26,11 +26,9 @@ _NOTABLES = 2  # of each character that actions are aimed at, whom everyone know
 
 
 def begin(society: "Society", saved: Any) -> None:
-    for fact in society.cast.setting.knowledge:
-        society.knowledge.add(*fact)
-    for place in society.places.all:
-        society.knowledge.add(place.name, "is in", place.district)
     if saved is None:
+        for fact in saving.given_facts(society):
+            society.knowledge.add(*fact)
         resize(society, society.world.tunables.residents)
         society.places.fill(society.facts | society.weather)
     else:

@@ -185,6 +185,8 @@ def test_a_save_keeps_every_kind_of_memory(tmp_path):
     assert hamlet.society.memories[0].episodes.words.cold_bytes
     hamlet.mind.remember("cat", "a cat went by", feeling=0)
     hamlet.society.knowledge.add("the cat", "belongs to", "nobody")
+    hamlet.society.knowledge.remove("ale", "is served at", "the tavern")
+    hamlet.society.knowledge.remove("the inn", "is in", "town")
     kept = memories(hamlet.mind), hamlet.society.knowledge.about()
     assert list(map(len, kept[0])) == [70, 7, 1]
     hamlet.sim.stop()
@@ -231,4 +233,5 @@ def test_a_save_outlives_changes_to_the_files_and_the_places(tmp_path):
     assert (mind.name, mind.home, mind["coins"], mind["hats"]) == (name, "the hut", 9, 2)
     assert (mind.recall()[0].text, hamlet.done) == ("the great storm", ["doff"])
     assert hamlet.society.stocks("the inn")["glass_dirty"] == 7
+    assert ("a barn", "is in", "town") in hamlet.society.knowledge
     hamlet.sim.stop()
