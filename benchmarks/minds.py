@@ -46,7 +46,7 @@ def _thousand(players: int, ticks: int) -> Result:
     vars(engine)["step"] = _timed(engine.step, steps_ms)
     for _ in range(ticks):
         sim.step()
-        near.append(int((society.columns.band == 0).sum()))
+        near.append(int((society._columns.band == 0).sum()))
     mean_ms = statistics.mean(steps_ms)
     return Result(
         f"{len(society):,} minds, {min(near)} or more of them near {players} players",
@@ -65,7 +65,7 @@ def _recall() -> Result:
     for n in range(10_000):
         text = f"Something about {topics[n % 25]} happened near {MIDDLE}, for time number {n}"
         mind.remember(topics[n % 25], text, feeling=rng.uniform(0.3, 1), person=1000 + n // 25)
-    home, episodes = mind.place, society.memories[0].episodes
+    home, episodes = mind.place, society._memories[0].episodes
     sim.run(seconds=14)  # until they are cold
     assert len(episodes) >= 10_000 > 100 * len(episodes.words.warm)
     spent_ms = []
@@ -104,7 +104,7 @@ def _memory() -> Result:
     society = Minds.of(sim.world)
     size_mb, episodes = (
         _size_mb(society, sim.world),
-        sum(len(it.episodes) for it in society.memories),
+        sum(len(it.episodes) for it in society._memories),
     )
     measured = f"{size_mb:.1f} MB, with {episodes:,} episodes"
     return Result("100 minds after 200 hours of crime", measured, "under 50 MB", size_mb < 50)

@@ -19,7 +19,7 @@ _PLAYERS = 200
 _FILL_S = 30  # the streets fill a little in each tick
 _TURNS, _TICKS_A_TURN = 6, 60
 _PACED = (
-    *("wake_tasks", "move_tasks", "plan_paths", "confine_animals", "_run_minds"),
+    *("wake_tasks", "move_tasks", "plan_paths", "confine_animals", "run_minds"),
     *("scan_for_events", "react_to_events", "alert_animals", "offer_scenarios"),
 )
 

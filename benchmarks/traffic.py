@@ -78,7 +78,7 @@ class Checker:
         before, after = ((it - self._lines[line]) / self._line_ways[line] for it in (before, after))
         passes = (before.real <= 0) & (after.real > 0) & (abs(after.imag) < 1.75)
         self.lights_passed += passes.sum()
-        is_red = self._world.all(TrafficLight).signal.colour == "red"
+        is_red = self._world.all(TrafficLight).signal.color == "red"
         self.red_lights_run += is_red[line[passes]].sum()
 
     def _watch_bodies(self, ids: Any, at: Any, spine: Any, radius_m: Any) -> None:

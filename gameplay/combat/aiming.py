@@ -11,11 +11,10 @@ from gameplay.damage.health import Health
 from gameplay.engine import api as ow
 from gameplay.physics.kit import Physics
 from gameplay.physics.nodes import Body, Character
-from gameplay.physics.records import LYING_M
+from gameplay.physics.records import GRAVITY_M_S2, LYING_M
 from gameplay.terrain.kit import Terrain
 from replication.jit import Array
 
-GRAVITY_M_S2 = 9.81
 _MUZZLE = 0.72  # as shares of a body's height
 _CHEST = 0.65
 _BESIDE_M = 0.7  # how far off the line a body still sets the height

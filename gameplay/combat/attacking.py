@@ -5,7 +5,7 @@ from typing import Any
 
 from gameplay.combat.aiming import chest_of, muzzle_of
 from gameplay.combat.arms import Arms
-from gameplay.damage.health import Health
+from gameplay.damage.health import is_dead
 from gameplay.engine import api as ow
 from gameplay.terrain.kit import Terrain
 
@@ -34,7 +34,7 @@ class Attack(ow.Task, channel="movement", priority=60):
         from gameplay.combat.kit import Combat
 
         combat, target, arms = world.kit(Combat), self.target, entity.node(Arms)
-        if target is not None and target.has_node(Health) and target.node(Health).is_dead:
+        if target is not None and is_dead(target):
             return None
         weapon, ammo = combat.weapons.get(arms.weapon), arms.belt.carried.get(arms.weapon)
         is_armed = weapon and ammo and (not weapon.magazine or ammo.loaded or ammo.spare)

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import math
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -17,10 +16,12 @@ from gameplay.combat.pickups import ARMOUR, HEALTH, PickedUp, Pickup, hand_out
 from gameplay.combat.projectiles import Projectile, fly, launch
 from gameplay.combat.shots import Shot, strike
 from gameplay.combat.weapons import read_weapons
-from gameplay.damage.health import Died, Health
+from gameplay.damage.health import Died, is_dead
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import several
 from gameplay.engine.required_nodes import required_node
+from gameplay.parts.systems import named_system
 from gameplay.physics.kit import Physics
 from gameplay.physics.nodes import Character
 from gameplay.senses.disturbances import disturb
@@ -28,7 +29,6 @@ from gameplay.terrain.kit import Terrain
 from replication.naming import unknown
 from replication.netobjects.entity import ground_point
 
-_File = str | os.PathLike[str]
 _HEARD_EVERY_S = 1.0
 _DROPPED_S = 45
 _PICKUP_TICKS = 3
@@ -40,7 +40,7 @@ class ShotsFired(ow.SavedResource):
 
 
 class Combat(ow.Kit):
-    """Arms whatever has an `Arms` node with the weapons in the file or files `table`.
+    """Arms whatever has an `Arms` node with what is in the file or files `weapons`.
 
     With `drops`, a character that no player drives leaves its weapon where it dies.
     """
@@ -48,8 +48,10 @@ class Combat(ow.Kit):
     is_sole = True
     WEAPONS = Path(__file__).with_name("data") / "weapons.toml"
 
-    def __init__(self, table: _File | Iterable[_File] = WEAPONS, *, drops: bool = True) -> None:
-        self.weapons = read_weapons(several(table))
+    def __init__(
+        self, weapons: DataFile | Iterable[DataFile] = WEAPONS, *, drops: bool = True
+    ) -> None:
+        self.weapons = read_weapons(several(weapons))
         self._drops = drops
 
     def install(self, game: ow.Game) -> None:
@@ -64,8 +66,8 @@ class Combat(ow.Kit):
         game.on_message(TakeWeapon)(self._take)
         if self._drops:
             game.on_event(Died)(self._drop)
-        game.system(ow.Phase.POST_PHYSICS)(self.update_weapons)
-        game.system(ow.Phase.POST_PHYSICS, predicted=True)(self.use_weapons)
+        game.system(ow.Phase.POST_PHYSICS)(self._update_weapons)
+        game.system(ow.Phase.POST_PHYSICS, predicted=True)(self._use_weapons)
         game.metric(shots)
         game.assets("weapons")(self._list_weapons)
 
@@ -77,7 +79,7 @@ class Combat(ow.Kit):
         required_node(entity, Arms, "give")
         world.send(entity, TakeWeapon(weapon=weapon, ammo=ammo, draw=draw))
 
-    def place(
+    def spawn_pickup(
         self, world: ow.World, name: str, at: Any, amount: int = 0, *, respawn_s: float = 0
     ) -> Pickup:
         """Put down a weapon with `amount` rounds, or that much "health" or "armour"."""
@@ -120,7 +122,8 @@ class Combat(ow.Kit):
             disturb(world, "gunshot", shooter, heard_m=weapon.heard_m, seen_m=40, by=shooter)
         return True
 
-    def use_weapons(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _use_weapons(self, world: ow.World, dt_s: float) -> None:
         """The system that acts on each input. It is predicted only to run once for every one."""
         for armed in world.having(Arms, ow.Transform) if world.is_server else ():
             if not armed:
@@ -138,7 +141,8 @@ class Combat(ow.Kit):
                 for player, aim in zip(armed[firing], aims[firing].tolist(), strict=True):
                     self.fire(world, player, aim)
 
-    def update_weapons(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _update_weapons(self, world: ow.World, dt_s: float) -> None:
         """The system that ends reloads, flies projectiles and hands out pickups."""
         for armed in world.having(Arms):
             arms = armed.node(Arms)
@@ -176,14 +180,14 @@ class Combat(ow.Kit):
             return
         arms = victim.node(Arms)
         if (weapon := self.weapons.get(arms.weapon)) is not None and weapon.magazine:
-            pickup = self.place(world, arms.weapon, victim, weapon.magazine)
+            pickup = self.spawn_pickup(world, arms.weapon, victim, weapon.magazine)
             pickup.loot.rules.until_s = world.time_s + _DROPPED_S
             arms.belt.carried.pop(arms.weapon, None)
             arms.weapon = ""
 
 
 def _can_fight(entity: ow.Entity) -> bool:
-    if entity.has_node(Health) and entity.node(Health).is_dead:
+    if is_dead(entity):
         return False
     return not entity.has_node(Character) or entity.node(Character).stance == "upright"
 

@@ -1,4 +1,4 @@
-"""Grenades and rockets, which fly, and the blast that they end in."""
+"""Grenades and rockets, which fly until they burst."""
 
 import math
 from collections.abc import Mapping
@@ -6,20 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from gameplay.combat.aiming import GRAVITY_M_S2, chest_of
+from gameplay.combat.blasts import BLAST, explode
 from gameplay.combat.weapons import MAX_NAME_CHARS, MAX_SPEED_M_S, Weapon
 from gameplay.damage.health import Health, hurt
 from gameplay.engine import api as ow
 from gameplay.physics.kit import Physics
-from gameplay.physics.nodes import Body, Character
-from gameplay.senses.disturbances import disturb
-from gameplay.terrain.kit import Terrain
+from gameplay.physics.records import GRAVITY_M_S2
 from replication.jit import Array
 
 MAX_PROJECTILES = 512
-_THROWN_M_S = 7  # how fast the middle of a blast throws a person
-_PERSON_KG = 80
-_BLAST = "explosion"
 _SPEED = ow.Float(-2 * MAX_SPEED_M_S, 2 * MAX_SPEED_M_S, clamp=True)
 
 
@@ -68,7 +63,7 @@ def fly(world: ow.World, weapons: Mapping[str, Weapon], dt_s: float) -> None:
             continue
         world.despawn(projectile)
         victim = hit.entity if hit else None
-        cause = _BLAST if weapon.blast_m else "shot"
+        cause = BLAST if weapon.blast_m else "shot"
         if victim is not None and victim.has_node(Health):
             hurt(
                 world,
@@ -86,42 +81,3 @@ def fly(world: ow.World, weapons: Mapping[str, Weapon], dt_s: float) -> None:
             explode(
                 world, at, weapon.damage, weapon.blast_m, by=by, weapon=flight.weapon, spare=victim
             )
-
-
-def explode(
-    world: ow.World,
-    at: Any,
-    damage: float,
-    radius_m: float,
-    *,
-    by: ow.Entity | None = None,
-    weapon: str = "",
-    spare: ow.Entity | None = None,
-) -> None:
-    """Hurt and throw what is within `radius_m` of the point (x, y, z) and not behind a wall, less
-    with distance. `spare` is thrown but not hurt.
-    """
-    centre, physics = np.asarray(at, float), Physics.of(world)
-    for bodies in world.having(Body, clones=True):
-        for victim in world.within(bodies, of=centre[:2], radius_m=radius_m):
-            away = chest_of(victim) - centre
-            share = 1 - float(np.linalg.norm(away)) / radius_m
-            if share <= 0 or Terrain.of(world).ray(centre, centre + away) < 1:
-                continue
-            direction = math.atan2(away[1], away[0])
-            if victim.has_node(Health) and victim != spare:
-                hurt(
-                    world,
-                    victim,
-                    damage * share,
-                    by=by,
-                    cause=_BLAST,
-                    weapon=weapon,
-                    direction=direction,
-                )
-            thrown = np.array([math.cos(direction), math.sin(direction), 0.5]) * _THROWN_M_S * share
-            if victim.has_node(Character):
-                physics.knock_down(victim, cause=_BLAST, velocity=thrown)
-            else:
-                physics.push(victim, thrown * min(victim.node(Body).mass_kg, 8 * _PERSON_KG))
-    disturb(world, _BLAST, centre[:2], heard_m=150, seen_m=100, by=by)

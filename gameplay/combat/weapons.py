@@ -1,12 +1,11 @@
 """The data file of weapons."""
 
-import os
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import Field, RootModel
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from gameplay.engine import api as ow
 
 MAX_NAME_CHARS = 32
@@ -38,7 +37,7 @@ class Weapon(DataModel):
     blast_m: Annotated[float, Field(ge=0, le=100)] = 0
 
 
-def read_weapons(paths: Iterable[str | os.PathLike[str]]) -> dict[str, Weapon]:
+def read_weapons(paths: Iterable[DataFile]) -> dict[str, Weapon]:
     """A later file's weapon replaces an earlier one of its name, and keeps its place."""
     weapons = {name: weapon for path in paths for name, weapon in _read_file(path).items()}
     if not 0 < len(weapons) <= MAX_WEAPONS:
@@ -46,7 +45,7 @@ def read_weapons(paths: Iterable[str | os.PathLike[str]]) -> dict[str, Weapon]:
     return weapons
 
 
-def _read_file(path: str | os.PathLike[str]) -> dict[str, Weapon]:
+def _read_file(path: DataFile) -> dict[str, Weapon]:
     document = read_document(path, RootModel[dict[_Name, Weapon]])
     weapons = document.value.root
     if not 0 < len(weapons) <= MAX_WEAPONS:

@@ -77,6 +77,10 @@ class ComeBack(ow.Message):
     has_place = ow.Bool()
 
 
+def is_dead(entity: ow.Entity) -> bool:
+    return entity.has_node(Health) and entity.node(Health).is_dead
+
+
 def _send(world: ow.World, entity: ow.Entity, message: ow.Message, call: str) -> None:
     required_node(entity, Health, call)
     world.send(entity, message)

@@ -18,6 +18,7 @@ from gameplay.damage.health import (
 )
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
+from gameplay.parts.systems import named_system
 from gameplay.population.presence import Presence
 from gameplay.senses.disturbances import Disturbance
 from replication.naming import unknown
@@ -81,12 +82,13 @@ class Damage(ow.Kit):
         game.on_message(TakeBlow)(_queue)
         game.on_message(TakeHealing)(_heal)
         game.on_message(ComeBack)(come_back)
-        game.system(ow.Phase.LATE)(self.resolve_blows)
-        game.system(ow.Phase.LATE, every_s=0.5)(self.attend_to_the_dead)
+        game.system(ow.Phase.LATE)(self._resolve_blows)
+        game.system(ow.Phase.LATE, every_s=0.5)(self._attend_to_the_dead)
         game.metric(hits)
         game.metric(kills)
 
-    def resolve_blows(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _resolve_blows(self, world: ow.World, dt_s: float) -> None:
         """The system that runs the chain."""
         blows = world.resource(Blows)
         for _ in range(min(len(blows.waiting), BLOWS_PER_TICK)):
@@ -128,7 +130,8 @@ class Damage(ow.Kit):
             death = Died(victim=victim, by=blow.killer, cause=blow.cause, weapon=blow.weapon)
             world.emit(death, near=near)
 
-    def attend_to_the_dead(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _attend_to_the_dead(self, world: ow.World, dt_s: float) -> None:
         """The system that respawns players and clears away ambient bodies."""
         for selection in world.having(Health):
             if not (is_dead := selection.node(Health).is_dead).any():

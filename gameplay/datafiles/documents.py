@@ -1,12 +1,11 @@
 """A TOML or YAML file, checked against a model."""
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Generic
 
 from gameplay.datafiles.models import M, validated
-from gameplay.datafiles.text import DataError, Keys, read_text, spelt
+from gameplay.datafiles.text import DataError, DataFile, Keys, read_text, spelt
 from gameplay.datafiles.toml_files import parse_toml
 from replication.naming import unknown
 
@@ -37,7 +36,7 @@ class Document(Generic[M]):
         return DataError(self.path, self.line(keys), cause)
 
 
-def read_document(path: str | os.PathLike[str], model: type[M]) -> Document[M]:
+def read_document(path: DataFile, model: type[M]) -> Document[M]:
     """Read a `.toml`, `.yaml` or `.yml` file as a pydantic model, or raise `DataError`."""
     path = Path(path)
     if path.suffix.lower() == ".toml":

@@ -10,7 +10,7 @@ from typing import Any, Generic
 
 from gameplay.datafiles.cells import Column, decimal_marks
 from gameplay.datafiles.models import M, fields_of, validated
-from gameplay.datafiles.text import MAX_VALUES, DataError, normal, read_text
+from gameplay.datafiles.text import MAX_VALUES, DataError, DataFile, normal, read_text
 from replication.naming import unknown
 
 _SEPARATORS = ",;\t|"
@@ -41,7 +41,7 @@ class Table(Generic[M]):
         return self.error(index, unknown("the game", kind, name, known))
 
 
-def read_table(path: Path | str, model: type[M], *, key: str | None = None) -> Table[M]:
+def read_table(path: DataFile, model: type[M], *, key: str | None = None) -> Table[M]:
     """Read a CSV file as one pydantic model a row, or raise `DataError`.
 
     An empty cell gives its field's default, and `|` parts the items of a list. No two rows may

@@ -1,8 +1,10 @@
 """A file's text, however it was saved, and the error that points into it."""
 
 import codecs
+import os
 import re
 from pathlib import Path
+from typing import TypeAlias
 
 from replication.synctree.fields import DeclarationError
 
@@ -11,6 +13,8 @@ MAX_DEPTH = 64
 MAX_VALUES = 500_000
 
 Keys = tuple[str | int, ...]
+
+DataFile: TypeAlias = str | os.PathLike[str]
 
 
 class DataError(DeclarationError):

@@ -1,18 +1,18 @@
 """The kit that sends one service's units to its incidents."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from gameplay.combat.kit import Combat
+from gameplay.datafiles import DataFile
 from gameplay.dispatch.incidents import Incident, Incidents, Responder, Unit
 from gameplay.dispatch.mustering import muster
 from gameplay.dispatch.roles import Role, attend, far_m, release
 from gameplay.dispatch.roster import MAX_NAME_CHARS, Roster
 from gameplay.engine import api as ow
-from gameplay.engine.declaring import subclass
 from gameplay.navigation.kit import Navigation
+from gameplay.parts.arguments import subclass
 from gameplay.population.kit import Population
 from gameplay.population.presence import set_origin
 from gameplay.terrain.kit import Terrain
@@ -48,7 +48,7 @@ class Dispatch(ow.Kit):
     def __init__(
         self,
         service: str,
-        table: str | os.PathLike[str],
+        table: DataFile,
         *,
         roles: Mapping[str, Role] | None = None,
         entity: type[Responder] = Responder,

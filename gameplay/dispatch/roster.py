@@ -1,12 +1,11 @@
 """The data file of one service: its units, and which go to an incident of each level."""
 
-import os
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from replication.naming import unknown
 
 MAX_NAME_CHARS = 32
@@ -39,7 +38,7 @@ class _File(DataModel):
 
 
 class Roster:
-    def __init__(self, path: str | os.PathLike[str], roles: Collection[str]) -> None:
+    def __init__(self, path: DataFile, roles: Collection[str]) -> None:
         self._document = document = read_document(path, _File)
         file = document.value
         self.budget, self.every_s = file.budget, file.every_s

@@ -1,6 +1,5 @@
 """The kit that turns crimes into wanted levels, and those into pursuits."""
 
-import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from gameplay.combat.aiming import chest_of
 from gameplay.damage.health import Died
+from gameplay.datafiles import DataFile
 from gameplay.dispatch.incidents import Incident, Responder
 from gameplay.dispatch.kit import REVIEW_TICKS, Dispatch
 from gameplay.dispatch.roles import Role
@@ -17,6 +17,7 @@ from gameplay.engine.required_nodes import required_node
 from gameplay.law.policing import ROLES, speed_m_s
 from gameplay.law.statutes import Crime, read_statutes
 from gameplay.law.wanted import Wanted, WantedChanged
+from gameplay.parts.systems import named_system
 from gameplay.reactions.kit import Reactions
 from gameplay.reactions.percepts import Senses
 from gameplay.senses.disturbances import Disturbance
@@ -27,7 +28,6 @@ from gameplay.vehicles.kit import Vehicles
 from replication.naming import unknown
 
 _DATA = Path(__file__).with_name("data")
-STATUTES, POLICE, GANGS = (_DATA / f"{name}.toml" for name in ("law", "police", "gangs"))
 
 _ARREST_M = {False: 1.8, True: 3.6}  # by whether the suspect is in a vehicle
 _ARREST_M_S = 1.5
@@ -44,13 +44,16 @@ class Law(ow.Kit):
     """
 
     is_sole = True
+    TABLE = _DATA / "law.toml"
+    POLICE = _DATA / "police.toml"
+    GANGS = _DATA / "gangs.toml"
 
     def __init__(
         self,
-        table: str | os.PathLike[str] = STATUTES,
+        table: DataFile = TABLE,
         *,
-        police: str | os.PathLike[str] = POLICE,
-        gangs: str | os.PathLike[str] = GANGS,
+        police: DataFile = POLICE,
+        gangs: DataFile = GANGS,
         turf: Collection[str] = (),
         jail: str | tuple[float, float] | None = None,
         roles: Mapping[str, Role] | None = None,
@@ -65,7 +68,7 @@ class Law(ow.Kit):
     def install(self, game: ow.Game) -> None:
         """Declare its services, and the system `watch_suspects`."""
         game.need(Reactions)
-        game.system(ow.Phase.SENSE)(self.watch_suspects)
+        game.system(ow.Phase.SENSE)(self._watch_suspects)
         game.use(self.police)
         game.use(self.gangs)
         game.declare(events=[WantedChanged])
@@ -128,7 +131,8 @@ class Law(ow.Kit):
             if (feud := self.gangs.about(world, player)) is not None:
                 self.gangs.close(world, feud)
 
-    def watch_suspects(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _watch_suspects(self, world: ow.World, dt_s: float) -> None:
         """The system that decides who is seen, who is arrested and who has got away."""
         tick = world.tick
         for service, watch in ((self.police, self._watch), (self.gangs, self._hold_grudge)):

@@ -1,12 +1,11 @@
 """The data file of crimes and wanted levels."""
 
 import itertools
-import os
 from typing import Annotated
 
 from pydantic import Field
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from gameplay.law.wanted import MAX_HEAT, MAX_LEVEL
 
 _Heat = Annotated[float, Field(gt=0, le=MAX_HEAT)]
@@ -34,7 +33,7 @@ class Statutes(DataModel):
         return sum(heat >= level.heat for level in self.levels)
 
 
-def read_statutes(path: str | os.PathLike[str]) -> Statutes:
+def read_statutes(path: DataFile) -> Statutes:
     document = read_document(path, Statutes)
     for index, (lower, higher) in enumerate(itertools.pairwise(document.value.levels), 1):
         if higher.heat <= lower.heat:

@@ -1,13 +1,14 @@
 """The kit that gives a world residents."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
+from gameplay.engine.declaring import several
 from gameplay.minds import panel, pulse
 from gameplay.minds.authoring.cast import Cast
-from gameplay.minds.authoring.reading import DATA, Source
+from gameplay.minds.authoring.reading import DATA
 from gameplay.minds.cognition.stage import Cognition
 from gameplay.minds.decision.stage import Decision
 from gameplay.minds.entities import Persona, Resident
@@ -21,8 +22,10 @@ from gameplay.minds.social.measures import MEASURES
 from gameplay.minds.society import Society
 from gameplay.minds.state import settling, siting
 from gameplay.minds.state.places import Place, check_places
+from gameplay.parts.arguments import number, whole_number
+from gameplay.parts.systems import named_system
 from gameplay.senses.disturbances import Disturbance
-from gameplay.senses.watchers import Watchers
+from gameplay.senses.watchers import warm_up_watchers
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
 
@@ -41,13 +44,14 @@ class Minds(ow.Kit):
 
     is_sole = True
     CHARACTERS = DATA / "characters"
+    SETTING = DATA / "setting.yaml"
 
     def __init__(
         self,
         residents: int = 100,
         *,
-        characters: Source | Iterable[Source] = CHARACTERS,
-        setting: Source = DATA / "setting.yaml",
+        characters: DataFile | Iterable[DataFile] = CHARACTERS,
+        setting: DataFile = SETTING,
         places: Iterable[Place] | None = None,
         entity: type[ow.Entity] = Resident,
         walk_m_s: float = 1.4,
@@ -58,22 +62,17 @@ class Minds(ow.Kit):
         decision: Decision | None = None,
         execution: Execution | None = None,
     ) -> None:
-        for name, value, low, high in (
-            ("residents", residents, 0, settling.MAX_RESIDENTS),
-            ("walk_m_s", walk_m_s, 0.001, 100),
-            ("memories", memories, 1, 100_000),
-        ):
-            if not isinstance(value, type(low) | int) or not low <= value <= high:
-                raise ow.DeclarationError(f"Minds: {name} is from {low} to {high:,}, not {value!r}")
+        self._residents = whole_number(residents, "residents", 0, settling.MAX_RESIDENTS)
+        self._walk_m_s = number(walk_m_s, "walk_m_s", 0.001, 100)
+        self._memories = whole_number(memories, "memories", 1, 100_000)
         _check_entity(entity)
-        sources = [characters] if isinstance(characters, str | os.PathLike) else characters
-        self.cast = Cast(sources, setting)
-        self.entity, self.memories = entity, memories
-        self.perception, self.cognition = perception or Perception(), cognition or Cognition()
-        self.decision, self.execution = decision or Decision(), execution or Execution()
-        self.action_hooks: list[Callable[[ow.World, Mind, Step], object]] = []
-        self._residents, self._places = residents, None if places is None else list(places)
-        self._walk_m_s, self._walks_by_calendar = walk_m_s, walks_by_calendar
+        self._cast = Cast(several(characters), setting)
+        self._entity = entity
+        self._perception, self._cognition = perception or Perception(), cognition or Cognition()
+        self._decision, self._execution = decision or Decision(), execution or Execution()
+        self._action_hooks: list[Callable[[ow.World, Mind, Step], object]] = []
+        self._places = None if places is None else list(places)
+        self._walks_by_calendar = walks_by_calendar
 
     @classmethod
     def of(cls, world: ow.World) -> Society:
@@ -82,30 +81,30 @@ class Minds(ow.Kit):
             raise ow.NotAuthority("minds exist only on the server, and this is a client")
         if (kit := world.kit(cls)) is None:
             raise ow.DeclarationError("this game has no minds; add game.use(Minds())")
-        if not (society := world.resource(Society)).is_open:
-            society.open(world, kit)
+        if not (society := world.resource(Society))._is_open:
+            society._open(world, kit)
         return society
 
     def on_action(self, function: Hook) -> Hook:
         """Call `function(world, mind, step)` whenever a resident has finished an action."""
-        self.action_hooks.append(function)
+        self._action_hooks.append(function)
         return function
 
     def install(self, game: ow.Game) -> None:
         """Declare the residents, the tunables `residents` and `imitation`, and the metrics."""
 
-        class MindsSettings(ow.Tunables):
+        class MindsTunables(ow.Tunables):
             residents = ow.Int(0, settling.MAX_RESIDENTS, default=self._residents)
             imitation = ow.Float(0, 10, default=1)
 
         if self._places is not None:
-            check_places(self._places, self.cast, game.size_m)
+            check_places(self._places, self._cast, game.size_m)
         game.need(Sky)
         game.declare(
-            entities=[self.entity],
+            entities=[self._entity],
             events=[Disturbance],
             tasks=[Errand],
-            tunables=MindsSettings,
+            tunables=MindsTunables,
             resources=[Society],
         )
         game.on_start(self._begin)
@@ -119,15 +118,16 @@ class Minds(ow.Kit):
 
     def warm_up(self) -> None:
         """Compile the search for the nearest player."""
-        Watchers.warm_up()
+        warm_up_watchers()
 
-    def places_in(self, world: ow.World) -> list[Place]:
+    def _places_in(self, world: ow.World) -> list[Place]:
         if self._places is None and world.kit(Terrain) is not None:
-            self._places = siting.on_land(self.cast.setting, Terrain.of(world).atlas)
-        return self._places or siting.hamlet(self.cast.setting, world.size_m)
+            self._places = siting.on_land(self._cast.setting, Terrain.of(world).atlas)
+        return self._places or siting.hamlet(self._cast.setting, world.size_m)
 
-    def walk_m_s(self, society: Society) -> float:
-        return min(self._walk_m_s * (society.speed if self._walks_by_calendar else 1), _FASTEST_M_S)
+    def _pace_m_s(self, society: Society) -> float:
+        speed = society._speed if self._walks_by_calendar else 1
+        return min(self._walk_m_s * speed, _FASTEST_M_S)
 
     def _begin(self, world: ow.World) -> None:
         self.of(world)
@@ -139,6 +139,7 @@ class Minds(ow.Kit):
     def _hear(self, world: ow.World, event: Disturbance) -> None:
         hearing.note(self.of(world), event)
 
+    @named_system
     def _run_minds(self, world: ow.World, dt_s: float) -> None:
         pulse.beat(self.of(world), dt_s)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from gameplay.engine import api as ow
 from gameplay.minds.authoring import vocabulary as words
+from gameplay.minds.entities import Persona
 from gameplay.minds.memory.episodes import Memory
 from gameplay.minds.messages import Percept, Step
 from gameplay.minds.social import dealings
@@ -36,16 +37,16 @@ class Mind:
     @property
     def entity(self) -> Any:
         """The resident."""
-        return self._society.entities[self.number]
+        return self._society._entities[self.number]
 
     @property
     def name(self) -> str:
         """Its first and last name."""
-        return self._society.names[self.number]
+        return self._society._names[self.number]
 
     @property
     def _character(self) -> Any:
-        return self._society.cast.characters[self._society.columns.character[self.number]]
+        return self._society._cast.characters[self._society._columns.character[self.number]]
 
     @property
     def character(self) -> str:
@@ -60,22 +61,22 @@ class Mind:
     @property
     def home(self) -> str:
         """The name of its home."""
-        return self._society.places.name(self._society.columns.haunts[1, self.number])
+        return self._society._places.name(self._society._columns.haunts[1, self.number])
 
     @property
     def district(self) -> str:
         """The district of its home."""
-        return self._society.places.districts[int(self._society.columns.district[self.number])]
+        return self._society._places.districts[int(self._society._columns.district[self.number])]
 
     @property
     def place(self) -> str:
         """The name of the place that it is in, or ""."""
-        return self._society.places.name(self._society.columns.at[self.number])
+        return self._society._places.name(self._society._columns.at[self.number])
 
     @property
     def is_asleep(self) -> bool:
         """Whether its action is marked `asleep`."""
-        return bool(self._society.columns.is_asleep[self.number])
+        return bool(self._society._columns.is_asleep[self.number])
 
     @property
     def traits(self) -> dict[str, float]:
@@ -100,38 +101,43 @@ class Mind:
     @property
     def action(self) -> str | None:
         """The action that it is doing, or is on its way to."""
-        pursuit = self._society.columns.pursuit.item(self.number)
-        return None if pursuit == NOTHING else self._society.cast.pursuits[pursuit]
+        pursuit = self._society._columns.pursuit.item(self.number)
+        return None if pursuit == NOTHING else self._society._cast.pursuits[pursuit]
 
     @property
     def plan(self) -> tuple[Step, ...]:
         """The steps that are left, the present one first."""
-        progress = self._society.progress.get(self.number)
+        progress = self._society._progress.get(self.number)
         return () if progress is None else progress.steps
 
+    def _show(self, doing: str, said: str = "") -> None:
+        persona = self.entity.node(Persona)
+        persona.doing = doing
+        persona.label = f"{self.name.partition(' ')[0]} · {said or doing}"[:72]
+
     def _row(self, name: str) -> int:
-        if name not in (own := self._society.cast.layout.own):
+        if name not in (own := self._society._cast.layout.own):
             raise KeyError(unknown("a mind", "value", name, own))
         return own[name]
 
     def __getitem__(self, name: str) -> float:
-        return float(self._society.columns.values[self._row(name), self.number])
+        return float(self._society._columns.values[self._row(name), self.number])
 
     def __setitem__(self, name: str, value: float) -> None:
         if not math.isfinite(value):
             raise ValueError(f"{name} cannot be {value}")
-        low, high = self._society.cast.layout.bounds(name)
+        low, high = self._society._cast.layout.bounds(name)
         high = 1 if name in (*words.TRAITS, *words.CUSTOMS) else high
-        self._society.columns.values[self._row(name), self.number] = min(max(value, low), high)
+        self._society._columns.values[self._row(name), self.number] = min(max(value, low), high)
 
     def relationship(self, person: Person) -> Relationship:
         """What it makes of someone."""
         who = self._society.number_of(person)
-        return self._society.bonds.describe(self.number, who, self._society.name_of(who))
+        return self._society._bonds.describe(self.number, who, self._society.name_of(who))
 
     def relationships(self) -> list[Relationship]:
         """Everyone whom it knows, the strongest feelings first."""
-        known = map(self.relationship, self._society.bonds.slots[self.number])
+        known = map(self.relationship, self._society._bonds.slots[self.number])
         return sorted(known, key=lambda each: -abs(each.liking))
 
     def recall(
@@ -147,24 +153,24 @@ class Mind:
             raise ValueError(f"limit is 0 or more, not {limit}")
         society = self._society
         who = None if person is None else society.number_of(person)
-        return society.memories[self.number].episodes.recall(
+        return society._memories[self.number].episodes.recall(
             society.now_s, who, place, topic, limit
         )
 
     @property
     def working_memory(self) -> list[Memory]:
         """The last seven things that it noticed, the oldest first."""
-        return list(self._society.memories[self.number].working)
+        return list(self._society._memories[self.number].working)
 
     @property
     def short_term_memory(self) -> list[Memory]:
         """What it noticed in the last five minutes."""
-        return self._society.memories[self.number].short_term(self._society.now_s)
+        return self._society._memories[self.number].short_term(self._society.now_s)
 
     def last_meeting(self, person: Person) -> Memory | None:
         """What it remembers of its last `meet` with someone."""
         # There is one for each place, and the latest need not be among the strongest.
-        meetings = self.recall(person=person, topic="meeting", limit=self._society.kit.memories)
+        meetings = self.recall(person=person, topic="meeting", limit=self._society._kit._memories)
         return max(meetings, key=lambda it: it.time_s, default=None)
 
     def remember(
@@ -176,7 +182,7 @@ class Mind:
         society = self._society
         who = 0 if person is None else society.number_of(person)
         percept = Percept(self.number, topic[:64], text[:MAX_TEXT], feeling, who, self.place)
-        society.kit.cognition.take_in(society, percept)
+        society._kit._cognition.take_in(society, percept)
 
     def meet(self, person: Person, text: str = "", *, feeling: float = 0.2) -> None:
         """Record a meeting, with what was said. It changes neither liking nor trust."""
@@ -189,15 +195,15 @@ class Mind:
     def undergo(self, deed: str, *, by: Person) -> None:
         """Have someone do it one of the setting's `deeds`, such as "help" or "drive_off"."""
         society = self._society
-        if deed not in society.cast.setting.deeds:
-            raise ValueError(unknown("the setting", "deed", deed, society.cast.setting.deeds))
+        if deed not in society._cast.setting.deeds:
+            raise ValueError(unknown("the setting", "deed", deed, society._cast.setting.deeds))
         percept = dealings.deed_done(society, self.number, deed, society.number_of(by))
-        society.kit.cognition.take_in(society, percept)
+        society._kit._cognition.take_in(society, percept)
 
     def secret_for(self, person: Person) -> str | None:
         """Its secret, if it has one and is close to this person."""
         is_close = self.relationship(person).is_close
-        return self._society.secrets[self.number] or None if is_close else None
+        return self._society._secrets[self.number] or None if is_close else None
 
     def lend(self, person: Person, belonging: str, amount: float) -> bool:
         """Part with something on credit, if it has it and is close to them. Says whether it did."""

@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.memory.episodes import Memory
 from gameplay.minds.messages import Step
 from gameplay.minds.mind import Mind
 from gameplay.minds.society import Society
+from gameplay.sky.calendar import HOUR_S
 
 _SHOWN = 8
 
 
 def describe(society: Society, mind: Mind) -> dict[str, Any]:
-    rules = society.cast.characters[society.columns.character[mind.number]].rules
+    rules = society._cast.characters[society._columns.character[mind.number]].rules
 
     def said(step: Step) -> str:
-        aim = society.name_of(step.person) if step.person else society.places.name(step.place)
+        aim = society.name_of(step.person) if step.person else society._places.name(step.place)
         return f"{step.action}: {aim}" if aim else step.action
 
     def dated(memory: Memory) -> str:
@@ -42,8 +42,8 @@ def describe(society: Society, mind: Mind) -> dict[str, Any]:
 
 def _scores(society: Society, mind: int) -> dict[str, float]:
     """Each action's best, when it last chose."""
-    scores, best = society.columns.scores[:, mind], dict[str, float]()
+    scores, best = society._columns.scores[:, mind], dict[str, float]()
     for option in (-scores).argsort(kind="stable").tolist():
         if len(best) < _SHOWN and scores[option] > -float("inf"):
-            best.setdefault(society.cast.options[option].action.name, scores.item(option))
+            best.setdefault(society._cast.options[option].action.name, scores.item(option))
     return best

@@ -17,6 +17,7 @@ from gameplay.navigation.walker import Walker
 from gameplay.navigation.walking import Walking
 from gameplay.navigation.walking_kernels import stride
 from gameplay.navigation.wayfinder import Wayfinder
+from gameplay.parts.arguments import whole_number
 from gameplay.terrain.ground import Ground, open_ground
 from gameplay.terrain.kit import Terrain
 
@@ -49,18 +50,14 @@ class _Parts:
 class Navigation(ow.Kit):
     """Carries out the moves of the entities that have a `Walker`.
 
-    Searches take `steps_per_tick` on average, which is the default of the tunable `path_steps`.
+    Searches take `steps_per_tick` on average: the default of the tunable `path_steps_per_tick`.
     """
 
     is_sole = True
     can_split = True
 
     def __init__(self, *, steps_per_tick: int = 12_000) -> None:
-        if type(steps_per_tick) is not int or not 1 <= steps_per_tick <= MAX_STEPS:
-            raise ow.DeclarationError(
-                f"steps_per_tick is a whole number from 1 to {MAX_STEPS:,}, not {steps_per_tick!r}"
-            )
-        self._steps_per_tick = steps_per_tick
+        self._steps_per_tick = whole_number(steps_per_tick, "steps_per_tick", 1, MAX_STEPS)
 
     @classmethod
     def of(cls, world: ow.World) -> Wayfinder:
@@ -71,7 +68,7 @@ class Navigation(ow.Kit):
         """Declare the mover, the system `plan_paths`, the tunable and the panel."""
 
         class NavigationTunables(ow.Tunables):
-            path_steps = ow.Int(1, MAX_STEPS, default=self._steps_per_tick)
+            path_steps_per_tick = ow.Int(1, MAX_STEPS, default=self._steps_per_tick)
 
         game.declare(tunables=NavigationTunables, resources=[WalkerTrips, WalkingCharts])
         game.task_mover(Walker)(_walk)
@@ -90,7 +87,7 @@ class Navigation(ow.Kit):
         real, mask, reals = np.zeros(0), np.zeros(0, np.bool_), np.zeros((1, 0))
         enlist(heads, bodies, 0, whole, reals, whole, 0)
         stride(
-            searcher.land, searcher.ground.pool, True, 1.0, 1.0, heads, bodies,
+            searcher.land, searcher.ground._pool, True, 1.0, 1.0, heads, bodies,
             np.zeros(0, TRIP), np.zeros(0, np.int8), np.zeros(0, COAST), whole,
             reals.astype(np.int64), reals, whole,
             Moves(whole, real, real, real, mask, real, real, real, mask, mask, mask), real, 0, 1.0,
@@ -103,7 +100,7 @@ def _walk(world: ow.World, walkers: ow.Selection[Any], moves: Any) -> None:
 
 def plan_paths(world: ow.World, dt_s: float) -> None:
     if planner := _Parts.of(world).planner:
-        planner.serve(world.tunables.path_steps)
+        planner.serve(world.tunables.path_steps_per_tick)
 
 
 def paths_planned(world: ow.World) -> int:

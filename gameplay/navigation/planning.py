@@ -13,7 +13,7 @@ from gameplay.navigation.trip import AWAY, IDLE, LOST, MAX_WAYPOINTS, WAITING, W
 from gameplay.navigation.trips import WalkerTrips
 from gameplay.navigation.walker import Walker
 from gameplay.navigation.way_kernels import FOUND, GAVE_UP, MOST_STEPS, PORCH_M, SHUT_IN, WINDOW
-from gameplay.population.census import game_tick
+from gameplay.parts.ticks import game_tick
 from replication.jit import Array
 
 NEAR_M = 80  # a trip of up to this is searched cell by cell at first

@@ -54,7 +54,7 @@ _scratch = functools.cache(_Scratch)
 
 
 def land_of(ground: Ground, size_m: Point) -> Land:
-    pool = ground.pool
+    pool = ground._pool
     rows, columns = pool.slots.shape
     wide, high = (
         min(math.ceil(size_m[0]), columns * TILE_M),

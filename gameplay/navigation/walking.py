@@ -12,7 +12,7 @@ from gameplay.navigation.trip_kernels import TIME
 from gameplay.navigation.trips import WalkerTrips
 from gameplay.navigation.walker import Walker
 from gameplay.navigation.walking_kernels import stride
-from gameplay.population.census import game_tick
+from gameplay.parts.ticks import game_tick
 from gameplay.population.presence import AMBIENT, Presence
 from gameplay.terrain.ground import Ground
 from replication.jit import Array
@@ -48,7 +48,7 @@ class Walking:
             self._gather_crowd()
         slots, tick = trips.slots_of(walkers), game_tick(world)
         stride(
-            self._land, self._ground.pool, self._is_level, self._size_m[0], self._size_m[1],
+            self._land, self._ground._pool, self._is_level, self._size_m[0], self._size_m[1],
             self._heads, self._bodies, trips.records, trips.states, trips.coasts, slots,
             table.cells, table.reals, _SHEET.lines(table), moves, self._walker,
             tick, 1 / world.tick_hz,

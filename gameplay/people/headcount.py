@@ -1,13 +1,12 @@
 """The data file that says how many people are out, where and when."""
 
-import os
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from replication.jit import Array
 
 _Share = Annotated[float, Field(ge=0, le=1)]
@@ -33,7 +32,7 @@ class _File(DataModel):
 
 
 class Headcount:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: DataFile) -> None:
         self._document = read_document(path, _File)
         self._file = self._document.value
 

@@ -1,16 +1,19 @@
 """The kit that fills the streets round the players."""
 
 import math
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
-from gameplay.engine.declaring import positive, subclass
+from gameplay.engine.declaring import positive
 from gameplay.navigation.kit import Navigation
 from gameplay.navigation.walker import Walker
+from gameplay.parts.arguments import subclass, whole_number
+from gameplay.parts.lots import drawn_from
+from gameplay.parts.systems import named_system
 from gameplay.people.crowding import CELL_HECTARES, CELL_M, Cells, cell_keys
 from gameplay.people.headcount import Headcount
 from gameplay.people.scenarios import Scenarios
@@ -20,13 +23,11 @@ from gameplay.people.visits import Visitor
 from gameplay.population.presence import Presence
 from gameplay.reactions.kit import Reactions
 from gameplay.reactions.percepts import Senses
-from gameplay.reactions.table import drawn_from
 from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
 from replication.jit import Array
 
-TABLE = Path(__file__).with_name("data") / "pedestrians.toml"
 COUNT_EVERY_S = 1.0
 BIRTHS_PER_TICK = 12
 BIRTHS_ON_ARRIVAL, MOST_ON_ARRIVAL = 32, 160  # in a tick: round each newcomer, and round all
@@ -55,25 +56,22 @@ class Pedestrian(
 class Pedestrians(ow.Kit):
     """Keeps as many people near the players as the file `table` asks, by district and hour.
 
-    They appear up to `margin_m` outside everyone's view, or come out of doors. `most` is the
-    default of the tunable `pedestrians`.
+    They appear up to `margin_m` outside everyone's view, or come out of doors. `pedestrians` is the
+    most in a world, and the default of that tunable.
     """
 
     is_sole = True
+    TABLE = Path(__file__).with_name("data") / "pedestrians.toml"
 
     def __init__(
         self,
-        table: str | os.PathLike[str] = TABLE,
+        table: DataFile = TABLE,
         *,
         entity: type[Pedestrian] = Pedestrian,
         margin_m: float = 25,
-        most: int = 4000,
+        pedestrians: int = 4000,
     ) -> None:
-        if type(most) is not int or not 0 <= most <= MAX_PEDESTRIANS:
-            raise ow.DeclarationError(
-                f"most is a whole number from 0 to {MAX_PEDESTRIANS:,}, not {most!r}"
-            )
-        self._most = most
+        self._most = whole_number(pedestrians, "pedestrians", 0, MAX_PEDESTRIANS)
         self._headcount = Headcount(table)
         self._entity = subclass(entity, Pedestrian, "entity")
         self._margin_m = positive(margin_m, "margin_m", 1000)
@@ -81,7 +79,7 @@ class Pedestrians(ow.Kit):
     def install(self, game: ow.Game) -> None:
         """Declare its type, and the systems `count_pedestrians` and `bring_pedestrians`."""
 
-        class PedestrianSettings(ow.Tunables):
+        class PedestrianTunables(ow.Tunables):
             pedestrians = ow.Int(0, MAX_PEDESTRIANS, default=self._most)
             pedestrian_density = ow.Float(0, 100, default=1)
 
@@ -90,15 +88,15 @@ class Pedestrians(ow.Kit):
         game.declare(
             entities=[self._entity],
             tasks=[GoIndoors, Stroll],
-            tunables=PedestrianSettings,
+            tunables=PedestrianTunables,
             resources=[Streets],
         )
         for hook in (game.on_start, game.on_load):
             hook(
                 lambda world: self._headcount.check_districts(Terrain.of(world).manifest.districts)
             )
-        game.system(ow.Phase.LATE, every_s=COUNT_EVERY_S)(self.count_pedestrians)
-        game.system(ow.Phase.SENSE)(self.bring_pedestrians)
+        game.system(ow.Phase.LATE, every_s=COUNT_EVERY_S)(self._count_pedestrians)
+        game.system(ow.Phase.SENSE)(self._bring_pedestrians)
 
         @game.metric
         def pedestrians(world: ow.World) -> int:
@@ -129,7 +127,8 @@ class Pedestrians(ow.Kit):
             person.tasks.start(Stroll(speed_m_s=1.1 + 0.6 * pace))
         return people
 
-    def bring_pedestrians(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _bring_pedestrians(self, world: ow.World, dt_s: float) -> None:
         """The system that brings and sends home as planned, a few in each tick."""
         streets = world.resource(Streets)
         if (newcomers := Watchers.of(world)._newcomers()) is not None:
@@ -174,7 +173,8 @@ class Pedestrians(ow.Kit):
         wanted *= min(world.tunables.pedestrians / max(wanted.sum(), 1), 1)
         return wanted
 
-    def count_pedestrians(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _count_pedestrians(self, world: ow.World, dt_s: float) -> None:
         """The system that plans who comes, and who goes home where there are too many."""
         streets, watchers = world.resource(Streets), Watchers.of(world)
         streets.planned, streets.in_view = [], []

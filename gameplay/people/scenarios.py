@@ -1,7 +1,6 @@
 """The kit that sends idle people to sit, smoke, fish or play cards."""
 
 import math
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,16 +8,16 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, RootModel
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
+from gameplay.parts.systems import named_system
 from gameplay.people.visits import MAX_DOING_CHARS, Reservations, UseScenario, Visitor
 from gameplay.population.kit import Population
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
 from gameplay.terrain.points import Point, cluster_of
 
-TABLE = Path(__file__).with_name("data") / "scenarios.toml"
 OFFERS_AT_ONCE = 8
 _OFFER_EVERY_S = 0.15
 _POINTS_TRIED = 8
@@ -46,10 +45,11 @@ class Scenarios(ow.Kit):
     """Offers each idle `Visitor` the nearest free point of the land, about once `every_s`."""
 
     is_sole = True
+    TABLE = Path(__file__).with_name("data") / "scenarios.toml"
 
     def __init__(
         self,
-        table: str | os.PathLike[str] = TABLE,
+        table: DataFile = TABLE,
         *,
         every_s: float = 30,
     ) -> None:
@@ -64,10 +64,11 @@ class Scenarios(ow.Kit):
         """Declare its task, and the system `offer_scenarios`."""
         game.need(Population)
         game.declare(tasks=[UseScenario], resources=[Reservations])
-        game.system(ow.Phase.SENSE, every_s=_OFFER_EVERY_S)(self.offer_scenarios)
+        game.system(ow.Phase.SENSE, every_s=_OFFER_EVERY_S)(self._offer_scenarios)
         game.metric(scenario_visits)
 
-    def offer_scenarios(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _offer_scenarios(self, world: ow.World, dt_s: float) -> None:
         """The system that picks who is offered a point."""
         world.resource(Reservations).tidy(world)
         for visitors in world.having(Visitor, ow.Tasks, clones=True):

@@ -7,6 +7,7 @@ from gameplay.damage.health import Died, Hurt, Revived
 from gameplay.damage.kit import Damage
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
+from gameplay.parts.systems import named_system
 from gameplay.physics.impacts import Judge, StrikeBody, take_strike
 from gameplay.physics.nodes import Body, Character
 from gameplay.physics.ragdoll import (
@@ -73,7 +74,7 @@ class Physics(ow.Kit):
         game.system(ow.Phase.DECIDE, portable=True)(note_character_starts)
         game.system(ow.Phase.PHYSICS, predicted=True)(step_controlled_bodies)
         game.system(ow.Phase.PHYSICS, portable=True)(step_bodies)
-        game.system(ow.Phase.POST_PHYSICS)(self.judge_impacts)
+        game.system(ow.Phase.POST_PHYSICS)(self._judge_impacts)
         game.on_start(_check_types)
         game.on_message(PushBody, portable=True)(self._take_push)
         game.on_message(StrikeBody)(take_strike)
@@ -86,7 +87,8 @@ class Physics(ow.Kit):
         """Compile the kernels."""
         compile_kernels()
 
-    def judge_impacts(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _judge_impacts(self, world: ow.World, dt_s: float) -> None:
         """The system that turns hard knocks into ragdolls, hurt and noise."""
         kinds = self.of(world)._stepper.kinds
         self._judge.judge(world, [entity for kind in kinds for entity in kind.with_impacts()])

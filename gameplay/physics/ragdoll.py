@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gameplay.damage.health import Health
+from gameplay.damage.health import is_dead
 from gameplay.engine import api as ow
 from gameplay.physics.nodes import Body, Character
 from gameplay.physics.records import MOST_M_S, REACTIONS
@@ -55,7 +55,7 @@ class Ragdoll(ow.Task, priority=100_000, channel="physical", portable=True):
     def update_authority(self, entity: Any, world: Any) -> ow.Sleep | None:
         """Wait for the step to stand it up."""
         character = entity.node(Character)
-        if _is_dead(entity):
+        if is_dead(entity):
             return ow.Sleep()
         if entity.node(Body).mode != "dynamic":  # it was carried off
             character.stance, character.reaction, character.down_s = "upright", "none", 0
@@ -75,14 +75,10 @@ def is_down(entity: ow.Entity) -> bool:
     return entity.node(Character).stance in ("down", "rising")
 
 
-def _is_dead(entity: ow.Entity) -> bool:
-    return entity.has_node(Health) and entity.node(Health).is_dead
-
-
 def fall_over(entity: ow.Entity, cause: str, knock: Knock) -> None:
     character = entity.node(Character)
     character.stance = "down"
-    character.reaction = "limp" if _is_dead(entity) else knock.reaction
+    character.reaction = "limp" if is_dead(entity) else knock.reaction
     character.down_s = max(character.down_s, knock.down_s)
     if entity.has_node(ow.Tasks):
         tasks = entity.node(ow.Tasks)

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from gameplay.props.solid_kernels import SolidIndex
+from gameplay.props.solid_index import SolidIndex
 from replication.jit import Array
 
 GRAVITY_M_S2 = 9.81

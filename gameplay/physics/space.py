@@ -80,7 +80,7 @@ class Space:
         ground, around = self._stepper.ground, self._stepper.surroundings()
         shares, which = clear_of_land(ground, lines, radius_m), np.full(len(lines), -1)
         bodies = self._bodies_near(lines, radius_m)
-        cast_at_bodies(ground.pool, around, bodies, lines, float(radius_m), ignored, shares, which)
+        cast_at_bodies(ground._pool, around, bodies, lines, float(radius_m), ignored, shares, which)
         return shares, which, bodies
 
     def bodies_near(self, start: Any, end: Any, within_m: float = 0) -> Any:

@@ -56,7 +56,7 @@ class Stepper:
         return Terrain.of(self._world)
 
     def surroundings(self) -> Surroundings:
-        return Surroundings(self.state, self.contacts, self._near, Props.of(self._world).index)
+        return Surroundings(self.state, self.contacts, self._near, Props.of(self._world)._index)
 
     def _begin(self) -> Surroundings:
         if self.tick != self._world.tick or not self._world.is_server:
@@ -88,11 +88,11 @@ class Stepper:
         by_x = np.empty((len(x := still.bodies["x"]), 2))
         by_x[:, 1] = order = x.argsort(kind="stable")
         by_x[:, 0] = x[order]
-        move_bodies(self.ground.pool, around, batch.bodies, self.notes.records, still.bodies, by_x)
+        move_bodies(self.ground._pool, around, batch.bodies, self.notes.records, still.bodies, by_x)
         batch.write_back()
 
     def step(self) -> None:
-        world, batch, pool, notes = self._world, self._all, self.ground.pool, self.notes.records
+        world, batch, pool, notes = self._world, self._all, self.ground._pool, self.notes.records
         around = self._begin()
         batch.clear()
         for kind in self.kinds:
@@ -121,7 +121,7 @@ class Stepper:
                 return round_ > 0
             pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
             if (
-                part_pairs(self.ground.pool, around, bodies, self.notes.records, pairs)
+                part_pairs(self.ground._pool, around, bodies, self.notes.records, pairs)
                 < _FAR_SHOVE_M
             ):
                 break

@@ -7,15 +7,14 @@ from gameplay.physics.pair_kernels import find_pairs, part_pairs
 from gameplay.physics.ray_kernels import cast_at_bodies
 from gameplay.physics.records import BODY, CONTACT, NOTE, OBSTACLE, STATE, Surroundings
 from gameplay.physics.table_kernels import gather, ground_unseen, note_starts, scatter
-from gameplay.props.solid_kernels import SolidIndex
-from gameplay.terrain.ground import open_ground
+from gameplay.props.solid_index import SolidIndex
+from gameplay.terrain.ground import warm_up_ground
 
 
 def compile_kernels() -> None:
-    ground = open_ground()
-    ground.ray((0, 0, 1), (1, 1, ground.height(1, 1)))
+    ground = warm_up_ground()
     pool, state, notes, bodies = (
-        ground.pool,
+        ground._pool,
         np.zeros(1, STATE),
         np.zeros(0, NOTE),
         np.zeros(0, BODY),

@@ -6,6 +6,7 @@ import numpy as np
 
 from gameplay.engine import api as ow
 from gameplay.engine.sheets import Sheet
+from gameplay.parts.ticks import game_tick
 from gameplay.population.band_kernels import take_turns
 from gameplay.population.detail import Detail
 from gameplay.population.presence import Presence
@@ -13,10 +14,6 @@ from replication.jit import Array
 
 PRESENCE = Presence, "attention.band attention.unseen_tick active origin clean_up"
 _SHEET = Sheet(PRESENCE)
-
-
-def game_tick(world: ow.World) -> int:
-    return round(world.time_s * world.tick_hz)
 
 
 class Census:
@@ -60,7 +57,7 @@ class Census:
         periods: Array = detail.periods[self.bands(selection)]
         return periods
 
-    def due(self, selection: ow.Selection[Any]) -> Array:
+    def is_due(self, selection: ow.Selection[Any]) -> Array:
         """A mask of those that are active, and whose turn this tick is."""
         is_active, is_due, _, _ = self._turns(selection)
         return np.asarray(is_active & is_due)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from numbers import Real
 
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.parts.arguments import number, whole_number
 from gameplay.population.presence import MAX_BANDS
 
 MAX_PERIOD = 10_000
@@ -16,18 +16,8 @@ class PopulationTunables(ow.Tunables):
     behaviour_detail = ow.Bool(default=True)
 
 
-def at_least_zero(value: object, name: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) >= 0:
-        raise ow.DeclarationError(f"{name} must be a number, 0 or more, not {value!r}")
-    return float(value)
-
-
 def _period(ticks: object, name: str) -> int:
-    if type(ticks) is not int or not 1 <= ticks <= MAX_PERIOD:
-        raise ow.DeclarationError(
-            f"{name} takes a whole number of ticks from 1 to {MAX_PERIOD:,}, not {ticks!r}"
-        )
-    return ticks
+    return whole_number(ticks, name, 1, MAX_PERIOD)
 
 
 class Detail:
@@ -47,16 +37,13 @@ class Detail:
                 f"as in {{10: 1, 30: 5}}, not {bands!r}"
             )
         near = sorted(
-            (at_least_zero(edge_m, "a band's distance"), _period(ticks, "a band"))
+            (number(edge_m, "a band's distance", 0), _period(ticks, "a band's period"))
             for edge_m, ticks in bands.items()
         )
         last = _period(far_ticks, "far_ticks"), _period(unseen_ticks, "unseen_ticks")
         self.edges_m = np.array([*(edge_m for edge_m, _ in near), math.inf])
         self.periods = np.array([*(ticks for _, ticks in near), *last], np.int64)
-        self.hysteresis_m = at_least_zero(hysteresis_m, "hysteresis_m")
+        self.hysteresis_m = number(hysteresis_m, "hysteresis_m", 0)
         self.unseen = len(self.edges_m)
-        self.farthest = self.unseen if farthest_band is None else farthest_band
-        if type(self.farthest) is not int or not 0 <= self.farthest <= self.unseen:
-            raise ow.DeclarationError(
-                f"farthest_band is from 0 to {self.unseen}, not {farthest_band!r}"
-            )
+        farthest = self.unseen if farthest_band is None else farthest_band
+        self.farthest = whole_number(farthest, "farthest_band", 0, self.unseen)

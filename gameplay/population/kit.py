@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.parts.arguments import number
 from gameplay.population.band_kernels import review_bands, take_turns
 from gameplay.population.census import Census
-from gameplay.population.detail import Detail, PopulationTunables, at_least_zero
+from gameplay.population.detail import Detail, PopulationTunables
 from gameplay.population.presence import ChangeOrigin, Presence, change_origin
 from gameplay.population.review import CleanUps, review
 from replication.jit import Array
@@ -43,7 +44,7 @@ class Population(ow.Kit):
         linger_s: float | None = 10,
     ) -> None:
         self._detail = Detail(bands, far_ticks, unseen_ticks, hysteresis_m, farthest_band)
-        self._linger_s = math.inf if linger_s is None else at_least_zero(linger_s, "linger_s")
+        self._linger_s = math.inf if linger_s is None else number(linger_s, "linger_s", 0)
 
     @classmethod
     def of(cls, world: ow.World) -> Census:

@@ -6,8 +6,9 @@ import numpy as np
 
 from gameplay.engine import api as ow
 from gameplay.engine.sheets import Sheet
+from gameplay.parts.ticks import game_tick
 from gameplay.population.band_kernels import SEEN, UNSEEN, review_bands
-from gameplay.population.census import PRESENCE, game_tick
+from gameplay.population.census import PRESENCE
 from gameplay.population.detail import Detail
 from gameplay.population.presence import Presence
 from gameplay.senses.watchers import Watchers

@@ -1,13 +1,12 @@
 """From dummies to entities and back, a few in each tick."""
 
 import itertools
-import math
 from typing import Any
 
 import numpy as np
 
 from gameplay.engine import api as ow
-from gameplay.population.census import game_tick
+from gameplay.parts.ticks import game_tick
 from gameplay.population.kit import Population
 from gameplay.population.presence import AMBIENT
 from gameplay.props.dummies import Dummy
@@ -21,7 +20,6 @@ from gameplay.terrain.kit import Terrain
 from gameplay.terrain.layers import MAX_THINGS
 from replication.jit import Array
 
-MAX_QUEUED = 4096
 _STRIDE_M = 8  # a player looks for dummies on entering a square of this size,
 _LOOKS = 10  # and otherwise once in this many batches
 _BATCH_TICKS = 4  # a batch costs much more than one more prop in it
@@ -50,12 +48,6 @@ class Converter:
         elif ledger.queue and (turn == 0 or len(ledger.queue) >= most):
             self._promote(most)
 
-    def ask(self, x: float, y: float, within_m: float) -> None:
-        queue, near = self._ledger.queue, self._scenery._near(x, y, within_m)
-        for dummy in sorted(near, key=lambda it: (math.hypot(it.x - x, it.y - y), it.number)):
-            if len(queue) < MAX_QUEUED:  # past that, it is found again later
-                queue[dummy.number] = tuple(dummy)
-
     def _look_around(self, within_m: float) -> None:
         watchers = Watchers.of(self._world)
         squares = np.array([watchers.x, watchers.y]) // _STRIDE_M
@@ -68,7 +60,7 @@ class Converter:
             )
         self._squares = squares
         for n in is_due.nonzero()[0].tolist():
-            self.ask(watchers.x.item(n), watchers.y.item(n), within_m)
+            self._scenery._queue(watchers.x.item(n), watchers.y.item(n), within_m)
 
     def _promote(self, most: int) -> None:
         world, ledger, ground = self._world, self._ledger, Terrain.of(self._world)
@@ -108,7 +100,6 @@ class Converter:
         for number in sorted(ledger.promoted.keys() - numbers.tolist()):
             self._lift(number)
             self._strike_off(number)
-            ledger.destroyed += 1
         for number in sorted(set(numbers.tolist()) - ledger.promoted.keys()):
             fixture = props[props.fixture.number == number][0].fixture
             ledger.promoted[number] = fixture.home_x, fixture.home_y, -1

@@ -1,15 +1,13 @@
 """The kinds of prop, and their file."""
 
-import os
 from pathlib import Path
 
 import pydantic
 
 from gameplay.damage.health import MAX_POINTS
-from gameplay.datafiles import DataModel, read_table
+from gameplay.datafiles import DataFile, DataModel, read_table
 from gameplay.engine import api as ow
 
-STOCK_KINDS = Path(__file__).parent / "data" / "props.csv"
 MAX_KINDS = 1000
 MAX_NAME_CHARS = 32
 MAX_RADIUS_M = 16
@@ -40,7 +38,7 @@ class PropKind(DataModel):
         return value.lower()
 
 
-def read_kinds(path: str | os.PathLike[str]) -> dict[str, PropKind]:
+def read_kinds(path: DataFile) -> dict[str, PropKind]:
     table = read_table(Path(path), PropKind, key="kind")
     if len(table.rows) > MAX_KINDS:
         raise table.error(MAX_KINDS, f"there can be at most {MAX_KINDS:,} kinds of prop")

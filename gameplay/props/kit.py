@@ -2,25 +2,26 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from gameplay.damage.chain import Blow
 from gameplay.damage.health import Died
 from gameplay.damage.kit import Damage
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
+from gameplay.parts.arguments import subclass, whole_number
 from gameplay.population.kit import Population
 from gameplay.props.converting import Converter
 from gameplay.props.entities import Prop, PropKinds, PropLook, PropPatch
-from gameplay.props.kinds import STOCK_KINDS, read_kinds
+from gameplay.props.kinds import read_kinds
 from gameplay.props.ledger import PropLedger
 from gameplay.props.likeness import Fill, Likeness
-from gameplay.props.scenery import Scenery
-from gameplay.senses.watchers import Watchers
+from gameplay.props.scenery import MAX_WITHIN_M, Scenery
+from gameplay.senses.watchers import warm_up_watchers
 from gameplay.terrain.kit import Terrain
 from replication.naming import unknown
-
-MAX_WITHIN_M = 256
 
 
 class _Held:
@@ -32,34 +33,33 @@ class _Held:
 
 class Props(ow.Kit):
     """Makes an `entity` of each baked prop that is `within_m` of a player, and a dummy again once
-    nobody sees it, at most `per_tick` in a tick.
+    nobody sees it, up to `conversions_per_tick`.
 
     `kinds` is a CSV file. `fill(kind)` gives more values for a new entity, by node and field.
     Changes to the nodes and fields whose paths are in `forget` are not kept.
     """
 
     is_sole = True
+    KINDS = Path(__file__).with_name("data") / "props.csv"
 
     def __init__(
         self,
-        kinds: str | os.PathLike[str] = STOCK_KINDS,
+        kinds: DataFile = KINDS,
         *,
         entity: type[Prop] = Prop,
         within_m: float = 25,
-        per_tick: int = 32,
+        conversions_per_tick: int = 32,
         fill: Fill | None = None,
         forget: Iterable[str] = (),
     ) -> None:
-        if not (isinstance(entity, type) and issubclass(entity, Prop)):
-            raise ow.DeclarationError(f"entity takes a subclass of Prop, not {entity!r}")
-        if type(per_tick) is not int or per_tick < 1:
-            raise ow.DeclarationError(f"per_tick is a whole number above 0, not {per_tick!r}")
+        subclass(entity, Prop, "entity")
+        self._per_tick = whole_number(conversions_per_tick, "conversions_per_tick", 1)
         paths = [forget] if isinstance(forget, str) else list(forget)
         for node in {path.partition(".")[0] for path in paths} - entity._roots.keys():
             raise ow.DeclarationError(unknown(entity.__name__, "node", node, entity._roots))
         self._path, self._kinds = kinds, read_kinds(kinds)
         self._likeness = Likeness(entity, self._kinds, fill, paths)
-        self._within_m, self._per_tick = positive(within_m, "within_m", MAX_WITHIN_M), per_tick
+        self._within_m = positive(within_m, "within_m", MAX_WITHIN_M)
 
     @classmethod
     def of(cls, world: ow.World) -> Scenery:
@@ -67,17 +67,14 @@ class Props(ow.Kit):
         held, kit, ground = world.resource(_Held), world.kit(cls), Terrain.of(world)
         if is_new := held.scenery is None or held.atlas is not ground.atlas:
             held.atlas = ground.atlas  # a client's is a placeholder until it has fetched the land
-            held.scenery = Scenery(kit._kinds_of(ground.manifest.prop_kinds) if kit else {}, ground)
+            kinds = kit._kinds_of(ground.manifest.prop_kinds) if kit else {}
+            held.scenery = Scenery(world, kinds, ground)
         assert held.scenery is not None
         held.scenery._follow_tiles()
         if kit and (is_new or (not world.is_server and held.followed_tick != world.tick)):
             held.followed_tick = world.tick
             held.scenery._follow_entities(world, kit._likeness.entity)
         return held.scenery
-
-    def promote(self, world: ow.World, x: float, y: float, within_m: float) -> None:
-        """Queue the dummies near a point, as if a player were there: for a script, or a blast."""
-        self._converter(world).ask(x, y, positive(within_m, "within_m", MAX_WITHIN_M))
 
     def install(self, game: ow.Game) -> None:
         """Declare the types, and the system `convert_props`."""
@@ -108,7 +105,7 @@ class Props(ow.Kit):
 
     def warm_up(self) -> None:
         """Compile the search for the nearest player."""
-        Watchers.warm_up()
+        warm_up_watchers()
 
     def _kinds_of(self, baked: Iterable[str]) -> dict[str, Any]:
         for name in baked:

@@ -15,7 +15,7 @@ class PropLedger(ow.SavedResource):
         self.kept: dict[int, dict[str, Any]] = {}  # the records of dummies whose fields changed
         self.tile_hashes: dict[int, str] = {}  # of the tiles whose props have been promoted
         self.is_behind = False  # more could be demoted than the last round had room for
-        self.promotions = self.demotions = self.destroyed = 0
+        self.promotions = self.demotions = 0
 
     def to_save(self) -> Any:
         return {**super().to_save(), "queue": list(self.queue.values())}

@@ -1,5 +1,6 @@
 """The props of one world, as far as its tiles are in memory and, on a client, in scope."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -7,15 +8,19 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.engine.declaring import positive
 from gameplay.props.dummies import Dummies, Dummy, KindColumns
 from gameplay.props.entities import NOT_BAKED, Prop, PropPatch, tile_at
 from gameplay.props.kinds import PropKind
-from gameplay.props.solid_kernels import SolidIndex
+from gameplay.props.ledger import PropLedger
+from gameplay.props.solid_index import SolidIndex
 from gameplay.props.solids import SolidArena
 from gameplay.terrain.ground import Ground
 from gameplay.terrain.tiles import TileKey
 from replication.jit import Array
 
+MAX_WITHIN_M = 256
+MAX_QUEUED = 4096
 _NO_SOLIDS = np.zeros((0, 4))
 
 
@@ -26,11 +31,11 @@ class Scenery:
     `changes` rises whenever any of them does.
     """
 
-    def __init__(self, kinds: Mapping[str, PropKind], ground: Ground) -> None:
+    def __init__(self, world: ow.World, kinds: Mapping[str, PropKind], ground: Ground) -> None:
         self.kinds = kinds
         self.versions: dict[TileKey, int] = {}
         self.changes = 0
-        self._ground = ground
+        self._world, self._ground = world, ground
         self._columns = KindColumns(kinds, ground.manifest.prop_kinds if kinds else ())
         self._tiles: dict[TileKey, Dummies] = {}
         self._patches: defaultdict[TileKey, dict[int, Any]] = defaultdict(dict)  # by id
@@ -50,9 +55,23 @@ class Scenery:
         dummies = self._dummies(key)
         return dummies.solids(self._promoted_in.get(key, set())) if dummies else _NO_SOLIDS
 
+    def promote(self, x: float, y: float, within_m: float) -> None:
+        """Queue the dummies near a point, as if a player were there: for a script, or a blast."""
+        if not self._world.is_server:
+            raise ow.NotAuthority("promote works only on the server, and this is a client")
+        positive(within_m, "within_m", MAX_WITHIN_M)
+        if self.kinds:
+            self._queue(x, y, within_m)
+
+    def _queue(self, x: float, y: float, within_m: float) -> None:
+        queue, near = self._world.resource(PropLedger).queue, self._near(x, y, within_m)
+        for dummy in sorted(near, key=lambda it: (math.hypot(it.x - x, it.y - y), it.number)):
+            if len(queue) < MAX_QUEUED:  # past that, it is found again later
+                queue[dummy.number] = tuple(dummy)
+
     @property
-    def index(self) -> SolidIndex:
-        """The solids of every tile, for the kernel function `nearest_solid`."""
+    def _index(self) -> SolidIndex:
+        """The solids of every tile, for the kernels of physics."""
         for key in self._unindexed:
             self._arena.put(key, self.solids(key))
         self._unindexed.clear()

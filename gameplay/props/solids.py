@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gameplay.props.solid_kernels import SolidIndex
+from gameplay.props.solid_index import SolidIndex
 from gameplay.terrain.tiles import TileKey
 from replication.jit import Array
 

@@ -2,15 +2,17 @@
 
 import functools
 import itertools
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from gameplay.damage.health import Health
+from gameplay.damage.health import is_dead
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
+from gameplay.parts.lots import drawn_from
+from gameplay.parts.systems import named_system
 from gameplay.population.kit import Population
 from gameplay.reactions.attention import Attention, Attentions
 from gameplay.reactions.percepts import Percept, Senses
@@ -18,16 +20,15 @@ from gameplay.reactions.responses import RESPONSES, Cower, Factory, LookAt
 from gameplay.reactions.scan import Scan
 from gameplay.reactions.scan_kernels import find_near
 from gameplay.reactions.scanners import SCANNERS, Scanner
-from gameplay.reactions.table import NOTHING, ReactionTable, drawn_from
+from gameplay.reactions.table import NOTHING, ReactionTable
 from gameplay.senses.disturbances import Disturbance
-from gameplay.senses.sight import warm_up_sight
+from gameplay.terrain.ground import warm_up_ground
 from replication.jit import Array
 from replication.naming import unknown
 
 Arbiter: TypeAlias = Callable[[ow.World, Any, Sequence[Percept], Percept | None], Percept | None]
 Decider: TypeAlias = Callable[[ow.World, Any, Percept], str]
 
-TABLE = Path(__file__).with_name("data") / "reactions.toml"
 CHANNEL, PRIORITY = "movement", 50
 GLANCE_TICKS = 4
 DECISIONS_PER_TICK = 24
@@ -51,10 +52,11 @@ class Reactions(ow.Kit):
     """
 
     is_sole = True
+    TABLE = Path(__file__).with_name("data") / "reactions.toml"
 
     def __init__(
         self,
-        table: str | os.PathLike[str] = TABLE,
+        table: DataFile = TABLE,
         *,
         scanners: Mapping[str, Scanner | None] | None = None,
         arbitrate: Arbiter = most_urgent,
@@ -77,8 +79,8 @@ class Reactions(ow.Kit):
         game.need(Population)
         game.declare(events=[Disturbance], tasks=[Cower, LookAt], resources=[Attentions])
         game.on_event(Disturbance)(_note)
-        game.system(ow.Phase.SENSE)(self.scan_for_events)
-        game.system(ow.Phase.SENSE)(self.react_to_events)
+        game.system(ow.Phase.SENSE)(self._scan_for_events)
+        game.system(ow.Phase.SENSE)(self._react_to_events)
         game.system(ow.Phase.SENSE, every_s=2.35)(forget_old_events)
         game.inspector_panel("Reactions")(self._panel)
         game.metric(reactions)
@@ -87,7 +89,7 @@ class Reactions(ow.Kit):
         """Compile the kernels."""
         whole = np.zeros(0, np.int64)
         find_near(np.zeros((3, 0)), whole, whole, 0.0, 0.0, 0.0, 0.0, np.zeros((2, 0), np.int64))
-        warm_up_sight()
+        warm_up_ground()
 
     @staticmethod
     def witnesses(world: ow.World, event: Disturbance) -> list[Any]:
@@ -98,7 +100,8 @@ class Reactions(ow.Kit):
             found += among[np.sort(np.concatenate([scan._hearers(event), scan._onlookers(event)]))]
         return found
 
-    def scan_for_events(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _scan_for_events(self, world: ow.World, dt_s: float) -> None:
         """The system that runs the scanners."""
         state = world.resource(Attentions)
         events = [_event_from(fields) for fields in state.heard[:DISTURBANCES_PER_TICK]]
@@ -137,7 +140,8 @@ class Reactions(ow.Kit):
                 attention.until_s = max(attention.until_s, percept.expires_s + _REMEMBER_S)
                 state.busy.add(entity_id)
 
-    def react_to_events(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _react_to_events(self, world: ow.World, dt_s: float) -> None:
         """The system that arbitrates, decides and starts the tasks."""
         state, now_s = world.resource(Attentions), world.time_s
         for entity_id in list(itertools.islice(state.ready, DECISIONS_PER_TICK)):
@@ -147,7 +151,7 @@ class Reactions(ow.Kit):
             attention.waiting = [it for it in attention.waiting if it.expires_s >= now_s]
             if attention.waiting and not (self._arbitrate is most_urgent and attention.is_taken_up):
                 entity = world.get(entity_id)
-                if entity is not None and not _is_dead(entity):
+                if entity is not None and not is_dead(entity):
                     self._react(world, entity, attention)
             if not attention.waiting:
                 state.busy.discard(entity_id)
@@ -195,10 +199,6 @@ class Reactions(ow.Kit):
             "3 decision": {"weights": weights, "response": attention.response or None},
             "4 task": task and task.type_name,
         }
-
-
-def _is_dead(entity: ow.Entity) -> bool:
-    return entity.has_node(Health) and entity.node(Health).is_dead
 
 
 def _reaction_of(entity: ow.Entity) -> ow.Task | None:

@@ -61,14 +61,14 @@ class Scan:
         return np.asarray(table.cells[_DEAD.lines(table).item()][rows] == 0)
 
     @cached_property
-    def is_awake(self) -> Array:
+    def is_alert(self) -> Array:
         """A mask of those that can notice anything at all."""
         return np.asarray(self._are_alive(slice(None)) & self._turns[0])
 
     @cached_property
     def is_due(self) -> Array:
         """Of those, the ones whose turn this tick is."""
-        return np.asarray(self.is_awake & self._turns[1])
+        return np.asarray(self.is_alert & self._turns[1])
 
     def _around(self, event: Disturbance) -> list[Array]:
         """The positions of the living who hear it, and of the others who are near enough to see."""

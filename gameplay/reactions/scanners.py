@@ -22,14 +22,14 @@ def touch(world: ow.World, scan: Scan) -> Iterator[Found]:
 def hearing(world: ow.World, scan: Scan) -> Iterator[Found]:
     for event in scan.disturbances:
         if event.heard_m and len(who := scan._hearers(event)):
-            ids = scan.among.ids[who[scan.is_awake[who]]]
+            ids = scan.among.ids[who[scan.is_alert[who]]]
             yield ids.tolist(), Percept(event.kind, event.x, event.y, event.by, "hearing")
 
 
 def sight(world: ow.World, scan: Scan) -> Iterator[Found]:
     for event in scan.disturbances:
         if event.seen_m and len(who := scan._onlookers(event)):
-            ids = scan.among.ids[who[scan.is_awake[who]]]
+            ids = scan.among.ids[who[scan.is_alert[who]]]
             yield ids.tolist(), Percept(event.kind, event.x, event.y, event.by, "sight")
     if scan._is_glancing:
         for things in world.having(Noticeable, ow.Transform, clones=True):
@@ -44,7 +44,7 @@ def _sightings(world: ow.World, scan: Scan, things: ow.Selection[Any]) -> Iterat
         return
     seen, ids = pairs.second, pairs.first.ids
     who = scan._rows.searchsorted(pairs.first._row_array())  # those of a whole type rise
-    kinds, is_news = np.asarray(seen.node(Noticeable).kind), scan.is_awake[who] & (ids != seen.ids)
+    kinds, is_news = np.asarray(seen.node(Noticeable).kind), scan.is_alert[who] & (ids != seen.ids)
     for kind in dict.fromkeys(kinds.tolist()):
         is_news[kinds == kind] &= scan.is_news(kind, ids[kinds == kind])
     if not len(news := np.flatnonzero(is_news)):

@@ -1,13 +1,11 @@
 """The data file: what can be noticed, and how each type of character responds."""
 
-import itertools
-import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from gameplay.senses.disturbances import MAX_KIND_CHARS
 
 NOTHING = "nothing"
@@ -30,7 +28,7 @@ class _File(DataModel):
 
 
 class ReactionTable:
-    def __init__(self, path: str | os.PathLike[str], responses: Collection[str]) -> None:
+    def __init__(self, path: DataFile, responses: Collection[str]) -> None:
         document = read_document(path, _File)
         self.events = document.value.events
         self.characters: dict[str, dict[str, Weights]] = {}
@@ -54,9 +52,3 @@ class ReactionTable:
                     raise document.unknown((*keys, response), "response", response, known)
                 table[kind] = row
             self.characters[name] = table
-
-
-def drawn_from(weights: Mapping[str, float], lot: float) -> str:
-    """The name on which a `lot`, from 0 up to 1, falls."""
-    ends = list(itertools.accumulate(weights.values()))
-    return next(name for name, end in zip(weights, ends, strict=True) if lot * ends[-1] < end)

@@ -11,15 +11,15 @@ from gameplay.scripts.mission import Mission, Record, snapshot
 from gameplay.scripts.running import Run, Script
 
 MAX_MISSIONS = 1024
-_MAX_WORDS_CHARS = 240
+_MAX_TEXT_CHARS = 240
 
 
 class MissionEnded(ow.Event):
-    """Sent to a mission's players. `words` is what the script returned, or why it failed."""
+    """Sent to a mission's players. `text` is what the script returned, or why it failed."""
 
     name = ow.Text(max_chars=64)
     outcome = ow.Enum("passed", "failed", "cancelled")
-    words = ow.Text(max_chars=_MAX_WORDS_CHARS)
+    text = ow.Text(max_chars=_MAX_TEXT_CHARS)
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class Director(ow.SavedResource):
         elif world.time_s >= record.give_up_s:
             self._end(world, record, "cancelled", "")
 
-    def _end(self, world: ow.World, record: Record, outcome: str, words: str) -> None:
+    def _end(self, world: ow.World, record: Record, outcome: str, text: str) -> None:
         if self.records.pop(record.id, None) is None:
             return
         self._cancelled.discard(record.id)
@@ -146,7 +146,7 @@ class Director(ow.SavedResource):
         try:
             _release(world, record, run)
         finally:
-            ended = MissionEnded(name=record.name, outcome=outcome, words=words[:_MAX_WORDS_CHARS])
+            ended = MissionEnded(name=record.name, outcome=outcome, text=text[:_MAX_TEXT_CHARS])
             world.emit(ended, to=[it for it in run.mission._sessions if it.active] if run else [])
 
 

@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from gameplay.engine import api as ow
-from gameplay.engine.declaring import positive, subclass
+from gameplay.engine.declaring import positive
 from gameplay.markers.kit import Markers
+from gameplay.parts.arguments import subclass
+from gameplay.parts.systems import named_system
 from gameplay.population.kit import Population
-from gameplay.scripts.commands import SUBJECTS, Commands, StopTask, stop_task
+from gameplay.scripts.commands import Commands
 from gameplay.scripts.director import Director, MissionEnded, Rules
 from gameplay.scripts.mission import Mission
 from gameplay.scripts.offers import Offer, parties
 from gameplay.scripts.running import Script
+from gameplay.scripts.subjects import SUBJECTS, StopTask, stop_task
 from gameplay.terrain.places import check_place
 from replication.naming import unknown
 
@@ -51,8 +54,8 @@ class Scripts(ow.Kit):
         game.on_start(self._check_places)
         game.on_load(self._rewind)
         game.on_join(_welcome)
-        game.system(ow.Phase.LATE, every_s=0.5)(self.offer_missions)
-        game.system(ow.Phase.LATE)(self.drive_scripts)
+        game.system(ow.Phase.LATE, every_s=0.5)(self._offer_missions)
+        game.system(ow.Phase.LATE)(self._drive_scripts)
         game.metric(missions_passed)
 
     def mission(
@@ -80,32 +83,34 @@ class Scripts(ow.Kit):
         return register
 
     def start(
-        self, world: ow.World, name: str, players: Iterable[ow.Session] = (), **data: Any
+        self, world: ow.World, name: str, sessions: Iterable[ow.Session] = (), **data: Any
     ) -> Mission:
         """Start a mission for some sessions, or for none. `data` is the start of its own."""
         if name not in self._scripts:
             raise ValueError(unknown("This game", "mission", name, self._scripts))
-        sessions = list(players)
+        sessions = list(sessions)
         if not all(isinstance(session, ow.Session) for session in sessions):
             raise TypeError(f"a mission's players are sessions, not {sessions!r}")
         return world.resource(Director).start(world, self._rules, name, sessions, data)
 
     @staticmethod
-    def running(world: ow.World, player: ow.Session | None = None) -> list[Mission]:
+    def running(world: ow.World, session: ow.Session | None = None) -> list[Mission]:
         """The missions that are under way: all, or those of one player."""
         missions = world.resource(Director).running()
-        return [it for it in missions if player is None or player in it._sessions]
+        return [it for it in missions if session is None or session in it._sessions]
 
     @staticmethod
     def cancel(world: ow.World, mission: Mission) -> None:
         """End a mission before it goes any further."""
         world.resource(Director).cancel(mission)
 
-    def drive_scripts(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _drive_scripts(self, world: ow.World, dt_s: float) -> None:
         """The system that takes each script to its next `await`."""
         world.resource(Director).drive(world, self._rules)
 
-    def offer_missions(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _offer_missions(self, world: ow.World, dt_s: float) -> None:
         """The system that starts missions at their places."""
         if self._offers:
             busy = {session for mission in self.running(world) for session in mission._sessions}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gameplay.terrain.ground import Ground, open_ground
+from gameplay.terrain.ground import Ground
 from replication.jit import Array
 
 EYES_M = 1.6  # above the feet
@@ -24,8 +24,3 @@ def can_see(
     sees: Array = (np.hypot(dx, dy) <= range_m) & (aside <= np.divide(field_of_view, 2))
     sees[sees] = ground.ray(eyes[sees], targets[sees]) == 1
     return sees
-
-
-def warm_up_sight() -> None:
-    ground = open_ground()
-    ground.ray((0, 0, EYES_M), (1, 1, ground.height(1, 1)))

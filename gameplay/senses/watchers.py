@@ -39,10 +39,6 @@ class Watchers:
             watchers._look(world)
         return watchers
 
-    @classmethod
-    def warm_up(cls) -> None:
-        cls().nearest([0], [0])
-
     def _look(self, world: ow.World) -> None:
         """As each `session.viewpoint` would say."""
         roster = world._engine.roster
@@ -118,3 +114,7 @@ class Watchers:
         which, far_m = xs.searchsorted(x), np.empty(len(x))
         find_nearest(xs, ys, reach_m, x, y, which, far_m)
         return order[which] if len(order) else which, far_m
+
+
+def warm_up_watchers() -> None:
+    Watchers().nearest([0], [0])

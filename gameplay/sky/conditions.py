@@ -1,11 +1,11 @@
 """The time and the weather of one world, as a game's code reads and sets them."""
 
 import math
-import numbers
 from types import SimpleNamespace
 from typing import Any
 
 from gameplay.engine import api as ow
+from gameplay.parts.arguments import number
 from gameplay.sky.calendar import DAY_S, HOUR_S, SEASONS, Calendar
 from gameplay.sky.forecast import Forecast
 from gameplay.sky.sun import lux_of
@@ -22,15 +22,9 @@ _NOON: Any = SimpleNamespace(
 )  # fmt: skip
 
 
-def check_number(value: Any, name: str, low: float, high: float) -> float:
-    if not isinstance(value, numbers.Real) or not low <= float(value) <= high:
-        raise ValueError(f"{name} is a number from {low:,} to {high:,}, not {value!r}")
-    return float(value)
-
-
-def check_name(value: Any, kind: str, names: Any) -> None:
+def check_name(value: Any, kind: str, names: Any, error: type[Exception] = ValueError) -> None:
     if not isinstance(value, str) or value not in names:
-        raise ValueError(unknown("the sky", kind, value, names))
+        raise error(unknown("the sky", kind, value, names))
 
 
 def _reading(node: str, field: str, doc: str) -> Any:
@@ -100,10 +94,12 @@ class Conditions:
     ) -> None:
         """Jump forward to the next such hour and season, or to that hour of any `day`."""
         forecast, now_s = self._in_charge("set_time"), self.time_s
-        of_day_s = now_s % DAY_S if hour is None else check_number(hour, "hour", 0, 24) * HOUR_S
+        of_day_s = now_s % DAY_S
+        if hour is not None:
+            of_day_s = number(hour, "hour", 0, 24, error=ValueError) * HOUR_S
         if day is None:
             day = self.day + (of_day_s < now_s % DAY_S)
-        day = int(check_number(day, "day", 0, MAX_DAY) + of_day_s // DAY_S)
+        day = int(number(day, "day", 0, MAX_DAY, error=ValueError) + of_day_s // DAY_S)
         if season is not None:
             check_name(season, "season", SEASONS)
             day = forecast.next_day_in(season, day)
@@ -118,7 +114,7 @@ class Conditions:
         forecast = self._in_charge("set_weather")
         check_name(name, "weather", forecast.rules.weather)
         if hours is not None:
-            check_number(hours, "hours", 0, math.inf)
+            number(hours, "hours", 0, math.inf, error=ValueError)
         self._catch_up()
         calendar = self._calendar
         forecast.begin(calendar, name, self._world.rng)

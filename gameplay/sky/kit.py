@@ -1,14 +1,17 @@
 """The kit that gives a world days, seasons and weather."""
 
 import math
-import os
+from pathlib import Path
 from typing import Any
 
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
+from gameplay.parts.arguments import number, whole_number
+from gameplay.parts.systems import named_system
 from gameplay.sky.calendar import DAY_S, HOUR_S, MAX_SPEED, SEASONS, Calendar
-from gameplay.sky.conditions import Conditions, check_name, check_number
+from gameplay.sky.conditions import Conditions, check_name
 from gameplay.sky.forecast import Forecast
-from gameplay.sky.rules import DEFAULT_RULES, read_rules
+from gameplay.sky.rules import read_rules
 
 # A new reading is taken after this much game time, or this much of the calendar's.
 _READING_S, _READING_CALENDAR_S = 0.99, 120
@@ -28,6 +31,7 @@ class Sky(ow.Kit):
 
     is_sole = True
     can_split = True  # the lead shard has the calendar, and the others a clone of it
+    RULES = Path(__file__).with_name("data") / "weather.toml"
 
     def __init__(
         self,
@@ -38,21 +42,17 @@ class Sky(ow.Kit):
         weather: str | None = None,
         season_days: int = 7,
         latitude: float = 0.8,
-        rules: str | os.PathLike[str] = DEFAULT_RULES,
+        rules: DataFile = RULES,
     ) -> None:
         known = read_rules(rules)
         self._weather = next(iter(known.weather)) if weather is None else weather
-        try:
-            self._speed = check_number(speed, "speed", 0, MAX_SPEED)
-            check_number(hour, "hour", 0, 24)
-            check_name(season, "season", SEASONS)
-            check_name(self._weather, "weather", known.weather)
-            if check_number(season_days, "season_days", 1, 10_000) % 1:
-                raise ValueError(f"season_days is a whole number, not {season_days}")
-            check_number(latitude, "latitude, in radians,", 0, 1.57)
-        except ValueError as error:
-            raise ow.DeclarationError(f"Sky: {error}") from None
-        self._forecast = Forecast(known, int(season_days), latitude)
+        self._speed = number(speed, "speed", 0, MAX_SPEED)
+        number(hour, "hour", 0, 24)
+        check_name(season, "season", SEASONS, ow.DeclarationError)
+        check_name(self._weather, "weather", known.weather, ow.DeclarationError)
+        whole_number(season_days, "season_days", 1, 10_000)
+        number(latitude, "latitude, in radians,", 0, 1.57)
+        self._forecast = Forecast(known, season_days, latitude)
         day = SEASONS.index(season) * season_days + season_days // 2
         self._start_s = day * DAY_S + hour % 24 * HOUR_S
 
@@ -72,10 +72,10 @@ class Sky(ow.Kit):
     def install(self, game: ow.Game) -> None:
         """Declare the calendar and the tunable `sky_speed`."""
 
-        class SkySettings(ow.Tunables):
+        class SkyTunables(ow.Tunables):
             sky_speed = ow.Float(0, MAX_SPEED, default=self._speed)
 
-        game.declare(entities=[Calendar], tunables=SkySettings)
+        game.declare(entities=[Calendar], tunables=SkyTunables)
         game.on_start(self._begin)
         game.on_load(self._begin)
         game.on_tune(self._change_speed)
@@ -94,6 +94,7 @@ class Sky(ow.Kit):
         if world.is_lead and (sky := self.of(world)).speed != world.tunables.sky_speed:
             sky._catch_up()
 
+    @named_system
     def _turn_sky(self, world: ow.World, dt_s: float) -> None:
         if not world.is_lead:
             return

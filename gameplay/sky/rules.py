@@ -1,16 +1,13 @@
 """The file that says which weather follows which."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field, field_validator
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from gameplay.sky.calendar import MAX_NAME_CHARS, MAX_WIND_M_S, SEASONS, Season
-
-DEFAULT_RULES = Path(__file__).parent / "data" / "weather.toml"
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -60,7 +57,7 @@ class WeatherRules(DataModel):
         return list(self.weather)[rng.choice(len(weights), p=weights / weights.sum())]
 
 
-def read_rules(path: str | os.PathLike[str]) -> WeatherRules:
+def read_rules(path: DataFile) -> WeatherRules:
     document = read_document(Path(path), WeatherRules)
     rules = document.value
     for season in SEASONS:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gameplay.engine import api as ow
-from gameplay.minds.entities import Persona
 from gameplay.minds.kit import Minds
 from gameplay.minds.mind import Mind
 from gameplay.talk.dialogue import Dialogue, Turn
@@ -68,13 +67,9 @@ class Conversation:
             self.dialogue.remember()
             if self.task.status in ("pending", "running"):
                 self.task.abort()
-            self.show("waiting")
+            self.mind._show("waiting")
         if self.session.active:
             self.world.emit(TalkEnded(resident=self._resident, reason=reason), to=self.session)
-
-    def show(self, doing: str) -> None:
-        persona = self.mind.entity.node(Persona)
-        persona.doing, persona.label = doing, f"{self.mind.name.partition(' ')[0]} · {doing}"[:72]
 
     @property
     def _resident(self) -> Any:

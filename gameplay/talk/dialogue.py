@@ -80,13 +80,13 @@ class Dialogue:
         teller, rng, topics = self._teller, self._rng, self._book.topics
         places = [it.name for it in self._directory.landmarks[:256]]
         people = [
-            it.name for it in teller.mind.relationships()[:8] if it.who in teller.society.numbers
+            it.name for it in teller.mind.relationships()[:8] if it.who in teller.society._numbers
         ]
         leads = {}
         if news:
             leads = {
                 "place": news.place,
-                "person": news.name * (news.who in teller.society.numbers),
+                "person": news.name * (news.who in teller.society._numbers),
             }
         subjects = {
             topic: leads.get(topic) or (names[int(rng.integers(len(names)))] if names else "")

@@ -1,14 +1,16 @@
 """The kit: its commands, and who may talk with whom."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
 from gameplay.minds.entities import Persona
 from gameplay.minds.kit import Minds
 from gameplay.minds.mind import Mind
+from gameplay.parts.arguments import number, whole_number
+from gameplay.parts.systems import named_system
 from gameplay.talk.conversations import Conversation, Conversations, distance_m, is_frightened
 from gameplay.talk.dialogue import Dialogue, Turn
 from gameplay.talk.phrases import Phrasebook
@@ -44,25 +46,19 @@ class Talk(ow.Kit):
     def __init__(
         self,
         *,
-        phrases: str | os.PathLike[str] = PHRASES,
+        phrases: DataFile = PHRASES,
         reach_m: float = 5,
         conversations: int = 64,
         idle_s: float = 60,
         longest_s: float = 300,
     ) -> None:
-        for name, value, low, high in (
-            ("reach_m", reach_m, 0.5, 100),
-            ("conversations", conversations, 1, 1000),
-            ("idle_s", idle_s, 1.0, 3600),
-            ("longest_s", longest_s, 1.0, 86_400),
-        ):
-            if not isinstance(value, type(low) | int) or not low <= value <= high:
-                raise ow.DeclarationError(f"Talk: {name} is from {low} to {high:,}, not {value!r}")
+        self._reach_m = number(reach_m, "reach_m", 0.5, 100)
+        self._most = whole_number(conversations, "conversations", 1, 1000)
+        self._idle_s = number(idle_s, "idle_s", 1, 3600)
+        self._longest_s = number(longest_s, "longest_s", 1, 86_400)
         self._book = Phrasebook(phrases)
-        self._reach_m, self._most = reach_m, conversations
-        self._idle_s, self._longest_s = idle_s, longest_s
         # Offered each turn. If it gives True, it will have the conversation speak later.
-        self.rephrase: Callable[[Conversation, Turn], bool] | None = None
+        self._rephrase: Callable[[Conversation, Turn], bool] | None = None
 
     @staticmethod
     def partner(world: ow.World, session: ow.Session) -> Mind | None:
@@ -73,11 +69,11 @@ class Talk(ow.Kit):
     def install(self, game: ow.Game) -> None:
         """Declare the commands, the events and the tunable `talk_reach_m`."""
 
-        class TalkSettings(ow.Tunables):
+        class TalkTunables(ow.Tunables):
             talk_reach_m = ow.Float(0.5, 100, default=self._reach_m)
 
         game.need(Minds)
-        game.declare(events=[TalkLine, TalkEnded], tasks=[Converse], tunables=TalkSettings)
+        game.declare(events=[TalkLine, TalkEnded], tasks=[Converse], tunables=TalkTunables)
         game.on_command(TalkTo)(self._begin)
         game.on_command(TalkSay)(self._hear)
         game.on_command(TalkLeave)(_leave)
@@ -111,7 +107,7 @@ class Talk(ow.Kit):
         dialogue = Dialogue(self._book, _directory(world), teller, mind.entity.node(Persona).doing)
         task = mind.entity.tasks.start(Converse())
         talks.add(it := Conversation(world, session, mind, dialogue, task, now_s - worn_s, now_s))
-        it.show("talking")
+        mind._show("talking")
         it.face()
         it.speak(dialogue.remark("opening"))
         return mind.name
@@ -131,11 +127,12 @@ class Talk(ow.Kit):
         if turn.is_last:
             it.speak(turn._replace(suggestions=[]))
             talks.end(session, "farewell")
-        elif self.rephrase is not None and self.rephrase(it, turn):
+        elif self._rephrase is not None and self._rephrase(it, turn):
             it.waiting = turn
         else:
             it.speak(turn)
 
+    @named_system
     def _tend_conversations(self, world: ow.World, dt_s: float) -> None:
         talks, stride = world.resource(Conversations), max(round(_TEND_EVERY_S / dt_s), 1)
         for it in list(talks.by_session.values())[world.tick % stride :: stride]:
@@ -166,7 +163,7 @@ def _is_placed(avatar: Any) -> bool:
 def _reached(world: ow.World, session: ow.Session, resident: ow.Entity | None) -> Mind:
     society, avatar, reach_m = Minds.of(world), session.avatar, world.tunables.talk_reach_m
     if _is_placed(avatar):
-        mind = society.mind(resident or world.nearest(society.kit.entity, to=avatar))
+        mind = society.mind(resident or world.nearest(society._kit._entity, to=avatar))
         if mind is not None and distance_m(avatar, mind.entity) <= reach_m:
             return mind
     raise ow.CommandError(f"stand within {reach_m:g} m of a resident", code="out_of_reach")

@@ -1,6 +1,5 @@
 """The file of phrases: what players may ask, and the rules from which answers are composed."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from gameplay.talk import vocabulary
 from gameplay.talk.text import key_of
 
@@ -77,7 +76,7 @@ def is_tag(tag: str) -> bool:
 
 
 class Phrasebook:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: DataFile) -> None:
         self._document = read_document(path, _File)
         file = self._document.value
         self.words, self.topics = file.words, file.topics

@@ -1,13 +1,12 @@
 """What a language model is told, and the judgement of what it says."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from gameplay.datafiles import DataModel, read_document
+from gameplay.datafiles import DataFile, DataModel, read_document
 from gameplay.talk import scores, vocabulary
 from gameplay.talk.dialogue import Turn
 from gameplay.talk.phrases import NAME, Phrase, Situation, is_tag
@@ -48,7 +47,7 @@ class Attempt(NamedTuple):
 
 
 class Prompting:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: DataFile) -> None:
         document = read_document(path, _File)
         file = self._file = document.value
         for at, parts in enumerate(file.prompt):

@@ -9,6 +9,7 @@ from gameplay.engine import api as ow
 from gameplay.minds.kit import Minds
 from gameplay.minds.memory.episodes import Memory
 from gameplay.minds.mind import Mind
+from gameplay.sky.calendar import HOUR_S
 from gameplay.sky.kit import Sky
 from gameplay.talk.phrases import Situation, Words
 from gameplay.talk.text import plain
@@ -46,7 +47,7 @@ class Teller:
         return plain(text).rstrip(".")
 
     def when(self, memory: Memory) -> str:
-        hours, ago = (self.society.now_s - memory.time_s) / 3600, self.words.ago
+        hours, ago = (self.society.now_s - memory.time_s) / HOUR_S, self.words.ago
         return next((text for under_hr, text in ago if hours < under_hr), ago[-1][1])
 
 

@@ -25,8 +25,8 @@ class Directory:
         self._places: dict[str, list[Place]] = {}
         self._people: dict[str, list[int]] = {}
         self._listed = 0
-        self.landmarks = [place for place in society.places.all if place.kind != "home"]
-        for place in society.places.all:
+        self.landmarks = [place for place in society.places if place.kind != "home"]
+        for place in society.places:
             self._places.setdefault(key_of(place.name), []).append(place)
         for place in self.landmarks:
             for name in {key_of(place.kind), *words_of(place.name)[-1:]}:
@@ -35,11 +35,11 @@ class Directory:
 
     def catch_up(self) -> None:
         society = self._society
-        for number in range(self._listed, len(society.names)):
+        for number in range(self._listed, len(society._names)):
             mind = society[number]
             for name in {key_of(mind.name), *words_of(mind.name)[:1], key_of(mind.character)}:
                 self._people.setdefault(name, []).append(number)
-        self._listed = len(society.names)
+        self._listed = len(society._names)
 
     def find(self, name: str, asked: Mind) -> Question | None:
         society = self._society
@@ -49,7 +49,7 @@ class Directory:
         if numbers := self._people.get(name):
             if asked.number in numbers:
                 return Question("who")
-            minds = [society.mind(society.entities[it]) for it in numbers[-_MOST_NAMESAKES:]]
+            minds = [society.mind(society._entities[it]) for it in numbers[-_MOST_NAMESAKES:]]
             if living := list(filter(None, minds)):
                 return Question(
                     "person", max(living, key=lambda it: asked.relationship(it).meetings)

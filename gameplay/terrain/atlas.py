@@ -113,6 +113,7 @@ class Atlas:
         return RoadGraph.from_bytes(self.blob(name)) if name else RoadGraph()
 
     def blob(self, name: str) -> bytes:
+        """The bytes that the manifest names by this hash, checked against it."""
         try:
             blob = self._read(name)
         except (OSError, KeyError):
@@ -122,6 +123,7 @@ class Atlas:
         return blob
 
     def tile(self, key: TileKey) -> Tile:
+        """The arrays of the tile at (column, row), as they are stored. It is read at each call."""
         named = self.manifest
         try:
             tile = decode_tile(self.blob(named.tiles[key[1] * self.columns + key[0]]))

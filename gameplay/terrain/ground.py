@@ -41,14 +41,14 @@ class Ground:
         self._has_caves = np.zeros(most_tiles + 1, np.bool_)  # by slot
         self._free = list(range(1, most_tiles + 1))
         slots = np.full((atlas.rows, atlas.columns), MISSING, np.int32)
-        self.pool = Pool(slots, *(self._layers[name] for name in Pool._fields[1:]))
+        self._pool = Pool(slots, *(self._layers[name] for name in Pool._fields[1:]))
 
     def _put(self, key: TileKey, tile: Tile) -> None:
-        slot = self.pool.slots[key[::-1]] or heapq.heappop(self._free)
+        slot = self._pool.slots[key[::-1]] or heapq.heappop(self._free)
         for name, layer in self._layers.items():
             layer[slot] = tile[name]
         self._has_caves[slot] = tile["cave_roof"].any()
-        self.pool.slots[key[::-1]] = slot
+        self._pool.slots[key[::-1]] = slot
         self._points.pop(key, None)
         self.things[key] = {name: tile[name] for name in THINGS}
         self.changes += 1
@@ -56,23 +56,23 @@ class Ground:
     def _drop(self, key: TileKey) -> None:
         del self.things[key]
         self._points.pop(key, None)
-        heapq.heappush(self._free, self.pool.slots.item(key[::-1]))
-        self.pool.slots[key[::-1]] = MISSING
+        heapq.heappush(self._free, self._pool.slots.item(key[::-1]))
+        self._pool.slots[key[::-1]] = MISSING
         self.changes += 1
 
     def _cells(self, x: Any, y: Any) -> tuple[Any, Any, Any]:
         column, row = np.maximum(x, 0).astype(np.int64), np.maximum(y, 0).astype(np.int64)
-        rows, columns = self.pool.slots.shape
+        rows, columns = self._pool.slots.shape
         across = np.minimum(column >> TILE_SHIFT, columns - 1)
-        slots = self.pool.slots[np.minimum(row >> TILE_SHIFT, rows - 1), across]
+        slots = self._pool.slots[np.minimum(row >> TILE_SHIFT, rows - 1), across]
         return slots, column % TILE_M, row % TILE_M
 
     def _cost(self, x: float, y: float) -> int:
         """As `read("walk", x, y)` for one point of the world, at a tenth of the price."""
-        column, row, slots = int(x), int(y), self.pool.slots
+        column, row, slots = int(x), int(y), self._pool.slots
         rows, columns = slots.shape
         slot = slots.item(min(row >> TILE_SHIFT, rows - 1), min(column >> TILE_SHIFT, columns - 1))
-        cost: int = self.pool.walk.item(slot, row % TILE_M, column % TILE_M)
+        cost: int = self._pool.walk.item(slot, row % TILE_M, column % TILE_M)
         return cost
 
     def is_ready(self, x: Any, y: Any) -> Any:
@@ -115,8 +115,8 @@ class Ground:
         values = self._layers[layer][slots, ..., row // about.step_m, column // about.step_m]
         return values.astype(np.int64) * about.unit
 
-    def stored_layer(self, layer: str) -> Array:
-        """A layer that `pool` lacks, for a kernel. It is indexed by slot, then as in a tile."""
+    def _stored_layer(self, layer: str) -> Array:
+        """A layer that `_pool` lacks, for a kernel. It is indexed by slot, then as in a tile."""
         return self._layers[layer]
 
     def height(self, x: Any, y: Any) -> Any:
@@ -133,7 +133,7 @@ class Ground:
         points = np.empty((3, *np.broadcast(*point).shape))
         points[0], points[1], points[2] = point
         x, y, z = points.reshape(3, -1)
-        sample_heights(self.pool, what, x, y, z, out := np.empty(len(x)))
+        sample_heights(self._pool, what, x, y, z, out := np.empty(len(x)))
         return out.reshape(points.shape[1:])[()]
 
     def ray(self, start: Any, end: Any) -> Any:
@@ -143,7 +143,7 @@ class Ground:
             raise ValueError("a ray runs between points (x, y, z), or between rows of them")
         lines[0], lines[1] = start, end
         starts, ends = lines.reshape(2, -1, 3)
-        cast_rays(self.pool, starts, ends, out := np.empty(len(starts)))
+        cast_rays(self._pool, starts, ends, out := np.empty(len(starts)))
         return out.reshape(lines.shape[1:-1])[()]
 
 
@@ -156,4 +156,11 @@ def open_ground() -> Ground:
     """Level grass at height 0 that goes on for ever, for a game with no terrain."""
     ground = Ground(atlas := sketch(TILE_M), 1)
     ground._put((0, 0), atlas.tile((0, 0)))
+    return ground
+
+
+def warm_up_ground() -> Ground:
+    """Compile the questions, and give a ground for other kernels to be compiled with."""
+    ground = open_ground()
+    ground.ray((0, 0, 1), (1, 1, ground.height(1, 1)))
     return ground

@@ -1,15 +1,16 @@
 """The kit that gives a world land."""
 
 import functools
-import numbers
 import os
 from collections.abc import Callable
 from typing import Any
 
 from gameplay.engine import api as ow
+from gameplay.parts.arguments import number
+from gameplay.parts.systems import named_system
 from gameplay.terrain.atlas import Atlas
 from gameplay.terrain.downloading import OFFER, Downloader
-from gameplay.terrain.ground import Ground, open_ground
+from gameplay.terrain.ground import Ground, open_ground, warm_up_ground
 from gameplay.terrain.layers import TILE_BYTES
 from gameplay.terrain.residence import MAX_REACH_M, Residence, read_tile
 from gameplay.terrain.streaming import Streamer, TerrainTiles
@@ -20,14 +21,8 @@ class _HeldLand:
     downloader: Downloader | None = None
 
 
-def _checked(value: Any, name: str, low: float, high: float) -> float:
-    if not isinstance(value, numbers.Real) or not low <= float(value) <= high:
-        raise ow.DeclarationError(f"Terrain: {name} is from {low:,} to {high:,}, not {value!r}")
-    return float(value)
-
-
 def _tiles_in(megabytes: Any, name: str, least: float) -> int:
-    return int(_checked(megabytes, name, least, 1 << 16) * (1 << 20) // TILE_BYTES)
+    return int(number(megabytes, name, least, 1 << 16) * (1 << 20) // TILE_BYTES)
 
 
 class Terrain(ow.Kit):
@@ -63,8 +58,8 @@ class Terrain(ow.Kit):
                 f"Terrain takes an Atlas, a folder or a function that gives an Atlas, not {land!r}"
             )
         self._land = land
-        self._margin_m = _checked(margin_m, "margin_m", 0, MAX_REACH_M)
-        self._linger_s = _checked(linger_s, "linger_s", 0, 10**9)
+        self._margin_m = number(margin_m, "margin_m", 0, MAX_REACH_M)
+        self._linger_s = number(linger_s, "linger_s", 0, 10**9)
         self._most_tiles = _tiles_in(memory_mb, "memory_mb", 1)
         self._most_client_tiles = _tiles_in(client_memory_mb, "client_memory_mb", 1)
         self._most_whole = min(_tiles_in(preload_mb, "preload_mb", 0), self._most_tiles)
@@ -102,8 +97,8 @@ class Terrain(ow.Kit):
         state.ground = ground = Ground(self._atlas, min(tiles, self._most_tiles))
         if self._is_whole:
             residence = Residence(ground, world.tick_hz, "memory_mb")
-            for number in range(tiles):
-                residence.admit(number, read_tile(ground, number))
+            for tile in range(tiles):
+                residence.admit(tile, read_tile(ground, tile))
             ground._keeper = None
         else:
             state.streamer = Streamer(ground, world.tick_hz, self._margin_m, self._linger_s)
@@ -138,6 +133,7 @@ class Terrain(ow.Kit):
         self._check_size(game)
         return self._atlas._assets()
 
+    @named_system
     def _stream_terrain(self, world: ow.World, dt_s: float) -> None:
         self.of(world)  # `on_start` opens it on one shard only
         if (streamer := world.resource(TerrainTiles).streamer) is not None:
@@ -150,4 +146,4 @@ class Terrain(ow.Kit):
 
     def warm_up(self) -> None:
         """Compile the questions."""
-        open_ground().ray((0, 0, 1), (1, 1, open_ground().height(1, 1)))
+        warm_up_ground()

@@ -40,7 +40,7 @@ class Residence:
         self.ground = ground
         self.clock = 0
         self.is_urgent = True  # something may be wanted that the last survey did not see
-        self.slots = ground.pool.slots.reshape(-1)
+        self.slots = ground._pool.slots.reshape(-1)
         self.wanted_at, self.kept_until, self.retry_at = np.zeros((3, len(self.slots)), np.int64)
         self.refused = 0  # tiles that the last survey had no room for
         self._tick_hz = tick_hz
@@ -49,7 +49,7 @@ class Residence:
         ground._keeper = self.keep
 
     def numbers_at(self, x: Any, y: Any) -> Array:
-        rows, columns = self.ground.pool.slots.shape
+        rows, columns = self.ground._pool.slots.shape
         column = np.fmin(np.fmax(x, 0) // TILE_M, columns - 1)
         row = np.fmin(np.fmax(y, 0) // TILE_M, rows - 1)
         return np.asarray(row * columns + column, np.int64)
@@ -86,7 +86,7 @@ class Residence:
         return missing
 
     def _touched(self, circles: Array) -> tuple[Array, Array]:
-        rows, columns = self.ground.pool.slots.shape
+        rows, columns = self.ground._pool.slots.shape
         radius_m = np.minimum(circles[:, 2], MAX_REACH_M)
         most = int(radius_m.max() // TILE_M) + 1
         at_m = circles[:, :2].T[..., None]

@@ -24,8 +24,8 @@ class RoadGraph:
     """Lanes, and the turns between them; both are numbered links. It never changes."""
 
     def __init__(self, links: Links | None = None) -> None:
-        self.links = links or Links(*(np.zeros(0, dtype) for dtype in DTYPES))
-        self.lanes = int((self.links.table["source"] == NONE).sum())
+        self._links = links or Links(*(np.zeros(0, dtype) for dtype in DTYPES))
+        self.lanes = int((self._links.table["source"] == NONE).sum())
         self._toward = functools.lru_cache(_ROUTES_KEPT)(self._search)
 
     @classmethod
@@ -36,7 +36,7 @@ class RoadGraph:
 
     def to_bytes(self) -> bytes:
         """The same graph always gives the same bytes."""
-        return encode(self.links)
+        return encode(self._links)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "RoadGraph":
@@ -45,21 +45,21 @@ class RoadGraph:
 
     def line(self, link: int) -> Array:
         """The points (x, y, z) of a link."""
-        first, steps = self.links.table[["first", "steps"]][link]
-        return self.links.points[first : first + steps + 1, :3].astype(float)
+        first, steps = self._links.table[["first", "steps"]][link]
+        return self._links.points[first : first + steps + 1, :3].astype(float)
 
     def after(self, link: int) -> list[int]:
         """The turns out of a lane, or the one lane that a turn leads to."""
-        first, count = self.links.table[["first_next", "nexts"]][link]
-        return list(self.links.lists[first : first + count].tolist())
+        first, count = self._links.table[["first_next", "nexts"]][link]
+        return list(self._links.lists[first : first + count].tolist())
 
     def pose(self, link: Any, along_m: Any) -> Any:
         """x, y, z and heading at a distance along a link. It takes numbers or columns."""
-        it = self.links.table[link]
+        it = self._links.table[link]
         steps = np.clip(along_m / it["length_m"], 0, 1) * it["steps"]
         whole = np.minimum(steps.astype(int), it["steps"] - 1)
-        start = self.links.points[it["first"] + whole, :3].T.astype(float)
-        step = self.links.points[it["first"] + whole + 1, :3].T - start
+        start = self._links.points[it["first"] + whole, :3].T.astype(float)
+        step = self._links.points[it["first"] + whole + 1, :3].T - start
         return (*(start + step * (steps - whole)), np.arctan2(step[1], step[0]))
 
     def nearest(self, x: Any, y: Any, heading: Any = None) -> tuple[Any, Any, Any]:
@@ -89,7 +89,9 @@ class RoadGraph:
             found.setdefault(lane.item(point), along_m.item(point))
         return found
 
-    def time_s(self, lane: int, along_m: float, goals: Mapping[int, float]) -> tuple[float, int]:
+    def _time_to_s(
+        self, lane: int, along_m: float, goals: Mapping[int, float]
+    ) -> tuple[float, int]:
         """The time from a place on a lane to any of the places that `lanes_by` gave, and the turn
         to take next. That is -1 if none is needed, or if there is no way and the time is infinite.
         """
@@ -99,21 +101,21 @@ class RoadGraph:
         turn = min(self.after(lane), key=times_s.item, default=NONE)
         if turn == NONE or times_s[turn] == math.inf:
             return math.inf, NONE
-        ends_m = self.links.table["length_m"].item(lane) - along_m + goals[reached.item(turn)]
+        ends_m = self._links.table["length_m"].item(lane) - along_m + goals[reached.item(turn)]
         return times_s.item(turn) + ends_m / _USUAL_M_S, turn
 
-    def route(self, start_xy: Sequence[float], end_xy: Sequence[float]) -> Array:
+    def route(self, start: Sequence[float], end: Sequence[float]) -> Array:
         """Points (x, y, z) along the lanes from near one place to near another; none if no way."""
-        goals = self.lanes_by(end_xy)
-        starts = self.lanes_by(start_xy).items()
-        ways = [(*self.time_s(*start, goals), *start) for start in starts]
+        goals = self.lanes_by(end)
+        starts = self.lanes_by(start).items()
+        ways = [(*self._time_to_s(*it, goals), *it) for it in starts]
         time_s, turn, lane, along_m = min(ways, default=(math.inf, NONE, NONE, 0))
         if time_s == math.inf:
             return np.zeros((0, 3))
         links = [lane] if turn == NONE else [lane, turn]
         while links[-1] not in goals:
             links.append(self._toward(tuple(sorted(goals)))[1].item(links[-1]))
-        lines, table = [self.line(link) for link in links], self.links.table
+        lines, table = [self.line(link) for link in links], self._links.table
         first, last = (
             round(at_m / table["length_m"][link] * table["steps"][link])
             for link, at_m in ((lane, along_m), (links[-1], goals[links[-1]]))
@@ -124,14 +126,14 @@ class RoadGraph:
     def cut_off(self) -> list[tuple[float, float]]:
         """A point on each road that cannot be driven both to and from the main network."""
         lanes = np.flatnonzero(~self.is_connected[: self.lanes])
-        roads = self.links.table["road"]
+        roads = self._links.table["road"]
         lanes = lanes[np.unique(roads[lanes], return_index=True)[1]]
-        x, y, _, _ = self.pose(lanes, self.links.table["length_m"][lanes] / 2)
+        x, y, _, _ = self.pose(lanes, self._links.table["length_m"][lanes] / 2)
         return list(zip(x.tolist(), y.tolist(), strict=True))
 
     def light(self, link: Any, time_s: float) -> Any:
         """The light at the end of a lane: 0 for green or none, 1 for amber and 2 for red."""
-        it = self.links.table[link]
+        it = self._links.table[link]
         since_s = into_green_s(it["junction"], it["phase"], np.maximum(it["phases"], 1), time_s)
         return np.digitize(since_s, [GREEN_S, GREEN_S + AMBER_S]) * (it["phases"] > 0)
 
@@ -144,8 +146,8 @@ class RoadGraph:
             return np.zeros(0, bool)
         part = connected_components(self._backwards, connection="strong")[1]
         # A ring with no junction is two networks, one each way, and both are as good.
-        sizes = np.bincount(part, self.links.table["length_m"])
-        roads = self.links.table["road"]
+        sizes = np.bincount(part, self._links.table["length_m"])
+        roads = self._links.table["road"]
         is_ring = np.isin(roads, roads[part == sizes.argmax()]) & (np.bincount(part)[part] > 1)
         return (part == sizes.argmax()) | is_ring
 
@@ -160,7 +162,7 @@ class RoadGraph:
     def _backwards(self) -> Any:
         from scipy.sparse import csr_array
 
-        table, points, lists, _ = self.links
+        table, points, lists, _ = self._links
         link, nth = _spread(table["nexts"])
         time_s = table["length_m"] / points[table["first"] + table["steps"] // 2, 3]
         following = lists[table["first_next"][link] + nth]
@@ -170,7 +172,7 @@ class RoadGraph:
     def _index(self) -> tuple[Any, Array, Array, Array]:
         from scipy.spatial import KDTree
 
-        table = self.links.table[: self.lanes]
+        table = self._links.table[: self.lanes]
         lane, nth = _spread(table["steps"] + 1)
         along_m = nth * (table["length_m"] / table["steps"])[lane]
         x, y, _, heading = self.pose(lane, along_m)

@@ -7,7 +7,6 @@ import numpy as np
 from replication.jit import Array
 
 NONE = -1
-GREEN, AMBER, RED = range(3)
 GREEN_S, AMBER_S, ALL_RED_S = 11.0, 3.0, 1.0
 PHASE_S = GREEN_S + AMBER_S + ALL_RED_S
 STAGGER_S = 7.0  # from one junction's cycle to the next one's

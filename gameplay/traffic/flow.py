@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.parts.lots import drawn_from
 from gameplay.senses.watchers import Watchers
 from gameplay.terrain.kit import Terrain
-from gameplay.traffic.ledger import TrafficLedger, pick
+from gameplay.traffic.ledger import TrafficLedger
 from gameplay.traffic.parking import PARKED_WITHIN_M
 from gameplay.vehicles.fleet import UNSEEN_RATIO
 from gameplay.vehicles.kit import Vehicles
@@ -87,9 +88,9 @@ class Flow:
         dx, dy = x[fits, None] - self._x[cars], y[fits, None] - self._y[cars]
         fits[fits] = (dx * dx + dy * dy < _NEIGHBOURHOOD_M**2).sum(1) < self._per_player
         for n in np.flatnonzero(fits)[: min(self._lacking, most)].tolist():
-            to_line_m = roads.links.table["length_m"][lanes[n]] - along_m[n]
+            to_line_m = roads._links.table["length_m"][lanes[n]] - along_m[n]
             self._fleet.spawn(
-                pick(world, models),
+                drawn_from(models, world.rng.random()),
                 poses[n, :3],
                 poses[n, 3],
                 speed_m_s=min(_SETS_OFF_M_S, to_line_m / 4),

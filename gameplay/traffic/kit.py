@@ -1,7 +1,6 @@
 """The kit that fills the roads round the players."""
 
 import math
-import numbers
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any
@@ -10,6 +9,8 @@ import numpy as np
 
 from gameplay.engine import api as ow
 from gameplay.engine.declaring import positive
+from gameplay.parts.arguments import number, whole_number
+from gameplay.parts.systems import named_system
 from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
 from gameplay.traffic.flow import Flow, is_traffic
@@ -49,18 +50,14 @@ class Traffic(ow.Kit):
     ) -> None:
         if not (isinstance(models, Mapping) and models and isinstance(hours, Mapping) and hours):
             raise ow.DeclarationError("models takes shares by name, and hours shares by hour")
-        if not (isinstance(cars, int) and 0 <= cars <= _MOST_CARS):
-            raise ow.DeclarationError(
-                f"cars is a whole number from 0 to {_MOST_CARS}, not {cars!r}"
-            )
-        self._cars = cars
+        self._cars = whole_number(cars, "cars", 0, _MOST_CARS)
         self._models = {
             name: positive(share, f"the share of {name}") for name, share in models.items()
         }
-        self._hours = [_up_to(hour, 24, "an hour") for hour in hours]
-        self._busyness = [_up_to(share, 1, "an hour's share") for share in hours.values()]
+        self._hours = [number(hour, "an hour", 0, 24) for hour in hours]
+        self._busyness = [number(share, "an hour's share", 0, 1) for share in hours.values()]
         self._margin_m = positive(margin_m, "margin_m", 100_000)
-        self._parked_share = _up_to(parked_share, 1, "parked_share")
+        self._parked_share = number(parked_share, "parked_share", 0, 1)
         self._parked_models: dict[str, float] = {}
         if not (driver is None or callable(driver)):
             raise ow.DeclarationError(f"driver takes a function of (world, at), not {driver!r}")
@@ -69,7 +66,7 @@ class Traffic(ow.Kit):
     def install(self, game: ow.Game) -> None:
         """Declare its tunables, its lights and its systems."""
         vehicles = game.need(Vehicles)
-        table = vehicles.table
+        table = vehicles._table
         cars = {
             name: model
             for name, model in vehicles.models.items()
@@ -81,18 +78,18 @@ class Traffic(ow.Kit):
             if cars[name].length_m <= _PARKS_UP_TO_M:
                 self._parked_models[name] = share
 
-        class TrafficSettings(ow.Tunables):
+        class TrafficTunables(ow.Tunables):
             traffic_cars = ow.Int(0, _MOST_CARS, default=self._cars)
             traffic_per_player = ow.Int(0, _MOST_CARS, default=24)
             traffic_physics_m = ow.Float(0, 100_000, default=50)
             parked_cars = ow.Int(0, _MOST_CARS, default=400)
 
-        game.declare(entities=[TrafficLight], tunables=TrafficSettings, resources=[TrafficLedger])
+        game.declare(entities=[TrafficLight], tunables=TrafficTunables, resources=[TrafficLedger])
         game.on_start(put_up_lights)
         game.on_load(put_up_lights)
         game.on_event(Boarded)(self._put_the_driver_out)
         # Late, since columns are slower to reach for the rest of a tick in which one is despawned.
-        game.system(ow.Phase.LATE)(self.review_traffic)
+        game.system(ow.Phase.LATE)(self._review_traffic)
         game.system(ow.Phase.LATE, every_s=_REVIEW_S)(show_traffic_lights)
 
         @game.metric
@@ -103,7 +100,8 @@ class Traffic(ow.Kit):
         def traffic_jams_cleared(world: ow.World) -> int:
             return world.resource(TrafficLedger).jams_cleared
 
-    def review_traffic(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _review_traffic(self, world: ow.World, dt_s: float) -> None:
         """The system that brings and takes cars. Moving and parked ones have different ticks."""
         period, newcomers = math.ceil(_REVIEW_S * world.tick_hz), Watchers.of(world)._newcomers()
         is_due = world.tick % period == 0
@@ -122,9 +120,3 @@ class Traffic(ow.Kit):
         vehicle: Any = event.vehicle
         if self._driver and event.took_over and vehicle and vehicle.presence.origin == "ambient":
             self._driver(world, door_of(world, vehicle)[:2])
-
-
-def _up_to(value: Any, most: float, name: str) -> float:
-    if not (isinstance(value, numbers.Real) and 0 <= float(value) <= most):
-        raise ow.DeclarationError(f"{name} is from 0 to {most}, not {value!r}")
-    return float(value)

@@ -1,7 +1,5 @@
 """What the traffic kit keeps for each world."""
 
-from typing import Any
-
 import numpy as np
 
 from gameplay.engine import api as ow
@@ -15,8 +13,3 @@ class TrafficLedger(ow.SavedResource):
         self.jams_cleared = 0
         self._tiles: set[TileKey] = set()  # those whose parking places are known
         self._places: Array = np.zeros((0, 4))
-
-
-def pick(world: ow.World, shares: dict[str, float]) -> str:
-    ends: Any = np.cumsum(list(shares.values()))
-    return list(shares)[int(ends.searchsorted(world.rng.random() * ends[-1], "right"))]

@@ -5,17 +5,17 @@ import numpy as np
 from gameplay.engine import api as ow
 from gameplay.terrain.kit import Terrain
 
-_COLOURS = {"green": "#35d06a", "amber": "#ffb01f", "red": "#f0372d"}
-_LOOK = ow.Look(shape="square", size_m=(0.5, 3), color_by="signal.colour", colors=_COLOURS)
+_COLORS = {"green": "#35d06a", "amber": "#ffb01f", "red": "#f0372d"}
+_LOOK = ow.Look(shape="square", size_m=(0.5, 3), color_by="signal.color", colors=_COLORS)
 
 
 class _Signal(ow.Node):
-    colour = ow.Enum(*_COLOURS)
+    color = ow.Enum(*_COLORS)
     lane = ow.Int(0, 1 << 24)
 
 
 class TrafficLight(ow.Entity, look=_LOOK, saved=False):
-    """Lies across a lane at its stop line. Its `signal.colour` is green, amber or red."""
+    """Lies across a lane at its stop line. Its `signal.color` is green, amber or red."""
 
     transform = ow.Transform()
     signal = _Signal()
@@ -23,7 +23,7 @@ class TrafficLight(ow.Entity, look=_LOOK, saved=False):
 
 def put_up_lights(world: ow.World) -> None:
     roads = Terrain.of(world).atlas.roads
-    if len(lanes := np.flatnonzero(roads.links.table["phases"][: roads.lanes])):
+    if len(lanes := np.flatnonzero(roads._links.table["phases"][: roads.lanes])):
         x, y, z, heading = roads.pose(lanes, np.inf)
         at = np.c_[x, y, z]
         world.spawn_many(
@@ -34,4 +34,4 @@ def put_up_lights(world: ow.World) -> None:
 
 def show_traffic_lights(world: ow.World, dt_s: float) -> None:
     signal = world.owned(TrafficLight).signal
-    signal.colour = Terrain.of(world).atlas.roads.light(np.asarray(signal.lane), world.time_s)
+    signal.color = Terrain.of(world).atlas.roads.light(np.asarray(signal.lane), world.time_s)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from gameplay.engine import api as ow
+from gameplay.parts.lots import drawn_from
 from gameplay.senses.watchers import Watchers
 from gameplay.terrain.ground import Ground
 from gameplay.terrain.kit import Terrain
 from gameplay.terrain.tiles import TileKey
-from gameplay.traffic.ledger import TrafficLedger, pick
+from gameplay.traffic.ledger import TrafficLedger
 from gameplay.vehicles.fleet import UNSEEN_RATIO
 from gameplay.vehicles.kit import Vehicles
 from replication.jit import Array
@@ -55,6 +56,7 @@ def park_cars(world: ow.World, models: dict[str, float], share: float) -> None:
     for x, y, heading, number in places[due[beyond_m[due].argsort(kind="stable")][: 4 * room]]:
         if room and not (abs(taken - complex(x, y)) < _CLEAR_M).any():
             nodes = {"presence": {"clean_up": False}, "chassis": {"is_private": True}}
-            car = fleet.spawn(pick(world, models), (x, y), heading, origin="ambient", **nodes)  # type: ignore[arg-type]
+            model = drawn_from(models, world.rng.random())
+            car = fleet.spawn(model, (x, y), heading, origin="ambient", **nodes)  # type: ignore[arg-type]
             ledger.parked[int(number)], room = car.id, room - 1
             taken = np.append(taken, complex(x, y))

@@ -74,9 +74,11 @@ class Driving:
                 run(world, part, dt_s)
         plan_routes(roads, mine)
         bodies = obstacles(world, everyone)
-        street = street_of(bodies, len(roads.links.table), world.size_m)
+        street = street_of(bodies, len(roads._links.table), world.size_m)
         dice = int(world.rng.integers(1 << 16))
-        pilot_vehicles(ground.pool, roads.links, street, fleet, len(mine), world.time_s, dt_s, dice)
+        pilot_vehicles(
+            ground._pool, roads._links, street, fleet, len(mine), world.time_s, dt_s, dice
+        )
         self._move(world, mine, ~is_steered, dt_s)
         ALL.write(mine, owned)
         for n in np.flatnonzero(mine["is_dummy"] != was_dummy).tolist():

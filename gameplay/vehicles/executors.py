@@ -25,10 +25,10 @@ STOCK_TABLE = {
 
 
 @dataclass(frozen=True)
-class Kind:
+class VehicleKind:
     """A row of the executor table. It starts as a copy of the stock kind that it is `like`.
 
-    `move(world, fleet, dt_s)`, if given, turns controls into velocities in that kind's place.
+    `move(world, vehicles, dt_s)`, if given, turns controls into velocities in that kind's place.
     """
 
     like: str
@@ -37,7 +37,7 @@ class Kind:
 
 @dataclass(frozen=True)
 class Executor:
-    """A cell of the executor table: `run(world, fleet, dt_s)` gets its vehicles in each tick.
+    """A cell of the executor table: `run(world, vehicles, dt_s)` gets their columns in each tick.
 
     It sets their controls. Or it sets their goals, and `then` names the stock intent to get there.
     """
@@ -49,7 +49,7 @@ class Executor:
 
 class ExecutorTable:
     def __init__(
-        self, kinds: Mapping[str, Kind], executors: Mapping[tuple[str, str], Executor | None]
+        self, kinds: Mapping[str, VehicleKind], executors: Mapping[tuple[str, str], Executor | None]
     ) -> None:
         self.kinds, self.intents = list(KINDS), list(INTENTS)
         self.likes = list(range(len(KINDS)))
@@ -69,10 +69,10 @@ class ExecutorTable:
         for (row, intent), plan in self._plans.items():
             self.plans[self.kinds.index(row), self.intents.index(intent)] = plan
 
-    def _add_row(self, name: str, kind: Kind) -> None:
-        if not isinstance(kind, Kind):
+    def _add_row(self, name: str, kind: VehicleKind) -> None:
+        if not isinstance(kind, VehicleKind):
             raise ow.DeclarationError(
-                f'kinds takes a Kind by name, as in Kind("boat"), not {kind!r}'
+                f'kinds takes a VehicleKind by name, as in VehicleKind("boat"), not {kind!r}'
             )
         if kind.like not in KINDS:
             raise ow.DeclarationError(unknown("the stock table", "kind", kind.like, KINDS))

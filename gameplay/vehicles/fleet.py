@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gameplay.damage.health import is_dead
 from gameplay.engine import api as ow
 from gameplay.engine.required_nodes import required_node
 from gameplay.senses.watchers import Watchers
@@ -15,7 +16,7 @@ from gameplay.vehicles.models import Model
 from gameplay.vehicles.nodes import Rider, Vehicle
 from gameplay.vehicles.records import BOAT, SUBMARINE
 from gameplay.vehicles.roadside import free_lane_points, lane_ahead
-from gameplay.vehicles.seating import SeatBook, free_seat, is_dead, take_seat
+from gameplay.vehicles.seating import SeatBook, free_seat, take_seat
 from replication.jit import Array
 from replication.naming import unknown
 from replication.netobjects.entity import ground_point
@@ -35,7 +36,7 @@ class Fleet:
         models: Mapping[str, Model],
         table: ExecutorTable,
     ) -> None:
-        self._world, self.entity, self.models, self.table = world, entity, models, table
+        self._world, self.entity, self.models, self._table = world, entity, models, table
 
     def spawn(
         self,
@@ -55,7 +56,7 @@ class Fleet:
         if model not in self.models:
             raise ValueError(unknown("the game", "vehicle model", model, self.models))
         world, about, (x, y) = self._world, self.models[model], ground_point(at, "spawn")
-        filled, ground = about.nodes(self.table), Terrain.of(world)
+        filled, ground = about.nodes(self._table), Terrain.of(world)
         if isinstance(at, ow.Entity) or len(at) < 3:
             if origin != "ambient":
                 ground.keep(x, y, now=True)
@@ -113,7 +114,7 @@ class Fleet:
         task = Drive(intent, target, **options)
         if (vehicle := who if isinstance(who, Vehicle) else self.vehicle_of(who)) is None:
             raise ValueError(f"{who!r} is in no vehicle")
-        if (refusal := self.table.refusal(vehicle.chassis.kind, intent)) is not None:
+        if (refusal := self._table.refusal(vehicle.chassis.kind, intent)) is not None:
             raise ValueError(refusal)
         return who.node(ow.Tasks).start(task)
 

@@ -1,27 +1,30 @@
 """The kit that gives a game vehicles."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import numpy as np
 
 from gameplay.damage.health import Died
 from gameplay.damage.kit import Damage
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
-from gameplay.engine.declaring import subclass
+from gameplay.engine.declaring import several
+from gameplay.parts.arguments import subclass
+from gameplay.parts.systems import named_system
 from gameplay.physics.kit import Physics
 from gameplay.senses.disturbances import Disturbance, disturb
-from gameplay.senses.watchers import Watchers
-from gameplay.terrain.ground import open_ground
+from gameplay.senses.watchers import warm_up_watchers
+from gameplay.terrain.ground import warm_up_ground
 from gameplay.terrain.kit import Terrain
 from gameplay.vehicles.boarding import GetIn, GetOut, TakeSeat
 from gameplay.vehicles.carrying import carry_riders
 from gameplay.vehicles.doors import answer_use, check_seats
 from gameplay.vehicles.driving import Driving, street_of
-from gameplay.vehicles.executors import Executor, ExecutorTable, Kind
+from gameplay.vehicles.executors import Executor, ExecutorTable, VehicleKind
 from gameplay.vehicles.fleet import Fleet
 from gameplay.vehicles.mirroring import compile_kernels
-from gameplay.vehicles.models import STOCK_MODELS, read_models
+from gameplay.vehicles.models import Model, read_models
 from gameplay.vehicles.motion_kernels import move_vehicles
 from gameplay.vehicles.nodes import Alighted, Boarded, Vehicle
 from gameplay.vehicles.pilot_kernels import pilot_vehicles
@@ -39,27 +42,28 @@ class _Held:
 
 
 class Vehicles(ow.Kit):
-    """Vehicles of the shipped models, and of those in the file `models`, which add to them.
+    """Vehicles of the models in the file or files `models`, where a later row replaces one.
 
     `kinds` adds rows to the executor table. `executors` sets its cells, by (kind, intent); a new
     intent adds a column, and None empties a cell.
     """
 
     is_sole = True
+    MODELS = Path(__file__).with_name("data") / "vehicles.csv"
 
     def __init__(
         self,
-        models: str | os.PathLike[str] | None = None,
+        models: DataFile | Iterable[DataFile] = MODELS,
         *,
         entity: type[Vehicle] = Vehicle,
-        kinds: Mapping[str, Kind] | None = None,
+        kinds: Mapping[str, VehicleKind] | None = None,
         executors: Mapping[tuple[str, str], Executor | None] | None = None,
     ) -> None:
         self.entity = subclass(entity, Vehicle, "entity")
-        self.table = ExecutorTable(kinds or {}, executors or {})
-        self.models = read_models(STOCK_MODELS, self.table)
-        if models is not None:
-            self.models |= read_models(models, self.table)
+        self._table = ExecutorTable(kinds or {}, executors or {})
+        self.models: dict[str, Model] = {}
+        for path in several(models):
+            self.models |= read_models(path, self._table)
 
     @classmethod
     def of(cls, world: ow.World) -> Fleet:
@@ -68,7 +72,7 @@ class Vehicles(ow.Kit):
         if held.fleet is None:
             if (kit := world.kit(cls)) is None:
                 raise ow.DeclarationError("this game has no vehicles; add game.use(Vehicles())")
-            held.fleet = Fleet(world, kit.entity, kit.models, kit.table)
+            held.fleet = Fleet(world, kit.entity, kit.models, kit._table)
         return held.fleet
 
     def install(self, game: ow.Game) -> None:
@@ -89,16 +93,16 @@ class Vehicles(ow.Kit):
         game.on_load(_prepare_roads)
         game.on_load(self._renumber_kinds)
         inputs = set(game._input._fields)
-        driving = Driving(self.entity, self.table, inputs)
+        driving = Driving(self.entity, self._table, inputs)
         if "use" in inputs:
-            game.system(ow.Phase.DECIDE)(self.open_vehicle_doors)
-        game.system(ow.Phase.INPUT)(self.check_vehicle_seats)
+            game.system(ow.Phase.DECIDE)(self._open_vehicle_doors)
+        game.system(ow.Phase.INPUT)(self._check_vehicle_seats)
         game.system(ow.Phase.PRE_PHYSICS, portable=True)(driving.pilot_vehicles)
         if inputs:
             game.system(ow.Phase.PRE_PHYSICS, predicted=True)(driving.drive_by_input)
-            game.system(ow.Phase.POST_PHYSICS, predicted=True)(self.carry_own_rider)
-        game.system(ow.Phase.POST_PHYSICS, portable=True)(self.carry_riders)
-        game.system(ow.Phase.LATE, every_s=_SIREN_EVERY_S / 4)(self.sound_sirens)
+            game.system(ow.Phase.POST_PHYSICS, predicted=True)(self._carry_own_rider)
+        game.system(ow.Phase.POST_PHYSICS, portable=True)(self._carry_riders)
+        game.system(ow.Phase.LATE, every_s=_SIREN_EVERY_S / 4)(self._sound_sirens)
         self._measure(game)
 
     def _measure(self, game: ow.Game) -> None:
@@ -121,32 +125,36 @@ class Vehicles(ow.Kit):
 
     def warm_up(self) -> None:
         """Compile the kernels."""
-        ground, fleet = open_ground(), np.zeros(0, VEHICLE)
+        ground, fleet = warm_up_ground(), np.zeros(0, VEHICLE)
         street = street_of(np.zeros(0, OBSTACLE), 0, (1, 1))
-        pilot_vehicles(ground.pool, ground.atlas.roads.links, street, fleet, 0, 0.0, 0.0, 0)
+        pilot_vehicles(ground._pool, ground.atlas.roads._links, street, fleet, 0, 0.0, 0.0, 0)
         move_vehicles(fleet, 0.0)
         compile_kernels()
-        ground.ray((0, 0, 1), (1, 1, ground.height(1, 1)))
-        Watchers.warm_up()
+        warm_up_watchers()
 
-    def open_vehicle_doors(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _open_vehicle_doors(self, world: ow.World, dt_s: float) -> None:
         """The system that answers the input field `use`."""
         answer_use(world, self.of(world))
 
-    def check_vehicle_seats(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _check_vehicle_seats(self, world: ow.World, dt_s: float) -> None:
         """The system that frees the seats of those who have gone."""
         check_seats(world, slice(world.tick % _SEAT_CHECK_TICKS, None, _SEAT_CHECK_TICKS))
 
-    def carry_riders(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _carry_riders(self, world: ow.World, dt_s: float) -> None:
         """The system that keeps riders in their seats."""
         carry_riders(world, self.entity)
 
-    def carry_own_rider(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _carry_own_rider(self, world: ow.World, dt_s: float) -> None:
         """The same, for a client that predicts."""
         if not world.is_server:
             carry_riders(world, self.entity)
 
-    def sound_sirens(self, world: ow.World, dt_s: float) -> None:
+    @named_system
+    def _sound_sirens(self, world: ow.World, dt_s: float) -> None:
         """The system that lets people hear sirens."""
         vehicles, turn = world.all(self.entity), round(world.time_s / dt_s)
         is_driven = vehicles.chassis.has_driver | vehicles.helm.drives_itself
@@ -158,7 +166,7 @@ class Vehicles(ow.Kit):
         """The game may have changed its table since the save."""
         for vehicle in world.owned(self.entity):
             chassis, model = vehicle.chassis, self.models.get(vehicle.chassis.model)
-            chassis.kind = chassis.motion if model is None else self.table.kinds.index(model.kind)
+            chassis.kind = chassis.motion if model is None else self._table.kinds.index(model.kind)
 
 
 def _prepare_roads(world: ow.World) -> None:

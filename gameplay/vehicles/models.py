@@ -1,18 +1,16 @@
 """The file of vehicle models."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from gameplay.datafiles import DataModel, read_table
+from gameplay.datafiles import DataFile, DataModel, read_table
 from gameplay.vehicles.executors import ExecutorTable
 from gameplay.vehicles.nodes import MAX_SEATS, MAX_SPEED_M_S, NAME_CHARS, PAINTS
 from gameplay.vehicles.records import BOAT, HELICOPTER, PLANE, SUBMARINE
 
-STOCK_MODELS = Path(__file__).with_name("data") / "vehicles.csv"
 _HANDLING = (
     "seats", "top_m_s", "accel_m_s2", "brake_m_s2", "grip_m_s2", "turn_m", "climb_m_s", "stall_m_s",
 )  # fmt: skip
@@ -56,7 +54,7 @@ class Model(DataModel):
         }
 
 
-def read_models(path: str | os.PathLike[str], executors: ExecutorTable) -> dict[str, Model]:
+def read_models(path: DataFile, executors: ExecutorTable) -> dict[str, Model]:
     table, models = read_table(Path(path), Model, key="name"), {}
 
     def known(index: int, what: str, name: str, names: Collection[str]) -> str:

@@ -22,7 +22,7 @@ _MOST_LINKS = 1000
 def lane_ahead(
     roads: RoadGraph, entity: Any, distance_m: float
 ) -> tuple[float, float, float, float] | None:
-    at, turn, lengths_m = entity.transform, NONE, roads.links.table["length_m"]
+    at, turn, lengths_m = entity.transform, NONE, roads._links.table["length_m"]
     link, along_m, away_m = roads.nearest(at.x, at.y, at.heading)
     if away_m > _BY_A_ROAD_M:
         return None
@@ -47,7 +47,7 @@ def free_lane_points(
     if not roads.lanes:
         return np.zeros(0, int), np.zeros(0), np.zeros((0, 4))
     lane, along_m, _ = roads.nearest(x, y)
-    last_m = roads.links.table["length_m"][lane] - _FROM_JUNCTIONS_M
+    last_m = roads._links.table["length_m"][lane] - _FROM_JUNCTIONS_M
     along_m = np.minimum(np.maximum(along_m, _FROM_JUNCTIONS_M), last_m)
     points = np.column_stack(roads.pose(lane, along_m))
     is_free = (last_m >= _FROM_JUNCTIONS_M) & roads.is_connected[lane]

@@ -28,7 +28,7 @@ def plan_routes(roads: RoadGraph, fleet: Array) -> None:
     due = due[(fleet["motion"][due] == CAR) & (fleet["plan"][due] > STOP)]
     for n in due[np.argsort(fleet["plan_in_s"][due], kind="stable")[:PLANS_PER_TICK]]:
         car = fleet[n]
-        if not (0 <= car.link < len(roads.links.table) and _is_on_link(roads, car)):
+        if not (0 <= car.link < len(roads._links.table) and _is_on_link(roads, car)):
             _join(car, NONE, 0)
         car.plan_in_s = _AGAIN_S if car.has_target or car.link == NONE else _AGAIN_IF_FIXED_S
         if car.plan in (CRUISE, FLEE):
@@ -75,20 +75,20 @@ def _route(roads: RoadGraph, car: Any) -> None:
         options = {roads.after(car.link)[0]: 0.0}
 
     def cost_s(lane: int) -> float:
-        time_s = roads.time_s(lane, options[lane] - LEAVES_ROAD_M / 2, goals)[0]
+        time_s = roads._time_to_s(lane, options[lane] - LEAVES_ROAD_M / 2, goals)[0]
         if lane == car.link or len(options) == 1:
             return time_s
         against = (1 - math.cos(roads.pose(lane, options[lane])[3] - car.heading)) / 2
         return float(time_s + 1 + against * (_U_TURN_S if car.hurries else _LAWFUL_U_TURN_S))
 
     lane = min(options, key=cost_s)
-    time_s, turn = roads.time_s(lane, options[lane] - LEAVES_ROAD_M / 2, goals)
+    time_s, turn = roads._time_to_s(lane, options[lane] - LEAVES_ROAD_M / 2, goals)
     if time_s == math.inf:
         _join(car, NONE, 0)
         return
     if car.link < roads.lanes:
         _join(car, lane, options[lane])
-    to_line_m = roads.links.table["length_m"][lane] - options[lane]
+    to_line_m = roads._links.table["length_m"][lane] - options[lane]
     is_free = not car.has_claim or (car.hurries and to_line_m > _COMMITTED_M)
     if turn not in (NONE, car.turn) and is_free:
         car.turn, car.has_claim = turn, False

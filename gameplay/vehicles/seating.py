@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from gameplay.damage.health import Health
 from gameplay.engine import api as ow
 from gameplay.physics.kit import Physics
 from gameplay.physics.nodes import Body, Character
@@ -43,10 +42,6 @@ class SeatBook(ow.SavedResource):
         self.owners: dict[int, int] = {}  # by vehicle, a thief who is yet to be written to it
         self.thefts = 0
         self._pressing: set[int] = set()
-
-
-def is_dead(entity: ow.Entity) -> bool:
-    return entity.has_node(Health) and entity.node(Health).is_dead
 
 
 def take_seat(world: ow.World, person: Any, vehicle: Any, seat: int, *, has_ousted: bool) -> None:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from gameplay.damage.health import is_dead
 from gameplay.engine import api as ow
 from gameplay.vehicles.driving import sight_of
 from gameplay.vehicles.nodes import MAX_SPEED_M_S, NAME_CHARS, Vehicle, coordinate
@@ -20,7 +21,6 @@ from gameplay.vehicles.records import (
     STOP,
     SUBMARINE,
 )
-from gameplay.vehicles.seating import is_dead
 from replication.netobjects.entity import ground_point
 
 _CHECK_EVERY_S = 0.5
@@ -103,10 +103,10 @@ class Drive(ow.Task, portable=True, priority=10):
         elif self.has_target and self.target is None and world.is_server:
             self.fail("lost")
         elif self.vehicle != vehicle:
-            if (refusal := fleet.table.refusal(vehicle.chassis.kind, self.intent)) is not None:
+            if (refusal := fleet._table.refusal(vehicle.chassis.kind, self.intent)) is not None:
                 self.fail(refusal)
             elif vehicle.is_authority:  # it may still be on its way home to join its driver
-                self._give(vehicle, fleet.table, drives_itself=vehicle == entity)
+                self._give(vehicle, fleet._table, drives_itself=vehicle == entity)
         elif vehicle.helm is not None and vehicle.helm.order != self.order:
             self.fail("overruled")
         elif vehicle.helm is not None and vehicle.helm.is_done:

@@ -48,6 +48,6 @@ def confine_animals(world: ow.World, dt_s: float) -> None:
         places[:, now] = before.places[:, then]
     _, _, move_ticks, _ = Population.of(world)._turns(animals)
     confine(
-        Terrain.of(world).pool, table.cells, table.reals, lines, animals._row_array(), move_ticks,
+        Terrain.of(world)._pool, table.cells, table.reals, lines, animals._row_array(), move_ticks,
         places, setup._bestiary.fly_m, dt_s,
     )  # fmt: skip

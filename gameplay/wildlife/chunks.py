@@ -81,7 +81,7 @@ class SpawnChunks(ow.SavedResource):
         across, players = int(2 * radius_m / self.shelves.chunk_m) + 3, Watchers.of(world)._sorted
         out = np.empty(players.shape[1] * across * (across // period + 1) * len(ticks), np.int64)
         turns = np.array([tick * _stride(period) % period for tick in ticks], np.int64)
-        pool, radius_m = Terrain.of(world).pool, float(radius_m)
+        pool, radius_m = Terrain.of(world)._pool, float(radius_m)
         count = chunks_in_turn(pool, self.shelves, players, radius_m, by_touch, turns, period, out)
         return out[:count]
 

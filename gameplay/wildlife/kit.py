@@ -1,26 +1,22 @@
 """The kit that fills the land around the players with animals."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from gameplay.damage.health import Hurt
 from gameplay.damage.kit import Damage
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
+from gameplay.engine.declaring import several
 from gameplay.navigation.kit import Navigation
+from gameplay.parts.arguments import subclass
 from gameplay.population.kit import Population
 from gameplay.senses.disturbances import Disturbance
-from gameplay.senses.watchers import Watchers
-from gameplay.terrain.ground import open_ground
 from gameplay.terrain.kit import Terrain
 from gameplay.wildlife import bodies, noticing
 from gameplay.wildlife.animal import Animal, FadingAnimal
-from gameplay.wildlife.body_kernels import Herd, Instincts, confine, find_abandoned, notice
-from gameplay.wildlife.chunk_kernels import Shelves, chunks_in_turn, count_stored
 from gameplay.wildlife.chunks import MAX_CHUNKS, SpawnChunks, chunks_across
 from gameplay.wildlife.fauna import Fauna
 from gameplay.wildlife.habits import (
@@ -36,19 +32,12 @@ from gameplay.wildlife.habits import (
 )
 from gameplay.wildlife.passes import spawn_wildlife
 from gameplay.wildlife.rules import Rulebook, SpawnRule
-from gameplay.wildlife.scouting import terms_of
 from gameplay.wildlife.settings import ENVIRONMENTS, MODES, read_settings
 from gameplay.wildlife.setup import Setup, setup_of
-from gameplay.wildlife.site_kernels import Caps, count_live, has_room, scout
 from gameplay.wildlife.species import DATA, Bestiary
 from gameplay.wildlife.storing import identify
+from gameplay.wildlife.warming import compile_kernels
 from replication.naming import unknown
-
-File: TypeAlias = str | Path
-
-
-def _files(given: File | Iterable[File]) -> list[File]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 class Wildlife(Setup):
@@ -60,18 +49,19 @@ class Wildlife(Setup):
     """
 
     is_sole = True
+    SPECIES = DATA / "species.csv"
 
     def __init__(
         self,
         *,
         mode: str = "survival",
         environment: str = "living",
-        species: File | None = DATA / "species.csv",
-        mods: File | Iterable[File] = (),
+        species: DataFile | None = SPECIES,
+        mods: DataFile | Iterable[DataFile] = (),
         rules: Iterable[SpawnRule] = (),
-        animals: File | Iterable[File] = (),
+        animals: DataFile | Iterable[DataFile] = (),
         entity: type[Animal] = Animal,
-        settings: File | None = None,
+        settings: DataFile | None = None,
         **values: Any,
     ) -> None:
         for kind, name, known in (
@@ -80,14 +70,11 @@ class Wildlife(Setup):
         ):
             if name not in known:
                 raise ow.DeclarationError(unknown("Wildlife", kind, name, known))
-        if not (isinstance(entity, type) and issubclass(entity, Animal)):
-            raise ow.DeclarationError(
-                f"Wildlife: entity takes a subclass of Animal, not {entity!r}"
-            )
-        self._mode, self._environment, self._entity = mode, environment, entity
+        self._mode, self._environment = mode, environment
+        self._entity = subclass(entity, Animal, "entity")
         self._settings = read_settings(settings, values)
-        self._bestiary = Bestiary(_files(animals), self._settings.hunt_m)
-        self._rulebook = Rulebook([*_files(species or ()), *_files(mods)], rules, self._bestiary)
+        self._bestiary = Bestiary(several(animals), self._settings.hunt_m)
+        self._rulebook = Rulebook([*several(species or ()), *several(mods)], rules, self._bestiary)
 
     @classmethod
     def of(cls, world: ow.World) -> Fauna:
@@ -145,28 +132,7 @@ class Wildlife(Setup):
 
     def warm_up(self) -> None:
         """Compile the kernels."""
-        Watchers.warm_up()
-        ground, bestiary = open_ground(), self._bestiary
-        ground.ray((0, 0, 1), (1, 1, ground.floor(1, 1, 1)))
-        real, whole, mask = np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.bool_)
-        table, links = np.zeros((3, 0)), np.zeros(0, np.int32)
-        shelves, caps = (
-            Shelves(links, links, table, 0, 0, 1.0),
-            Caps(table, table, 0, 0.0, 0.0, 0, 0.0),
-        )
-        sky = SimpleNamespace(level=0, intensity=0, season="summer")
-        terms, tries = terms_of(ground, (0, 0), self._settings, sky), np.zeros((0, 0, 3))
-        scout(ground.pool, terms, caps, shelves, table, mask, 0, False, whole, tries, 0, real, real)
-        count_live(table, 0.0, 0.0, 0.0)
-        count_stored(shelves, 0, 0.0, 0.0, 0.0)
-        has_room(caps, 0.0, 0.0)
-        chunks_in_turn(ground.pool, shelves, table, 0.0, False, whole, 1, whole)
-        herd = Herd(real, real, real, whole, whole, mask)
-        confine(ground.pool, table.astype(np.int64), table, whole, whole, whole, table, real, 0.0)
-        find_abandoned(whole, table, whole, 0, 1, table, 0.0, whole)
-        instincts = Instincts(bestiary.flee_m, bestiary.attack_m, real, mask)
-        found = np.zeros((0, 3), np.int64)
-        notice(herd, whole, whole, mask, mask, mask, instincts, 1.0, np.zeros((0, 5)), found)
+        compile_kernels(self._settings, self._bestiary)
 
 
 def animals_born(world: ow.World) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from gameplay.damage.chain import Blow
 from gameplay.damage.health import Health, Hurt
 from gameplay.engine import api as ow
-from gameplay.population.census import game_tick
+from gameplay.parts.ticks import game_tick, ticks_in
 from gameplay.population.kit import Population
 from gameplay.senses.disturbances import Disturbance
 from gameplay.senses.watchers import Watchers
@@ -28,7 +28,7 @@ from gameplay.wildlife.body_kernels import (
     notice,
 )
 from gameplay.wildlife.habits import Provoke, Quarries, Startle, body_of, species_of
-from gameplay.wildlife.setup import herd_table, setup_of, ticks_in
+from gameplay.wildlife.setup import herd_table, setup_of
 from replication.jit import plain
 
 LOOK_EVERY_S = 0.2
@@ -45,7 +45,7 @@ def alert_animals(world: ow.World, dt_s: float) -> None:
     _forget(state, now_s)
     if not len(animals := world.all(setup._entity)):
         return
-    # `due` is for systems that run in every tick, so here each has its turn among the looks.
+    # `is_due` is for systems that run in every tick, so here each has its turn among the looks.
     ticks = ticks_in(world, dt_s)
     looks = np.maximum(Population.of(world).periods(animals) // ticks, 1)
     is_due = (animals.ids + game_tick(world) // ticks) % looks == 0

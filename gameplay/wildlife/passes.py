@@ -7,7 +7,7 @@ import functools
 import numpy as np
 
 from gameplay.engine import api as ow
-from gameplay.population.census import game_tick
+from gameplay.parts.ticks import game_tick, ticks_in
 from gameplay.senses.watchers import Watchers
 from gameplay.sky.kit import Sky
 from gameplay.terrain.kit import Terrain
@@ -16,7 +16,7 @@ from gameplay.wildlife.births import give_birth
 from gameplay.wildlife.chunk_kernels import count_stored
 from gameplay.wildlife.chunks import OWED, POPULATED, RECORDED, SpawnChunks
 from gameplay.wildlife.headcount import NIGHT, REGULAR
-from gameplay.wildlife.setup import setup_of, ticks_in
+from gameplay.wildlife.setup import setup_of
 from gameplay.wildlife.site_kernels import count_live
 from gameplay.wildlife.storing import fade, identify, restore, store_abandoned
 from replication.jit import Array

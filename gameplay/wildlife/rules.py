@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from gameplay.datafiles import DataModel, Table, read_table
+from gameplay.datafiles import DataFile, DataModel, Table, read_table
 from gameplay.engine import api as ow
 from gameplay.sky.calendar import SEASONS
 from gameplay.terrain.layers import GROUNDS
@@ -133,7 +132,7 @@ class Rulebook:
     """A rule from a file is its first `Row`. Those from Python come last."""
 
     def __init__(
-        self, paths: Iterable[Path | str], coded: Iterable[SpawnRule], bestiary: Bestiary
+        self, paths: Iterable[DataFile], coded: Iterable[SpawnRule], bestiary: Bestiary
     ) -> None:
         self.rules: list[Row | SpawnRule] = []
         self.names: dict[str, int] = {}

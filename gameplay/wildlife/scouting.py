@@ -48,7 +48,7 @@ def terms_of(ground: Ground, size_m: tuple[float, float], settings: Settings, sk
     for number, name in enumerate(ground.manifest.districts):
         is_barren[number] = name in settings.barren_districts
     return Terms(
-        **{name: ground.stored_layer(name) for name in _LAYERS},
+        **{name: ground._stored_layer(name) for name in _LAYERS},
         is_barren_district=is_barren,
         barren_grounds=sum(1 << UNDERFOOT.index(name) for name in set(settings.barren_grounds)),
         width_m=float(size_m[0]),
@@ -74,7 +74,7 @@ class Scout:
         setup, ground = setup_of(world), Terrain.of(world)
         self._world, self._headcount = world, headcount
         self._settings, self._book = setup._settings, setup._rulebook
-        self._pool, self._chunks = ground.pool, SpawnChunks.of(world)
+        self._pool, self._chunks = ground._pool, SpawnChunks.of(world)
         self._terms = terms_of(ground, world.size_m, self._settings, Sky.of(world))
         self._site = np.zeros(len(SITE_FIELDS))
         self.weights = np.zeros(len(self._book.rules))

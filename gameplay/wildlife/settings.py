@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from gameplay.datafiles import DataError, DataModel, read_document
+from gameplay.datafiles import DataError, DataFile, DataModel, read_document
 from gameplay.datafiles.models import validated
 from gameplay.engine import api as ow
 from gameplay.terrain.layers import GROUNDS
@@ -141,7 +140,7 @@ class Settings(DataModel):
         return self
 
 
-def read_settings(path: Path | str | None, given: Mapping[str, Any]) -> Settings:
+def read_settings(path: DataFile | None, given: Mapping[str, Any]) -> Settings:
     """Those that are `given` win over the file's."""
     filed = {}
     if path is not None:

@@ -35,7 +35,3 @@ def herd_table(world: ow.World) -> tuple[Table, Array]:
     """The animals' table, and the lines of `SHEET` in it."""
     table = world._store.table_of(setup_of(world)._entity)
     return table, SHEET.lines(table)
-
-
-def ticks_in(world: ow.World, seconds: float) -> int:
-    return max(round(seconds * world.tick_hz), 1)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from gameplay.datafiles import DataModel, read_table
+from gameplay.datafiles import DataFile, DataModel, read_table
 from gameplay.engine import api as ow
 
 DATA = Path(__file__).parent / "data"
@@ -85,7 +85,7 @@ class Species(DataModel):
 class Bestiary:
     """The species by `kind`, which is a place in `all`. The kind after them is a player's."""
 
-    def __init__(self, paths: Iterable[Path | str], hunt_m: float) -> None:
+    def __init__(self, paths: Iterable[DataFile], hunt_m: float) -> None:
         by_name: dict[str, Species] = {}
         for path in (DATA / "animals.csv", *paths):
             table = read_table(path, Species, key="species")

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
-from gameplay.population.census import game_tick
+from gameplay.parts.ticks import game_tick, ticks_in
 from gameplay.senses.watchers import Watchers
 from gameplay.wildlife.animal import UNKNOWN, FadingAnimal
 from gameplay.wildlife.body_kernels import KIND, find_abandoned
 from gameplay.wildlife.chunk_kernels import READY_S
 from gameplay.wildlife.chunks import SpawnChunks
 from gameplay.wildlife.rules import POPULATIONS
-from gameplay.wildlife.setup import herd_table, setup_of, ticks_in
+from gameplay.wildlife.setup import herd_table, setup_of
 from netcore.messages import pack
 from replication.naming import unknown
 

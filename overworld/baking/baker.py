@@ -73,7 +73,7 @@ def bake(inputs: Inputs, folder: Folder, progress: Progress) -> Report:
         roads=folder.keep([plan.roads.to_bytes()])[0] if plan.roads.lanes else "",
     )
     folder.commit(manifest, overview.preview(plan.places, faults))
-    lane_m = float(plan.roads.links.table["length_m"][: plan.roads.lanes].sum())
+    lane_m = float(plan.roads._links.table["length_m"][: plan.roads.lanes].sum())
     return Report(
         hash_of(manifest.to_bytes()),
         len(names),

@@ -118,7 +118,7 @@ class Town(Located):
 class Landmark(Located):
     name: Name
     style: Annotated[Literal["hall", "square"], BeforeValidator(_lower)] = "hall"
-    colour: Colour = "#b9a98c"
+    color: Colour = "#b9a98c"
 
 
 class Pier(Located):
@@ -169,7 +169,7 @@ class Building(Located):
     height_m: float = Field(default=6, ge=0.5, le=63)
     heading_deg: float = 0
     roof: Roof = "flat"
-    colour: Colour = "#9aa0a6"
+    color: Colour = "#9aa0a6"
 
 
 class Prop(Located):

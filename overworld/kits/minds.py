@@ -7,6 +7,7 @@ from gameplay.minds.execution.errand import Errand
 from gameplay.minds.execution.stage import Execution
 from gameplay.minds.kit import Minds
 from gameplay.minds.memory.episodes import Memory
+from gameplay.minds.memory.knowledge import Knowledge
 from gameplay.minds.messages import Concern, Percept, Plan, Step
 from gameplay.minds.mind import Mind
 from gameplay.minds.perception.stage import Perception
@@ -15,7 +16,7 @@ from gameplay.minds.society import Society
 from gameplay.minds.state.places import Place
 
 __all__ = [
-    "Cognition", "Concern", "Decision", "Errand", "Execution", "Memory", "Mind", "Minds", "Percept",
-    "Perception", "Persona", "Place", "Plan", "Relationship", "Resident", "Society", "Step",
-    "Timetable",
+    "Cognition", "Concern", "Decision", "Errand", "Execution", "Knowledge", "Memory", "Mind",
+    "Minds", "Percept", "Perception", "Persona", "Place", "Plan", "Relationship", "Resident",
+    "Society", "Step", "Timetable",
 ]  # fmt: skip

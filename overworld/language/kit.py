@@ -6,6 +6,7 @@ import logging
 import os
 from collections import deque
 
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
 from gameplay.talk.conversations import Conversation
 from gameplay.talk.dialogue import Turn
@@ -17,7 +18,7 @@ _FAILURES_BEFORE_REST, _REST_S = 3, 30
 _log = logging.getLogger("overworld")
 
 
-class LanguageModelSettings(ow.Tunables, server_only=["talk_url", "talk_model"]):
+class LanguageModelTunables(ow.Tunables, server_only=["talk_url", "talk_model"]):
     talk_url = ow.Text(max_chars=512)
     talk_model = ow.Text(max_chars=128, default="default")
     talk_timeout_s = ow.Float(0.05, 120, default=8)
@@ -45,7 +46,7 @@ class LanguageModel(ow.Kit):
     PROMPTING = DATA / "prompting.yaml"
 
     def __init__(
-        self, *, prompting: str | os.PathLike[str] = PROMPTING, key_variable: str = "TALK_API_KEY"
+        self, *, prompting: DataFile = PROMPTING, key_variable: str = "TALK_API_KEY"
     ) -> None:
         if not isinstance(key_variable, str) or not key_variable.isidentifier():
             raise ow.DeclarationError("LanguageModel: key_variable is the name of a variable")
@@ -58,8 +59,8 @@ class LanguageModel(ow.Kit):
 
     def install(self, game: ow.Game) -> None:
         """Declare the tunables, and install `Talk` if the game has not."""
-        game.need(Talk).rephrase = self._rephrase
-        game.declare(tunables=LanguageModelSettings)
+        game.need(Talk)._rephrase = self._rephrase
+        game.declare(tunables=LanguageModelTunables)
 
     def warm_up(self) -> None:
         """Load the HTTP client, since an operator may switch the model on between two ticks."""

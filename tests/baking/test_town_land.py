@@ -44,7 +44,7 @@ def test_it_has_every_district_place_and_kind_that_its_game_uses(town):
 def test_everything_can_be_walked_or_driven_to(town):
     survey = Survey(town.manifest.point_kinds, town.manifest.places)
     for key in keys_of(town.atlas):
-        walk = town.stored_layer("walk")[town.pool.slots[key[::-1]]]
+        walk = town._stored_layer("walk")[town._pool.slots[key[::-1]]]
         survey.add(key, town.things[key] | {"walk": walk})
     assert survey.faults() == []
     assert town.atlas.roads.cut_off() == []
@@ -52,8 +52,8 @@ def test_everything_can_be_walked_or_driven_to(town):
 
 def test_its_lanes_are_paved_clear_gentle_and_on_the_land(town):
     roads = town.atlas.roads
-    assert roads.links.table["length_m"][: roads.lanes].sum() > 500 * 100
-    x, y, z = roads.links.points[:, :3].T.astype(float)
+    assert roads._links.table["length_m"][: roads.lanes].sum() > 500 * 100
+    x, y, z = roads._links.points[:, :3].T.astype(float)
     assert abs(town.height(x, y) - z).max() < 0.5
     assert ground_names(town, x, y) == {"road"}
     assert (town.read("walk", x, y) != BLOCKED).all()

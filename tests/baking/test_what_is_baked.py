@@ -91,7 +91,7 @@ def test_what_the_source_lists_is_where_it_says(bake):
         width_m = 6
         height_m = 9
         heading_deg = 45
-        colour = "#ff0000"
+        color = "#ff0000"
         """
     )
     ground = ground_of(done.atlas)

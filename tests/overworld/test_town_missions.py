@@ -59,7 +59,7 @@ class Stage:
         (ended,) = self.until(endings, within_s)
         assert Scripts.running(self.world) == []
         assert "goal" not in self.players[0].me.guide.blips
-        return ended.outcome, ended.words
+        return ended.outcome, ended.text
 
     def board_the_van(self):
         self.all_read("Get in the van.")

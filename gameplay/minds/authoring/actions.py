@@ -5,7 +5,8 @@ from typing import Any
 
 from gameplay.minds.authoring.formulas import all_of
 from gameplay.minds.authoring.layout import Layout, names_in
-from gameplay.minds.authoring.models import HOUR_S, TIERS, ActionRule, NeedRule
+from gameplay.minds.authoring.models import TIERS, ActionRule, NeedRule
+from gameplay.sky.calendar import HOUR_S
 
 LOW_PRIORITY_TIER = 3
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from gameplay.datafiles import DataFile
 from gameplay.engine import api as ow
 from gameplay.minds.authoring import vocabulary as words
 from gameplay.minds.authoring.actions import LOW_PRIORITY_TIER, Action, Option
 from gameplay.minds.authoring.formulas import Compiled
 from gameplay.minds.authoring.layout import Layout
 from gameplay.minds.authoring.models import TIERS
-from gameplay.minds.authoring.reading import Source, read_characters, read_setting
+from gameplay.minds.authoring.reading import read_characters, read_setting
 from replication.jit import Array
 
 MAX_OPTIONS = 2048
@@ -20,7 +21,7 @@ MAX_OPTIONS = 2048
 class Cast:
     """A table's last axis is the character."""
 
-    def __init__(self, characters: Iterable[Source], setting: Source) -> None:
+    def __init__(self, characters: Iterable[DataFile], setting: DataFile) -> None:
         self.setting = read_setting(setting)
         self.characters = read_characters(characters, self.setting)
         if not any(each.rules.share for each in self.characters):

@@ -77,7 +77,6 @@ class Layout:
                 for name, slot in sorted(theirs)
             ]
         )
-        self.travel_row = len(self.own)
 
     def _view_rows(self, keys: list[tuple[str, int]]) -> None:
         first = len(self.own) + len(self._view)

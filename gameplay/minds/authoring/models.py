@@ -13,8 +13,8 @@ from gameplay.minds.authoring.formulas import (
     parse_effects,
     parse_formula,
 )
+from gameplay.sky.calendar import HOUR_S
 
-HOUR_S = 3600
 TIERS = ("physiological", "safety", "belonging", "esteem", "fulfilment")
 MAX_ENTRIES = 64  # of each sort in one file
 _UNITS_S = {"s": 1, "min": 60, "hr": HOUR_S, "day": 24 * HOUR_S}

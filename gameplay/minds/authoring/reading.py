@@ -1,13 +1,12 @@
 """Reading the characters, with what each inherits, and checking every name in them."""
 
 import functools
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gameplay.datafiles import DataError, Document, read_document
+from gameplay.datafiles import DataError, DataFile, Document, read_document
 from gameplay.minds.authoring import vocabulary as words
 from gameplay.minds.authoring.formulas import Formula
 from gameplay.minds.authoring.models import ActionRule, CharacterFile, SettingFile
@@ -16,8 +15,6 @@ DATA = Path(__file__).parent.parent / "data"
 MAX_CHARACTERS = 256
 _SORTS = ("needs", "belongings", "senses")
 _TAKEN = (*words.BUILT_IN, *words.OF_EITHER, *words.OF_A_PLACE, *words.OF_A_PERSON)
-
-Source = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ def stocks_of(setting: SettingFile, kind: str | None = None) -> list[str]:
     return list(dict.fromkeys([words.LAMPS, words.HAZARD, *(s for k in kinds for s in k.stocks)]))
 
 
-def read_setting(path: Source) -> SettingFile:
+def read_setting(path: DataFile) -> SettingFile:
     document = read_document(Path(path), SettingFile)
     setting = document.value
     if words.HOME not in setting.places:
@@ -52,7 +49,7 @@ def read_setting(path: Source) -> SettingFile:
     return setting
 
 
-def read_characters(sources: Iterable[Source], setting: SettingFile) -> list[Character]:
+def read_characters(sources: Iterable[DataFile], setting: SettingFile) -> list[Character]:
     documents: dict[str, Document[CharacterFile]] = {}
     for path in _files(sources):
         if path.stem.lower() in (*documents, words.PLAYER, words.NEIGHBOUR):
@@ -72,7 +69,7 @@ def read_characters(sources: Iterable[Source], setting: SettingFile) -> list[Cha
     return characters
 
 
-def _files(sources: Iterable[Source]) -> Iterator[Path]:
+def _files(sources: Iterable[DataFile]) -> Iterator[Path]:
     for path in map(Path, sources):
         if not path.is_dir():
             yield path

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gameplay.minds.authoring import vocabulary as words
-from gameplay.minds.authoring.models import HOUR_S
+from gameplay.sky.calendar import HOUR_S
 
 if TYPE_CHECKING:
     from gameplay.minds.society import Society
@@ -18,7 +18,7 @@ _TIDY_EVERY_S = 6 * HOUR_S
 
 def raise_needs(society: "Society", dt_s: float) -> None:
     """A need rises at its rate times its scale, and loses the share `decay` of itself."""
-    cast, columns = society.cast, society.columns
+    cast, columns = society._cast, society._columns
     values, character = columns.values, columns.character
     columns.drive = drive = cast.rate[:, character]
     for row, has, scale in cast.scales:
@@ -31,19 +31,19 @@ def raise_needs(society: "Society", dt_s: float) -> None:
 
 
 def settle_feelings(society: "Society", dt_s: float) -> None:
-    values = society.columns.values
-    worst = values[society.cast.layout.need_rows].max(0, initial=0)
+    values = society._columns.values
+    worst = values[society._cast.layout.need_rows].max(0, initial=0)
     usual = 0.5 - worst**2 - 0.3 * values[words.NEUROTICISM]
     values[words.MOOD] += (usual - values[words.MOOD]) * -math.expm1(-dt_s / _MOOD_S)
     values[words.ALARM] *= math.exp(-dt_s / _ALARM_S)
-    values[words.ALONE_HR] += ~society.columns.is_asleep * (dt_s / HOUR_S)
-    society.columns.danger *= math.exp(-dt_s / _DANGER_S)
+    values[words.ALONE_HR] += ~society._columns.is_asleep * (dt_s / HOUR_S)
+    society._columns.danger *= math.exp(-dt_s / _DANGER_S)
 
 
 def tidy_memories(society: "Society", dt_s: float) -> None:
     """The minds take turns."""
-    count, now_s = len(society.memories), society.now_s
+    count, now_s = len(society._memories), society.now_s
     first, last = (int(at_s / _TIDY_EVERY_S * count) for at_s in (now_s - dt_s, now_s))
     for turn in range(first, min(last, first + count)):
-        if len(episodes := society.memories[turn % count].episodes):
+        if len(episodes := society._memories[turn % count].episodes):
             episodes.tidy(now_s)

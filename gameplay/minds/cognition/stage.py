@@ -30,7 +30,7 @@ class Cognition:
         for percept in percepts:
             self.take_in(society, percept)
         needs.raise_needs(society, dt_s)
-        columns = society.columns
+        columns = society._columns
         late_s = society.now_s - columns.thought_s - _RETHINK_S.take(columns.band, mode="clip")
         is_free = ~columns.is_busy | columns.must_replan
         minds = ((is_free | (late_s >= 0)) & columns.is_alive).nonzero()[0]
@@ -40,7 +40,7 @@ class Cognition:
     def take_in(self, society: "Society", percept: Percept) -> None:
         """Have one percept take effect."""
         mind, who, now_s = percept.mind, percept.who, society.now_s
-        memory, values = society.memories[mind], society.columns.values
+        memory, values = society._memories[mind], society._columns.values
         if percept.story:
             if percept.story in memory.stories:
                 return
@@ -59,11 +59,11 @@ class Cognition:
         if percept.danger:
             _take_fright(society, percept)
         if not percept.hops and (percept.danger or feeling <= -EMOTIONAL):
-            society.columns.thought_s[mind] = LONG_AGO_S
+            society._columns.thought_s[mind] = LONG_AGO_S
 
 
 def _take_fright(society: "Society", percept: Percept) -> None:
-    columns, places, mind = society.columns, society.places, percept.mind
+    columns, places, mind = society._columns, society._places, percept.mind
     haunts = columns.haunts[:, mind]
     far_m = np.hypot(places.x[haunts] - percept.x, places.y[haunts] - percept.y)
     danger = columns.danger[:, mind]

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass, field
 
 from gameplay.minds.authoring.actions import Option
-from gameplay.minds.authoring.models import HOUR_S, TIERS
+from gameplay.minds.authoring.models import TIERS
 from gameplay.minds.authoring.vocabulary import HOUR
 from gameplay.minds.decision.planning import Situation
+from gameplay.sky.calendar import HOUR_S
 
 HORIZON_HR = 6
 _CONSIDERED, _BRANCHES = 10, 3
@@ -33,10 +34,10 @@ class Search:
 
     def __init__(self, situation: Situation) -> None:
         society, mind, scores = situation.society, situation.mind, situation.scores
-        cast, character = society.cast, society.columns.character[mind]
+        cast, character = society._cast, society._columns.character[mind]
         self._situation, self._rng = situation, society.world.rng
         weights = (len(TIERS) + 1 - cast.tier[:, character]) / len(TIERS)
-        rates = society.columns.drive[:, mind] * HOUR_S, cast.decay[:, character] * HOUR_S, weights
+        rates = society._columns.drive[:, mind] * HOUR_S, cast.decay[:, character] * HOUR_S, weights
         rows = range(cast.layout.need_rows.start, cast.layout.need_rows.stop)
         self._needs = list(zip(rows, *(each.tolist() for each in rates), strict=True))
         # Each action's best aim, whether or not it is open yet

@@ -59,7 +59,7 @@ class Situation:
     def _fetch(
         self, belonging: str, goal: Option, state: list[float], depth: int
     ) -> list[Option] | None:
-        cast, scores = self.society.cast, self.scores
+        cast, scores = self.society._cast, self.scores
         means = [
             it
             for it in cast.providers[belonging]
@@ -79,7 +79,7 @@ class Situation:
         return None
 
     def _is_feasible(self, steps: list[Option]) -> bool:
-        here, hours, hazards = self.start, 0.0, self.society.places.hazards
+        here, hours, hazards = self.start, 0.0, self.society._places.hazards
         for option in steps:
             there = self.point(option.slot) if option.slot else here
             if hazards and route(here, there, hazards) is None:

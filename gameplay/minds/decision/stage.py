@@ -7,13 +7,13 @@ import numpy as np
 
 from gameplay.engine import api as ow
 from gameplay.minds.authoring.actions import Option
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.authoring.vocabulary import HOUR, OPENNESS
 from gameplay.minds.decision.lookahead import Search
 from gameplay.minds.decision.planning import Situation
 from gameplay.minds.decision.utilities import urgency_below, weigh
 from gameplay.minds.decision.view import View
 from gameplay.minds.messages import Concern, Plan
+from gameplay.sky.calendar import HOUR_S
 from replication.jit import Array
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Decision:
 
     def decide(self, society: "Society", concerns: list[Concern]) -> list[Plan]:
         """New plans, for those of these minds that are free or have found something better."""
-        cast, columns, rng = society.cast, society.columns, society.world.rng
+        cast, columns, rng = society._cast, society._columns, society.world.rng
         minds = np.array([concern.mind for concern in concerns])
         view = View(society, minds)
         utilities, is_open = weigh(society, view)
@@ -65,7 +65,7 @@ class Decision:
         is_rival &= ~is_held | (cast.pursuit_of[:, None] != columns.pursuit[minds])
         movers = (is_rival.any(0) | ~is_held).nonzero()[0]
         columns.thought_s[np.delete(minds, movers[_MOST_PLANNED:])] = society.now_s
-        society.is_behind |= len(movers) > _MOST_PLANNED
+        society._is_behind |= len(movers) > _MOST_PLANNED
         if not len(movers := movers[:_MOST_PLANNED]):
             return []
         # The largest sum of a score and Gumbel noise is a draw from the softmax. An action has one
@@ -75,11 +75,11 @@ class Decision:
         noise *= self._temperature * (0.5 + view.values[OPENNESS, movers])
         drawn = np.where(is_rival[:, movers], scores[:, movers] + noise, -np.inf)
         orders = (-drawn).argsort(0, kind="stable")[:_MOST_GOALS].T.tolist()
-        plans, searches = [], society.counters["searches"]
+        plans, searches = [], society._counters["searches"]
         for column, order in zip(movers.tolist(), orders, strict=True):
             situation = Situation(society, view, column, scores)
             goals = [cast.options[n] for n in order if is_rival[n, column]]
-            steps = self._choose(situation, goals, society.counters["searches"] == searches)
+            steps = self._choose(situation, goals, society._counters["searches"] == searches)
             if steps or not is_held[column]:
                 columns.scores[:, situation.mind] = situation.scores
                 score = max(situation.scores) if steps else -math.inf
@@ -87,7 +87,7 @@ class Decision:
         return plans
 
     def _score(self, society: "Society", view: View, utilities: Array) -> Array:
-        cast, columns = society.cast, society.columns
+        cast, columns = society._cast, society._columns
         scores = utilities - self._urgency * urgency_below(society, view) * np.abs(utilities)
         scores -= self._travel * view.travel_hr[cast.slot_of]
         hours = (society.now_s - columns.pursued_since_s[view.minds]) / HOUR_S
@@ -101,17 +101,17 @@ class Decision:
             if plans and not (may_search and self._is_close_call(situation, plans, goal)):
                 continue
             if (steps := situation.plan(goal)) is None:
-                society.columns.blocked_until_s[goal.index, situation.mind] = (
+                society._columns.blocked_until_s[goal.index, situation.mind] = (
                     society.now_s + BLOCKED_S
                 )
-                society.counters["plans_refused"] += 1
+                society._counters["plans_refused"] += 1
                 scores[goal.index] = -math.inf
                 continue
             plans.append(steps)
         if len(plans) < 2:
             return plans[0] if plans else []
         best = (search := Search(situation)).best(plans, self._search_steps)
-        society.counters.update(searches=1, search_steps=search.steps)
+        society._counters.update(searches=1, search_steps=search.steps)
         return best
 
     def _is_close_call(self, situation: Situation, plans: list[list[Option]], goal: Option) -> bool:
@@ -134,7 +134,7 @@ class Timetable(Decision):
         super().__init__(temperature=0, search_steps=0)
 
     def _score(self, society: "Society", view: View, utilities: Array) -> Array:
-        cast = society.cast
+        cast = society._cast
         is_due = (
             cast.action_of[:, None] == cast.timetables[int(view.values[HOUR, 0]), view.character]
         )

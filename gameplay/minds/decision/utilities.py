@@ -21,7 +21,7 @@ def weigh(society: "Society", view: View) -> tuple[Array, Array]:
     """Each option's utility, and whether it is open: the character's own, within reach, and with
     a precondition that holds, but for belongings that a plan could fetch.
     """
-    cast, columns, minds, now_s = society.cast, society.columns, view.minds, society.now_s
+    cast, columns, minds, now_s = society._cast, society._columns, view.minds, society.now_s
     can = cast.can[:, view.character]
     is_open = can[cast.action_of] & (view.exists & (view.travel_hr < FARTHEST_HR))[cast.slot_of]
     is_open &= columns.blocked_until_s[:, minds] <= now_s
@@ -58,7 +58,7 @@ def weigh(society: "Society", view: View) -> tuple[Array, Array]:
 
 def urgency_below(society: "Society", view: View) -> Array:
     """For each option, from 0 to 1: how urgent the worst need of a lower tier is."""
-    cast = society.cast
+    cast = society._cast
     urgency = (view.values[cast.layout.need_rows] - _URGENT_FROM) / (_DESPERATE_AT - _URGENT_FROM)
     is_lower = cast.tier[:, view.character] < _TIERS
     worst: Array = np.minimum((urgency * is_lower).max(1, initial=0), 1)[cast.tier_of]

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gameplay.minds.authoring.layout import PEOPLE_IN_MIND
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.social import bonds
 from gameplay.minds.state.columns import NOWHERE
+from gameplay.sky.calendar import HOUR_S
 from replication.jit import Array
 
 if TYPE_CHECKING:
@@ -23,20 +23,20 @@ class View:
     """
 
     def __init__(self, society: "Society", minds: Array) -> None:
-        columns, places, layout = society.columns, society.places, society.cast.layout
+        columns, places, layout = society._columns, society._places, society._cast.layout
         self.minds = minds
         self.character = columns.character[minds]
         self.x, self.y = x, y = columns.x[minds], columns.y[minds]
         haunts = columns.haunts[:, minds]
         haunts[0] = columns.at[minds]
         found, known, is_there = _people_in_mind(society, minds, x, y)
-        people = society.people
+        people = society._people
         self.aims = np.concatenate([haunts, people.numbers[found]])
         self.exists = np.concatenate([haunts != NOWHERE, is_there])
         self.to_x = np.concatenate([places.x[haunts], people.x[found]])
         self.to_y = np.concatenate([places.y[haunts], people.y[found]])
         self.exists[0], self.to_x[0], self.to_y[0] = True, x, y
-        self.m_per_hr = society.kit.walk_m_s(society) / society.speed * HOUR_S
+        self.m_per_hr = society._kit._pace_m_s(society) / society._speed * HOUR_S
         self.travel_hr = np.hypot(self.to_x - x, self.to_y - y) / self.m_per_hr
         last_s = np.concatenate([columns.visited_s[:, minds], known[bonds.MET_S]])
         stock, stocked = layout.stock_reads
@@ -63,9 +63,9 @@ def _people_in_mind(
 
     Those who are near, dear or promising come to mind first, with a good deal of chance.
     """
-    people, members = society.people, society.cast.members
-    width = max(max(len(society.bonds.slots[mind]) for mind in minds.tolist()), PEOPLE_IN_MIND)
-    who, table = society.bonds.who[minds, :width], society.bonds.table[minds, :width]
+    people, members = society._people, society._cast.members
+    width = max(max(len(society._bonds.slots[mind]) for mind in minds.tolist()), PEOPLE_IN_MIND)
+    who, table = society._bonds.who[minds, :width], society._bonds.table[minds, :width]
     index = people.numbers.searchsorted(who)
     is_about = (people.numbers[index] == who) & people.is_free[index]
     far_m = np.hypot(people.x[index] - x[:, None], people.y[index] - y[:, None])

@@ -45,13 +45,13 @@ class Errand(ow.Task, resumes=False):
     def update_authority(self, entity: Any, world: Any) -> ow.Sleep | ow.Task | None:
         """Walk on, begin the action, or finish it."""
         society = _society(world)
-        if (mind := society.numbers.get(entity.id)) not in society.progress:
+        if (mind := society._numbers.get(entity.id)) not in society._progress:
             return None
-        then: ow.Sleep | ow.Task | None = society.kit.execution.advance(society, mind, self)
+        then: ow.Sleep | ow.Task | None = society._kit._execution._advance(society, mind, self)
         return then
 
     def on_end(self, entity: Any, world: Any) -> None:
         """Free the mind."""
         society = _society(world)
-        if (mind := society.numbers.get(entity.id)) is not None:
-            society.kit.execution.stop(society, mind)
+        if (mind := society._numbers.get(entity.id)) is not None:
+            society._kit._execution._stop(society, mind)

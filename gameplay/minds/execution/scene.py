@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from gameplay.minds.authoring import vocabulary as words
 from gameplay.minds.authoring.actions import Action
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.decision.view import LONGEST_HR
 from gameplay.minds.messages import Step
 from gameplay.minds.social import bonds, dealings
 from gameplay.senses.disturbances import disturb
+from gameplay.sky.calendar import HOUR_S
 
 if TYPE_CHECKING:
     from gameplay.minds.society import Society
@@ -20,30 +20,32 @@ _HEARD_M, _SEEN_M = 15, 30
 class Scene:
     def __init__(self, society: "Society", mind: int, step: Step) -> None:
         self.society, self.mind, self.step = society, mind, step
-        character = society.columns.character.item(mind)
-        self.action: Action = society.cast.repertoires[character][step.action]
-        self.other = society.numbers.get(step.person)
+        character = society._columns.character.item(mind)
+        self.action: Action = society._cast.repertoires[character][step.action]
+        self.other = society._numbers.get(step.person)
 
     @property
     def slot(self) -> int:
         """The slot that holds its place, or 0."""
-        haunts = self.society.columns.haunts[:, self.mind].tolist()
+        haunts = self.society._columns.haunts[:, self.mind].tolist()
         return haunts.index(self.step.place) if self.step.place in haunts else 0
 
     def person_at(self) -> tuple[float, float] | None:
         """None if they have gone, or are asleep."""
         society = self.society
         if self.other is not None:
-            entity = None if society.columns.is_asleep[self.other] else society.entities[self.other]
+            entity = (
+                None if society._columns.is_asleep[self.other] else society._entities[self.other]
+            )
         else:
-            session = society.people.players.get(self.step.person)
+            session = society._people.players.get(self.step.person)
             entity = session.avatar if session is not None and session.active else None
         if entity is None or not entity.alive:
             return None
         return entity.transform.x, entity.transform.y
 
     def _state(self) -> dict[str, float]:
-        own, values, mind = self.society.cast.layout.own, self.society.columns.values, self.mind
+        own, values, mind = self.society._cast.layout.own, self.society._columns.values, self.mind
         return {
             name: values.item(own[name], mind) if name in own else self._of_aim(name)
             for name in self.action.names
@@ -51,16 +53,16 @@ class Scene:
 
     def _of_aim(self, name: str) -> float:
         society, step, mind = self.society, self.step, self.mind
-        columns, places = society.columns, society.places
+        columns, places = society._columns, society._places
         if name in places.rows:
             return float(places.stocks[places.rows[name], step.place])
         if name.startswith(words.THEIR):
-            row = society.cast.layout.own[name.removeprefix(words.THEIR)]
+            row = society._cast.layout.own[name.removeprefix(words.THEIR)]
             return 0.0 if self.other is None else float(columns.values[row, self.other])
         if name == "travel_hr":
             return 0.0
         if step.person:
-            bond = society.bonds.bond(mind, step.person, society.now_s)
+            bond = society._bonds.bond(mind, step.person, society.now_s)
             if name != "since_hr":
                 return float(bond[words.OF_A_PERSON.index(name)])
             last_s = bond[bonds.MET_S]
@@ -81,7 +83,7 @@ class Scene:
         if not self.action.real.is_supplied(before):
             return False
         self.action.real.apply(after := dict(before), share)
-        own, values, places = society.cast.layout.own, society.columns.values, society.places
+        own, values, places = society._cast.layout.own, society._columns.values, society._places
         for name in self.action.changes:
             if name in own:
                 values[own[name], self.mind] = after[name]
@@ -96,9 +98,9 @@ class Scene:
     def conclude(self, set_out_s: float) -> None:
         """What a finished action means to others."""
         society, mind, rule = self.society, self.mind, self.action.rule
-        entity, person = society.entities[mind], self.step.person
+        entity, person = society._entities[mind], self.step.person
         if rule.place:
-            society.columns.visited_s[self.slot, mind] = society.now_s
+            society._columns.visited_s[self.slot, mind] = society.now_s
         if person:
             dealings.note_meeting(society, mind, person)
         if rule.asks:
@@ -114,7 +116,7 @@ class Scene:
 
     def spot(self) -> tuple[float, float]:
         """Where in its place it is to stand."""
-        place = self.society.places.all[self.step.place]
+        place = self.society._places.all[self.step.place]
         if (named := place.spots.get(self.action.rule.spot or "")) is not None:
             return named
         turn, out = self.society.world.rng.random(2).tolist()

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.memory.words import Words, WordStore
 from gameplay.minds.state.people import code_of
+from gameplay.sky.calendar import HOUR_S
 from replication.jit import Array
 
 FORGOTTEN_BELOW = 0.02

@@ -24,14 +24,14 @@ _WAKING_NOISE = 0.5
 
 def note(society: "Society", event: Disturbance) -> None:
     by = 0 if event.by is None else society.number_of(event.by)
-    society.sounds.append((event.kind, event.x, event.y, event.heard_m, event.seen_m, by))
+    society._sounds.append((event.kind, event.x, event.y, event.heard_m, event.seen_m, by))
 
 
 def witness(society: "Society") -> list[Percept]:
     """Most sounds reach nobody who is not startled already, so those are found together."""
-    if not (sounds := list(itertools.islice(society.sounds, _MOST_SOUNDS))):
+    if not (sounds := list(itertools.islice(society._sounds, _MOST_SOUNDS))):
         return []
-    columns, alarms = society.columns, society.cast.setting.alarms
+    columns, alarms = society._columns, society._cast.setting.alarms
     x, y, heard_m, seen_m = np.array([sound[1:5] for sound in sounds]).T[..., None]
     far_m = np.sqrt((columns.x - x) ** 2 + (columns.y - y) ** 2)
     loudness = np.maximum(heard_m - far_m, 0) / np.maximum(heard_m, 1e-9)
@@ -44,9 +44,9 @@ def witness(society: "Society") -> list[Percept]:
     for n, is_noticed in enumerate(notices.any(1).tolist()):
         if scenes == _MOST_SCENES or len(percepts) >= _MOST_WITNESSES:
             break
-        kind, at_x, at_y, _, _, by = sound = society.sounds.popleft()
+        kind, at_x, at_y, _, _, by = sound = society._sounds.popleft()
         if (rule := alarms.get(kind)) is not None and rule.hazard_m:
-            society.places.add_hazard(at_x, at_y, rule.hazard_m, society.now_s + _HAZARD_S)
+            society._places.add_hazard(at_x, at_y, rule.hazard_m, society.now_s + _HAZARD_S)
         if rule is None or not is_noticed:
             continue
         startled_s = columns.startled_s[rows[kind]]
@@ -61,8 +61,8 @@ def witness(society: "Society") -> list[Percept]:
 
 def _accounts(society: "Society", sound: Any, minds: Array, sees: Array) -> list[Percept]:
     kind, x, y, _, _, by = sound
-    rule, place = society.cast.setting.alarms[kind], society.places.name_near(x, y)
-    story, percepts = society.new_story(), []
+    rule, place = society._cast.setting.alarms[kind], society._places.name_near(x, y)
+    story, percepts = society._new_story(), []
     for mind, who in zip(minds.tolist(), (by * sees).tolist(), strict=True):
         text = rule.text.replace("{who}", society.name_of(who)).replace("{place}", place)
         blame = rule.feeling / 2 if who else 0
@@ -74,6 +74,6 @@ def _accounts(society: "Society", sound: Any, minds: Array, sees: Array) -> list
 def _has_line(society: "Society", minds: Array, x: float, y: float) -> Array:
     if society.world.kit(Terrain) is None:
         return np.ones(len(minds), np.bool_)
-    ground, xs, ys = Terrain.of(society.world), society.columns.x[minds], society.columns.y[minds]
+    ground, xs, ys = Terrain.of(society.world), society._columns.x[minds], society._columns.y[minds]
     eyes = np.column_stack([xs, ys, ground.height(xs, ys) + EYES_M])
     return np.asarray(ground.ray(eyes, (x, y, ground.height(x, y) + 1)) == 1)

@@ -22,17 +22,17 @@ _MOST_NOTED = 24  # of each sort at once
 
 
 def measure(society: "Society", dt_s: float) -> None:
-    sky, layout, places = Sky.of(society.world), society.cast.layout, society.places
-    values, at = society.columns.values, society.columns.at
+    sky, layout, places = Sky.of(society.world), society._cast.layout, society._places
+    values, at = society._columns.values, society._columns.at
     # Another kit's task may have taken a resident away.
-    away_m = np.hypot(society.columns.x - places.x[at], society.columns.y - places.y[at])
+    away_m = np.hypot(society._columns.x - places.x[at], society._columns.y - places.y[at])
     at[away_m > places.radius_m[at] + _THRESHOLD_M] = NOWHERE
     readings = sky.hour, sky.intensity, sky.rain, sky.snow, sky.wind_m_s, sky.temperature_c
-    society.weather = dict(zip(words.WEATHER, readings, strict=True))
-    values[layout.world_rows].T[:] = (*readings, *society.facts.values())
+    society._weather = dict(zip(words.WEATHER, readings, strict=True))
+    values[layout.world_rows].T[:] = (*readings, *society._facts.values())
     values[layout.here_rows] = places.stocks[:, at]
     lux = sky.lux * places.daylight + LAMP_LUX * places.stocks[places.rows[words.LAMPS]]
-    awake_at = at[(at != NOWHERE) & ~society.columns.is_asleep]
+    awake_at = at[(at != NOWHERE) & ~society._columns.is_asleep]
     places.crowd = np.bincount(awake_at, minlength=len(places.x)).astype(np.float64)
     values[words.LUX] = lux[at]
     values[words.INDOORS] = places.is_indoors[at]
@@ -43,7 +43,7 @@ def measure(society: "Society", dt_s: float) -> None:
 
 def run_senses(society: "Society", dt_s: float) -> list[Percept]:
     """A sense comes on once its condition has held for long enough, and goes off at once."""
-    cast, columns = society.cast, society.columns
+    cast, columns = society._cast, society._columns
     holds = np.zeros(columns.held_s.shape, np.bool_)
     for row, has, condition in cast.sensors:
         found = condition(columns.values)
@@ -62,7 +62,7 @@ def run_senses(society: "Society", dt_s: float) -> list[Percept]:
 
 
 def sight_players(society: "Society") -> list[Percept]:
-    columns, people = society.columns, society.people
+    columns, people = society._columns, society._people
     if not people.players:
         return []
     which, far_m = Watchers.of(society.world).nearest(columns.x, columns.y)

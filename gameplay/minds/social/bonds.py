@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.state.columns import LONG_AGO_S
+from gameplay.sky.calendar import HOUR_S
 from replication.jit import Array
 
 ACQUAINTANCES = 64

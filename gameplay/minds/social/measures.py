@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.authoring.vocabulary import CUSTOM_ROWS
 from gameplay.minds.social.bonds import FRIEND, LIKING, Bonds
 from gameplay.minds.state.columns import Columns
+from gameplay.sky.calendar import HOUR_S
 
 MEASURES = ("behaviour_entropy", "social_density", "cultural_divergence")
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gameplay.minds.authoring import vocabulary as words
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.social import dealings
 from gameplay.minds.social.bonds import FRIEND, LIKING, TRUST
+from gameplay.sky.calendar import HOUR_S
 
 if TYPE_CHECKING:
     from gameplay.minds.society import Society
@@ -23,7 +23,7 @@ _WHIM = 0.004  # how far a custom wanders by itself in an hour
 
 
 def mingle(society: "Society") -> None:
-    places, columns, rng = society.places, society.columns, society.world.rng
+    places, columns, rng = society._places, society._columns, society.world.rng
     due = ((places.meeting_s <= society.now_s) & (places.crowd >= 2)).nonzero()[0]
     pairs = 0
     for place in due[places.meeting_s[due].argsort()].tolist():
@@ -42,19 +42,19 @@ def mingle(society: "Society") -> None:
 
 def _paired(society: "Society", there: list[int]) -> Iterator[tuple[int, int]]:
     """Each turns to whomever it likes best of the few who stand nearest."""
-    ids = society.columns.ids
+    ids = society._columns.ids
     while len(there) >= 2:
         first = there.pop()
-        likings = [society.bonds.liking(first, ids.item(n)) for n in there[-_CIRCLE:]]
+        likings = [society._bonds.liking(first, ids.item(n)) for n in there[-_CIRCLE:]]
         yield first, there.pop(likings.index(max(likings)) - len(likings))
 
 
 def _hear_out(society: "Society", listener: int, teller: int) -> None:
-    columns, who = society.columns, society.entities[teller].id
+    columns, who = society._columns, society._entities[teller].id
     mine, theirs = (columns.values[: words.METABOLISM, n].tolist() for n in (listener, teller))
     unlike = sum(abs(a - b) for a, b in zip(mine, theirs, strict=True)) / len(mine)
     affinity = 0.75 + 0.4 * mine[words.AGREEABLENESS] - 1.5 * unlike
-    liking = society.bonds.liking(listener, who)
+    liking = society._bonds.liking(listener, who)
     warmth = _WARMING * max(affinity - liking, 0)
     dealings.note_meeting(society, listener, who)
     dealings.shift(society, listener, who, warmth, warmth / 2)
@@ -73,18 +73,18 @@ def _hear_out(society: "Society", listener: int, teller: int) -> None:
 
 def _share_opinion(society: "Society", listener: int, teller: int, pick: float) -> None:
     """A friend's view of someone draws the listener's trust in them towards it."""
-    bonds = society.bonds
+    bonds = society._bonds
     known = bonds.table[teller, : len(bonds.slots[teller])]
     weights = (known[:, TRUST] ** 2 + known[:, LIKING] ** 2).cumsum()
     if not len(weights) or not weights[-1]:
         return
     slot = int(weights.searchsorted(pick * weights[-1]))
-    if (who := bonds.who.item(teller, slot)) != society.entities[listener].id:
+    if (who := bonds.who.item(teller, slot)) != society._entities[listener].id:
         bond = bonds.bond(listener, who, society.now_s)
         bond[TRUST] += 0.25 * (known.item(slot, TRUST) - bond.item(TRUST))
 
 
 def drift_customs(society: "Society", dt_s: float) -> None:
-    customs = society.columns.values[words.CUSTOM_ROWS]
+    customs = society._columns.values[words.CUSTOM_ROWS]
     customs += society.world.rng.normal(0, _WHIM * (dt_s / HOUR_S) ** 0.5, customs.shape)
     np.clip(customs, 0, 1, out=customs)

@@ -11,8 +11,8 @@ from gameplay.engine import api as ow
 from gameplay.minds.authoring import vocabulary as words
 from gameplay.minds.authoring.cast import Cast
 from gameplay.minds.authoring.formulas import MAX_VALUE
-from gameplay.minds.authoring.models import HOUR_S
 from gameplay.minds.state.columns import NOWHERE
+from gameplay.sky.calendar import HOUR_S
 from replication.jit import Array
 from replication.naming import unknown
 
@@ -69,7 +69,7 @@ class Places:
     """Each column ends with an entry for NOWHERE: outdoors, empty and out of reach."""
 
     def __init__(self, places: Sequence[Place], cast: Cast) -> None:
-        self.all = list(places)
+        self.all = tuple(places)
         self.numbers = {place.name: number for number, place in enumerate(places)}
         self.districts = list(dict.fromkeys(it.district for it in places if it.kind == words.HOME))
         kinds = [cast.setting.places[place.kind] for place in places]

@@ -30,17 +30,17 @@ def begin(society: "Society", saved: Any) -> None:
         for fact in saving.given_facts(society):
             society.knowledge.add(*fact)
         resize(society, society.world.tunables.residents)
-        society.places.fill(society.facts | society.weather)
+        society._places.fill(society._facts | society._weather)
     else:
         saving.restore(society, saved, lambda *rows: _admit(society, *rows))
 
 
 def resize(society: "Society", count: int) -> None:
     """Each newcomer is of the character that is furthest below its share."""
-    for mind in list(society.numbers.values())[count:]:
-        society.world.despawn(society.entities[mind])
+    for mind in list(society._numbers.values())[count:]:
+        society.world.despawn(society._entities[mind])
         move_out(society, mind)
-    rules, columns = [each.rules for each in society.cast.characters], society.columns
+    rules, columns = [each.rules for each in society._cast.characters], society._columns
     have = np.bincount(columns.character[columns.is_alive], minlength=len(rules))
     least, shares = np.array([[each.at_least, each.share] for each in rules]).T
     characters = []
@@ -55,7 +55,12 @@ def resize(society: "Society", count: int) -> None:
 def move_in(
     society: "Society", characters: list[int], homes: list[int] | None = None, names: Any = None
 ) -> range:
-    world, places, cast, first = society.world, society.places, society.cast, len(society.columns)
+    world, places, cast, first = (
+        society.world,
+        society._places,
+        society._cast,
+        len(society._columns),
+    )
     if len(society) + len(characters) > MAX_RESIDENTS or first + len(characters) > _MOST_EVER:
         raise ow.LimitExceeded(
             f"a world has at most {MAX_RESIDENTS:,} residents at once, and {_MOST_EVER:,} in all"
@@ -68,7 +73,7 @@ def move_in(
     entities = []
     for name, character, point in zip(names, characters, at.tolist(), strict=True):
         Persona._fields["name"].check(name, "a resident's name")
-        entities.append(entity := world.spawn(society.kit.entity, at=point))
+        entities.append(entity := world.spawn(society._kit._entity, at=point))
         persona = entity.node(Persona)
         persona.name, persona.character, persona.label = name, cast.names[character], name
         if entity.has_node(Presence):
@@ -76,27 +81,27 @@ def move_in(
     minds = _admit(society, entities, characters, homes, names)
     for mind, home in zip(minds, homes, strict=True):
         _draw_nature(society, mind)
-        society.knowledge.add(society.names[mind], "lives in", places.name(home))
-        society.knowledge.add(society.names[mind], "is a", cast.names[characters[mind - first]])
+        society.knowledge.add(society._names[mind], "lives in", places.name(home))
+        society.knowledge.add(society._names[mind], "is a", cast.names[characters[mind - first]])
     _introduce_notables(society, minds)
     return minds
 
 
 def move_out(society: "Society", mind: int) -> None:
-    columns, who = society.columns, society.entities[mind].id
+    columns, who = society._columns, society._entities[mind].id
     columns.is_alive[mind], columns.at[mind], columns.pursuit[mind] = False, NOWHERE, NOTHING
-    if society.entities[mind].alive:  # it has died, and its body stays
-        persona = society.entities[mind].node(Persona)
+    if society._entities[mind].alive:  # it has died, and its body stays
+        persona = society._entities[mind].node(Persona)
         persona.doing, persona.label = "", persona.name
-    society.people.note(who, society.names[mind])
-    society.progress.pop(mind, None)
-    society.memories[mind] = Recollection(society.kit.memories)
-    del society.numbers[who]
+    society._people.note(who, society._names[mind])
+    society._progress.pop(mind, None)
+    society._memories[mind] = Recollection(society._kit._memories)
+    del society._numbers[who]
 
 
 def _homes(society: "Society", first: int, count: int) -> list[int]:
     """The districts take turns."""
-    places = society.places
+    places = society._places
     homes = places.of_kind[words.HOME].tolist()
     streets = [[n for n in homes if places.all[n].district == it] for it in places.districts]
     turns = [n for turn in itertools.zip_longest(*streets) for n in turn if n is not None]
@@ -104,7 +109,7 @@ def _homes(society: "Society", first: int, count: int) -> list[int]:
 
 
 def _names(society: "Society", count: int) -> list[str]:
-    setting, rng, taken = society.cast.setting, society.world.rng, set(society.names)
+    setting, rng, taken = society._cast.setting, society.world.rng, set(society._names)
     firsts, lasts, names = setting.first_names, setting.last_names, []
     for _ in range(count):
         for _ in range(20):
@@ -120,16 +125,16 @@ def _admit(
     society: "Society", entities: list[Any], characters: Any, homes: Any, names: list[str]
 ) -> range:
     """Give each a place in every column, with what its character starts with."""
-    columns, places, cast = society.columns, society.places, society.cast
+    columns, places, cast = society._columns, society._places, society._cast
     minds = range(len(columns), len(columns) + len(entities))
     new = slice(minds.start, minds.stop)
     columns.grow(len(entities))
-    society.bonds.grow(len(entities))
-    society.entities += entities
-    society.names += names
-    society.secrets += [""] * len(entities)
-    society.memories += [Recollection(society.kit.memories) for _ in entities]
-    society.numbers |= {entity.id: mind for entity, mind in zip(entities, minds, strict=True)}
+    society._bonds.grow(len(entities))
+    society._entities += entities
+    society._names += names
+    society._secrets += [""] * len(entities)
+    society._memories += [Recollection(society._kit._memories) for _ in entities]
+    society._numbers |= {entity.id: mind for entity, mind in zip(entities, minds, strict=True)}
     columns.ids[new], columns.character[new] = [entity.id for entity in entities], characters
     columns.at[new] = columns.haunts[1, new] = homes
     columns.x[new], columns.y[new] = places.x[homes], places.y[homes]
@@ -150,7 +155,7 @@ def _admit(
 
 def _nearest(society: "Society", kind: str, homes: list[int]) -> Array:
     """For each home a column of the places of a kind, the nearest first."""
-    places = society.places
+    places = society._places
     numbers = places.of_kind[kind]
     dx, dy = places.x[numbers, None] - places.x[homes], places.y[numbers, None] - places.y[homes]
     nearest: Array = numbers[np.hypot(dx, dy).argsort(0, kind="stable")]
@@ -158,26 +163,26 @@ def _nearest(society: "Society", kind: str, homes: list[int]) -> Array:
 
 
 def _draw_nature(society: "Society", mind: int) -> None:
-    rng, values = society.world.rng, society.columns.values[:, mind]
-    rules = society.cast.characters[society.columns.character[mind]].rules
+    rng, values = society.world.rng, society._columns.values[:, mind]
+    rules = society._cast.characters[society._columns.character[mind]].rules
     traits = rng.normal([getattr(rules.traits, name) for name in words.TRAITS], rules.spread)
     customs = rng.normal(0.5, _CUSTOM_SPREAD, len(words.CUSTOMS))
     values[: words.METABOLISM] = np.concatenate([traits, customs]).clip(0, 1)
     values[words.METABOLISM] = min(max(rng.normal(1, rules.spread), 0.6), 1.4)
-    needs = values[society.cast.layout.need_rows]
+    needs = values[society._cast.layout.need_rows]
     needs[:] = (needs * (1 + rules.spread * rng.uniform(-4, 4, len(needs)))).clip(0, 1)
     if rules.secrets:
-        society.secrets[mind] = rules.secrets[rng.integers(len(rules.secrets))]
+        society._secrets[mind] = rules.secrets[rng.integers(len(rules.secrets))]
 
 
 def _introduce_notables(society: "Society", newcomers: range) -> None:
-    columns, cast = society.columns, society.cast
+    columns, cast = society._columns, society._cast
     for character in (n for n, name in enumerate(cast.names) if name in cast.layout.groups):
         notables = ((columns.character == character) & columns.is_alive).nonzero()[0]
         is_new = len(notables) and notables[-1] >= newcomers.start
-        for mind in society.numbers.values() if is_new else newcomers:
+        for mind in society._numbers.values() if is_new else newcomers:
             dx, dy = columns.x[notables] - columns.x[mind], columns.y[notables] - columns.y[mind]
             for other in notables[np.hypot(dx, dy).argsort(kind="stable")[:_NOTABLES]].tolist():
                 if other != mind:
-                    who = society.entities[other].id
-                    society.bonds.bond(mind, who, society.now_s)[IS_NOTABLE] = 1
+                    who = society._entities[other].id
+                    society._bonds.bond(mind, who, society.now_s)[IS_NOTABLE] = 1

@@ -81,7 +81,7 @@ def settle(draft: Draft, roads: Carriageways) -> tuple[list[Structure], list[Thi
     listed = []
     for it in draft.source.buildings:
         box = Box(it.x, it.y, it.length_m, it.width_m, math.radians(it.heading_deg))
-        listed.append(Structure(box, it.height_m, it.roof, it.colour))
+        listed.append(Structure(box, it.height_m, it.roof, it.color))
     for structure, where in hindrances(listed):
         if where:
             draft.fault(f"building {where}", structure.box[:2], f"a building stands {where}")

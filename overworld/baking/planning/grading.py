@@ -105,7 +105,7 @@ def mark_roads(draft: Draft, carriageways: Carriageways) -> None:
 def junction_discs(draft: Draft, graph: RoadGraph) -> list[Strip]:
     """Room to turn at dead ends, and wherever roads meet outside a grid of streets."""
     streets = KDTree(np.reshape(draft.junctions, (-1, 2)))
-    junctions = graph.links.junctions.astype(float).round(2)
+    junctions = graph._links.junctions.astype(float).round(2)
     return [
         Strip((x, y, z), (x, y, z), min(radius_m, _TURNING_M))
         for x, y, z, radius_m in junctions[streets.query(junctions[:, :2])[0] > 8].tolist()

@@ -11,7 +11,7 @@ from overworld.baking.source import Landmark
 def _square(draft: Draft, plot: Box, landmark: Landmark) -> Position:
     draft.patch(plot, "cobbles")
     draft.patch(plot.grown(-min(plot[2:4]) / 2 + 17), "plaza")
-    draft.structures.append(Structure(plot.part(0, 0, 7, 7), 1, "fountain", landmark.colour))
+    draft.structures.append(Structure(plot.part(0, 0, 7, 7), 1, "fountain", landmark.color))
     for spot in ring(plot[:2], 9, 16):
         draft.point("start", spot[:2], spot.heading + math.pi)
     for spot in ring(plot[:2], 14, 8, math.pi / 8):
@@ -39,11 +39,11 @@ def _hall(draft: Draft, plot: Box, landmark: Landmark) -> Position:
     draft.patch(front.part(0, 10, length_m, 20), "plaza")
     for n in (-1, 1):
         wing = front.part(n * (length_m / 2 - 5), 17, 10, 18)
-        draft.structures.append(Structure(wing, 8, "pitched", landmark.colour))
+        draft.structures.append(Structure(wing, 8, "pitched", landmark.color))
         draft.prop("lamp", front.at(4 * n, 16))
         for left_m in range(6, int(front.width_m) - 3, 10):
             draft.prop("tree", front.at(n * (front.length_m / 2 - 5), left_m))
-    draft.structures.append(Structure(hall, 13, "pitched", landmark.colour))
+    draft.structures.append(Structure(hall, 13, "pitched", landmark.color))
     draft.point("door", front.at(0, 18.5), -math.pi / 2)
     bench(draft, front.at(-7, 12), -math.pi / 2)
     gathering(draft, "smoke", front.at(7, 11), 2)

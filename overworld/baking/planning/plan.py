@@ -62,7 +62,7 @@ def make_plan(
     strips = grade_roads(draft)
     graph = join([way.paving.along(way.points) for way in draft.ways])
     for at in graph.cut_off():
-        way = draft.ways[graph.links.table["road"][graph.nearest(*at)[0]]]
+        way = draft.ways[graph._links.table["road"][graph.nearest(*at)[0]]]
         which = f"the road {way.name!r}" if way.name else "a road"
         draft.fault("cut-off road", at, f"{which} cannot be driven to and from the other roads")
     strips += (discs := junction_discs(draft, graph))

@@ -34,7 +34,7 @@ game.use(Props(entity=cast.Furniture, fill=cast.body_of_prop, forget=["body"]))
 game.use(Physics(knocks={"shot": Knock("clutch", 0.2, 1, least_points=35)}))
 game.use(Scenarios())
 pedestrians = game.use(
-    Pedestrians(Path(__file__).with_name("streets.toml"), entity=cast.Passerby, most=2300)
+    Pedestrians(Path(__file__).with_name("streets.toml"), entity=cast.Passerby, pedestrians=2300)
 )
 game.use(
     Wildlife(

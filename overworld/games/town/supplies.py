@@ -28,7 +28,7 @@ def lay_out(world: ow.World) -> None:
     for place, pickups in _PICKUPS.items():
         for n, (name, amount) in enumerate(pickups):
             x, y = _nearest(world, ground.place(place), 3 + 3 * n, depth_m=None)
-            combat.place(world, name, (x, y), amount, respawn_s=_RESPAWN_S)
+            combat.spawn_pickup(world, name, (x, y), amount, respawn_s=_RESPAWN_S)
     for model, offset in _AIRCRAFT.items():
         fleet.spawn(model, tuple(np.add(ground.place("airfield"), offset)))
     for n, (model, depth_m) in enumerate(_BOATS.items()):

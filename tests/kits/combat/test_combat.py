@@ -181,7 +181,7 @@ def test_a_pickup_goes_to_exactly_one_taker_who_needs_it_and_comes_back(table):
         it.world.spawn(Fighter, at=at, controller=it.sim.join().session, health={"points": 500})
         for at in ((101, 100.8), (101, 99.3))
     )
-    it.combat.place(it.world, "health", (100.6, 100), 100, respawn_s=3)
+    it.combat.spawn_pickup(it.world, "health", (100.6, 100), 100, respawn_s=3)
     it.sim.run(2)
     assert (it.player.health.points, bob.health.points, cat.health.points) == (1000, 500, 600)
     assert len(it.ann.world.all(Pickup)) == 0

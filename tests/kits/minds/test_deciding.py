@@ -157,7 +157,7 @@ def test_a_low_priority_utility_is_kept_until_its_inputs_move_or_five_minutes_pa
 
     def after(minutes, lure):
         hamlet.mind["lure"] = lure
-        return hamlet.minutes(minutes).society.columns.utilities[1, 0]
+        return hamlet.minutes(minutes).society._columns.utilities[1, 0]
 
     assert [after(2, 0.45), after(2, 0.45), after(2, 0.45)] == [0.4, 0.4, 0.45]
     assert after(2, 0.53) == 0.53
@@ -169,7 +169,7 @@ def test_a_far_mind_reconsiders_less_often(tmp_path):
         hamlet = Hamlet(written(tmp_path, tempted=TEMPTED), kits=[Population(unseen_ticks=30)])
         hamlet.guest("ann", at)
         hamlet.minutes(3).mind["lure"] = 1
-        waits.append(next(n for n in range(30) if hamlet.minutes(1).society.counters["plans"] > 1))
+        waits.append(next(n for n in range(30) if hamlet.minutes(1).society._counters["plans"] > 1))
     assert waits[0] <= 2 < 10 <= waits[1]
 
 
@@ -200,7 +200,7 @@ def test_looking_ahead_turns_down_what_would_leave_it_hungry(tmp_path, steps, ch
     decision = Decision(temperature=0, search_steps=steps)
     hamlet = Hamlet(written(tmp_path, gambler=gambler), decision=decision).minutes(1)
     assert hamlet.mind.action == choice
-    assert hamlet.society.counters["search_steps"] == steps
+    assert hamlet.society._counters["search_steps"] == steps
 
 
 def test_a_higher_task_takes_a_resident_over_and_gives_it_back(tmp_path):

@@ -43,7 +43,7 @@ def test_memories_fade_exponentially_and_the_dull_go_first(hamlet):
     assert hamlet.mind.recall()[0].strength == pytest.approx(0.5)
     skip(hamlet, 8)
     assert [(it.topic, round(it.strength, 6)) for it in hamlet.mind.recall()] == [("wedding", 0.25)]
-    assert len(hamlet.society.memories[0].episodes) == 1
+    assert len(hamlet.society._memories[0].episodes) == 1
 
 
 def test_a_full_mind_loses_the_dullest(hamlet):
@@ -59,7 +59,7 @@ def test_cold_memories_are_compressed_and_still_recalled(hamlet):
     for n, text in enumerate(texts):
         hamlet.mind.remember(f"day {n}", text, feeling=0.9)
     skip(hamlet, 1)
-    words = hamlet.society.memories[0].episodes.words
+    words = hamlet.society._memories[0].episodes.words
     assert not words.warm
     assert 0 < words.cold_bytes < len("".join(texts)) / 5
     assert [hamlet.mind.recall(topic=f"day {n}")[0].text for n in range(96)] == texts

@@ -182,7 +182,7 @@ def test_a_save_keeps_every_kind_of_memory(tmp_path):
         hamlet.mind.remember(f"day {n}", f"the wheel came off {n} times", feeling=0.3 + n / 100)
     hamlet.sim.tune({"sky_speed": 6 * 3600})
     hamlet.sim.run(seconds=3)
-    assert hamlet.society.memories[0].episodes.words.cold_bytes
+    assert hamlet.society._memories[0].episodes.words.cold_bytes
     hamlet.mind.remember("cat", "a cat went by", feeling=0)
     hamlet.society.knowledge.add("the cat", "belongs to", "nobody")
     hamlet.society.knowledge.remove("ale", "is served at", "the tavern")
@@ -201,7 +201,7 @@ def test_a_save_between_noticing_and_choosing_loses_no_choice(tmp_path):
 
     steady, stopped = opened(None), opened(tmp_path / "save.db")
     for hamlet in steady, stopped:
-        while not hamlet.society.concerns:
+        while not hamlet.society._concerns:
             hamlet.sim.step()
     stopped.sim.stop()
     loaded = opened(tmp_path / "save.db")
@@ -214,7 +214,7 @@ def test_a_save_between_noticing_and_choosing_loses_no_choice(tmp_path):
 
 def test_one_who_goes_between_noticing_and_choosing_is_left_out(tmp_path):
     hamlet = Hamlet(written(tmp_path, keeper=KEEPER), 2, hz=10)
-    while not hamlet.society.concerns:
+    while not hamlet.society._concerns:
         hamlet.sim.step()
     hamlet.world.despawn(hamlet.mind.entity)
     assert [mind.action for mind in hamlet.minutes(1).society] == ["idle"]

@@ -64,10 +64,10 @@ def test_the_crowd_follows_the_district_the_hour_and_the_weather(town):
 
 def test_the_kit_sets_the_most_that_there_may_be():
     game = ow.Game("street")
-    game.use(Pedestrians(most=5))
+    game.use(Pedestrians(pedestrians=5))
     assert ow.Simulation(game).world.tunables.pedestrians == 5
     with pytest.raises(ow.DeclarationError, match="most is a whole number"):
-        Pedestrians(most=-1)
+        Pedestrians(pedestrians=-1)
 
 
 def test_people_suit_their_district_and_start_on_the_pavement(town):

@@ -102,7 +102,7 @@ def test_turns_are_spread_over_the_ticks_however_the_ids_are_spaced(spacing):
     masks = []
     for _ in range(30):
         sim.step()
-        masks.append(Population.of(sim.world).due(crows))
+        masks.append(Population.of(sim.world).is_due(crows))
     assert (np.sum(masks, 0) == 1).all()
     assert np.sum(masks, 1).max() <= 14
 
@@ -154,7 +154,7 @@ def test_a_far_entity_answers_an_event_at_once_and_an_inactive_one_does_nothing(
     sim.world.emit(Caw())
     sim.run(seconds=2 / 20)
     assert (far.mind.heard, idle.mind.thoughts, idle.transform.x) == (1, thoughts, 105)
-    assert not Population.of(sim.world).due(crows)[1]
+    assert not Population.of(sim.world).is_due(crows)[1]
     idle.presence.active = True
     sim.step()
     assert idle.mind.thoughts > thoughts

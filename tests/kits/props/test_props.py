@@ -5,7 +5,6 @@ import pytest
 
 import overworld as ow
 from gameplay.props.entities import Fixture
-from gameplay.props.solid_kernels import nearest_solid
 from overworld.kits.damage import hurt
 from overworld.kits.props import Prop, Props
 from overworld.kits.terrain import Terrain, sketch
@@ -180,7 +179,9 @@ def test_what_is_watched_from_afar_is_not_demoted():
 
 
 def test_conversions_are_capped_and_the_nearest_go_first():
-    sim = start(tuple(("bin", 16 + n / 10, 20) for n in reversed(range(100))), per_tick=8)
+    sim = start(
+        tuple(("bin", 16 + n / 10, 20) for n in reversed(range(100))), conversions_per_tick=8
+    )
     counts = [0]
     for tick in range(100):
         if tick == 30:
@@ -220,19 +221,29 @@ def test_a_movable_prop_leaves_the_solids_while_it_is_an_entity():
     assert [key for key in versions if versions[key] != now[key]] == [(0, 0)]
 
 
-def test_a_kernel_finds_the_solid_that_a_scan_finds():
+def test_the_kernels_index_has_the_solids_of_each_tile():
     rng = np.random.default_rng(1)
     kinds = rng.choice(["tree", "rock", "crate", "bush"], 1500).tolist()
     sim = start(tuple(zip(kinds, *rng.uniform(0, 256, (2, 1500)).tolist(), strict=True)))
     for place in [NEAR, (128, 128), FAR]:
         go(sim, place)
         scenery = Props.of(sim.world)
-        rows = np.concatenate([scenery.solids(key) for key in scenery.versions])
-        for x, y in rng.uniform(-5, 261, (150, 2)):
-            edges_m = np.hypot(rows[:, 0] - x, rows[:, 1] - y) - rows[:, 2]
-            found = nearest_solid.py_func(scenery.index, x, y, 4.0)
-            assert (found >= 0) == (edges_m.min() <= 4)
-            assert found < 0 or (scenery.index.rows[found] == rows[edges_m.argmin()]).all()
+        rows, spans, _ = scenery._index
+        assert len(scenery.versions) == 4
+        for column, row in scenery.versions:
+            assert (
+                rows[slice(*spans[row, column])].tolist() == scenery.solids((column, row)).tolist()
+            )
+
+
+def test_a_game_promotes_props_that_no_player_is_near():
+    sim = start()
+    assert not go(sim, FAR)
+    Props.of(sim.world).promote(20, 20, 1)
+    sim.run(seconds=0.25)
+    assert [chest.fixture.kind for chest in sim.world.all(Chest)] == ["crate"]
+    with pytest.raises(ValueError, match="within_m"):
+        Props.of(sim.world).promote(20, 20, 1000)
 
 
 def test_a_tile_that_was_baked_anew_starts_afresh(tmp_path):
@@ -261,7 +272,8 @@ def test_kinds_come_from_a_file_and_one_with_no_health_cannot_be_broken(tmp_path
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"entity": Player}, {"per_tick": 0}, {"within_m": -1}, {"forget": ["forgetful"]}]
+    "wrong",
+    [{"entity": Player}, {"conversions_per_tick": 0}, {"within_m": -1}, {"forget": ["forgetful"]}],
 )
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(ow.DeclarationError, match=next(iter(wrong))):

@@ -34,7 +34,7 @@ def stage(*missions, offer=None, **settings):
     for mission in missions:
         scripts.mission(**offer or {})(mission)
     game.on_join(lambda world, session: world.spawn(Player, at=(9, 9), controller=session))
-    game.on_event(MissionEnded)(lambda world, it: endings.append((it.outcome, it.words)))
+    game.on_event(MissionEnded)(lambda world, it: endings.append((it.outcome, it.text)))
     return game, scripts, endings
 
 

@@ -39,7 +39,7 @@ def test_damaged_bytes_and_bad_roads_are_refused():
     graph = RoadGraph.from_roads(CROSS)
     data = graph.to_bytes()
     assert RoadGraph.from_bytes(data).to_bytes() == data
-    graph.links.lists[0] = 1 << 20
+    graph._links.lists[0] = 1 << 20
     for bad in (data[:100], b"roads", graph.to_bytes()):
         with pytest.raises(TerrainError, match="the roads cannot be read"):
             RoadGraph.from_bytes(bad)

@@ -51,7 +51,7 @@ def test_a_slice_of_the_benchmark_has_no_red_light_run_no_gridlock_and_no_collis
 def test_the_checker_sees_a_red_light_run_and_a_collision():
     sim = town(traffic_cars=0, parked_cars=0)
     fleet, lights = Vehicles.of(sim.world), sim.world.all(TrafficLight)
-    line = lights[lights.signal.colour == "red"][0].transform
+    line = lights[lights.signal.color == "red"][0].transform
     way = np.array([np.cos(line.heading), np.sin(line.heading)])
     victim = fleet.spawn("van", (line.x, line.y) + 8 * way, line.heading)
     rogue = fleet.spawn("sedan", (line.x, line.y) - 8 * way, line.heading, speed_m_s=8)

@@ -7,7 +7,7 @@ import pytest
 
 import overworld as ow
 from overworld.kits.terrain import Road, Terrain, sketch
-from overworld.kits.vehicles import Drive, Executor, Kind, Vehicles
+from overworld.kits.vehicles import Drive, Executor, VehicleKind, Vehicles
 
 SEA_M, LAND_M, SHORE_X = 30, 32, 600
 MOVES = ["cruise", "go_to", "chase", "flee", "formation"]
@@ -176,8 +176,8 @@ def test_a_game_can_add_a_row_and_a_column(tmp_path):
 
     (tmp_path / "more.csv").write_text("name,kind\nskimmer,Hovercraft\n")
     sim, fleet = bare(
-        models=tmp_path / "more.csv",
-        kinds={"hovercraft": Kind("car", move=glide)},
+        models=[Vehicles.MODELS, tmp_path / "more.csv"],
+        kinds={"hovercraft": VehicleKind("car", move=glide)},
         executors={
             ("hovercraft", "home"): Executor(go_home, then="go_to"),
             ("car", "back_up"): Executor(back_up),
@@ -227,3 +227,11 @@ def test_a_bad_model_is_refused_with_file_line_and_cause(tmp_path, row, cause):
     (path := tmp_path / "cars.csv").write_text(f"name,kind,seats,paints\nfine,car,2,red\n{row}\n")
     with pytest.raises(ow.DeclarationError, match=rf"cars\.csv.{{1,7}}3.*{cause}"):
         Vehicles(path)
+
+
+def test_a_file_of_models_replaces_the_shipped_one_unless_both_are_listed(tmp_path):
+    (path := tmp_path / "cars.csv").write_text("name,seats\nsedan,2\nbuggy,1\n")
+    assert list(Vehicles(path).models) == ["sedan", "buggy"]
+    both = Vehicles([Vehicles.MODELS, path]).models
+    assert both.keys() == {*Vehicles().models, "buggy"}
+    assert both["sedan"].seats == 2

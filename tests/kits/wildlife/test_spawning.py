@@ -178,11 +178,11 @@ def test_each_chunk_gets_one_first_pass_within_four_seconds(births_per_tick):
 def test_a_chunk_waits_for_its_terrain():
     sim = wilds(MIDDLE, share=0)
     ground, fauna = Terrain.of(sim.world), Wildlife.of(sim.world)
-    slots = ground.pool.slots.copy()
-    ground.pool.slots[1, 1] = 0
+    slots = ground._pool.slots.copy()
+    ground._pool.slots[1, 1] = 0
     sim.run(seconds=4)
     assert (fauna.is_populated(120, 120), fauna.is_populated(136, 136)) == (True, False)
-    ground.pool.slots[:] = slots
+    ground._pool.slots[:] = slots
     sim.run(seconds=4)
     assert fauna.is_populated(136, 136)
 

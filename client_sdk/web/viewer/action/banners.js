@@ -34,7 +34,7 @@ export class Banners {
   #newsOf(event) {
     const [{ typeName }, { me }] = [event, this.#parts.client];
     if (typeName === "MissionEnded")
-      return [`Mission ${event.outcome}`, event.words, event.outcome === "passed" ? "good" : "bad"];
+      return [`Mission ${event.outcome}`, event.text, event.outcome === "passed" ? "good" : "bad"];
     if (!me) return undefined;
     if (typeName === "WantedChanged" && event.player === me) return PURSUITS[event.reason];
     if (typeName === "PickedUp" && event.by === me)
