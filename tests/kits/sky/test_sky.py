@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import overworld as ow
-from gameplay.sky.rules import DEFAULT_RULES
 from overworld.kits.sky import Sky
 
 READINGS = ("time_s", "season", "weather", "intensity", "cloud", "rain", "snow", "temperature_c")
@@ -131,7 +130,7 @@ def test_a_wrong_setting_is_named(settings):
     ],
 )
 def test_a_wrong_rule_is_refused_with_its_line(tmp_path, right, wrong, cause):
-    text = DEFAULT_RULES.read_text()
+    text = Sky.RULES.read_text()
     (tmp_path / "mine.toml").write_text(text.replace(right, wrong))
     line = text[: text.index(right)].count("\n") + 1
     with pytest.raises(ow.DeclarationError, match=rf"mine.toml\D+{line}\b.*{cause}"):
