@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gameplay.engine import api as ow
-from gameplay.engine.declaring import positive
+from gameplay.parts import arguments
 from gameplay.props.dummies import Dummies, Dummy, KindColumns
 from gameplay.props.entities import NOT_BAKED, Prop, PropPatch, tile_at
 from gameplay.props.kinds import PropKind
@@ -59,7 +59,7 @@ class Scenery:
         """Queue the dummies near a point, as if a player were there: for a script, or a blast."""
         if not self._world.is_server:
             raise ow.NotAuthority("promote works only on the server, and this is a client")
-        positive(within_m, "within_m", MAX_WITHIN_M)
+        arguments.number(within_m, "within_m", 0, MAX_WITHIN_M, error=ValueError)
         if self.kinds:
             self._queue(x, y, within_m)
 

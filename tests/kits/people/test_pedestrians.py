@@ -66,7 +66,7 @@ def test_the_kit_sets_the_most_that_there_may_be():
     game = ow.Game("street")
     game.use(Pedestrians(pedestrians=5))
     assert ow.Simulation(game).world.tunables.pedestrians == 5
-    with pytest.raises(ow.DeclarationError, match="most is a whole number"):
+    with pytest.raises(ow.DeclarationError, match="pedestrians is a whole number"):
         Pedestrians(pedestrians=-1)
 
 

@@ -205,5 +205,5 @@ def test_the_driver_of_a_car_that_is_taken_gets_out():
 def test_bad_settings_are_refused():
     with pytest.raises(ow.DeclarationError, match="model of car 'boat'"):
         town(Traffic(models={"boat": 1}))
-    with pytest.raises(ow.DeclarationError, match="an hour is from 0 to 24"):
+    with pytest.raises(ow.DeclarationError, match="an hour is a number from 0 to 24"):
         Traffic(hours={25: 1})
