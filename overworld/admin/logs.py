@@ -11,6 +11,8 @@ MAX_MESSAGE_CHARS = 16_384
 # What ends a line or moves a terminal's cursor, less the newline and the tab
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _BARE = re.compile(r"[\w.-]+")
+# Libraries that have much to say, and none of it for operators
+_TALKATIVE = ("PIL", "filelock", "numba", "watchfiles", "websockets")
 
 
 def _cut(text: str) -> str:
@@ -56,5 +58,5 @@ def start_logging(level: str, log_format: str = "text") -> None:
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
     logging.getLogger().setLevel(level.upper())
-    for library in ("numba", "websockets"):  # which have much to say, and none of it for operators
+    for library in _TALKATIVE:
         logging.getLogger(library).setLevel(logging.WARNING)

@@ -109,7 +109,7 @@ async def test_each_kind_of_save_restarts_once_and_a_client_comes_back(server, t
     server.send_signal(signal.SIGTERM)
     assert (server.wait(60), server.stdout.read()) == (0, "")
     await until(lambda: server.count("stop hook") == 4)
-    assert (server.count("Reloaded"), server.count("bot.py")) == (3, 0)
+    assert (server.count("Reloaded"), server.count("bot.py"), server.count("detected")) == (3, 0, 0)
     assert server.count(f"(seed {json.loads(server.ready_line)['seed']})") == 3
 
 
