@@ -144,7 +144,7 @@ class Garage(Commands):
     def spawn(self, model: str, at: Any, heading: float = 0) -> Any:
         return self.make(lambda point: self._fleet.spawn(model, point, heading), at)
 
-    def of(self, person: ow.Entity) -> Any:
+    def vehicle_of(self, person: ow.Entity) -> Any:
         return self._fleet.vehicle_of(person)
 
 

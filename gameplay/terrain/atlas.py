@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 BLOB_FOLDER = "blobs"
 
-_HASH = re.compile(r"[0-9a-f]{32}")
+BLOB_NAME = re.compile(r"[0-9a-f]{32}")
 _MALFORMED = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 
 hash_of = ow.Assets.hash_of
@@ -41,6 +41,9 @@ class Manifest:
     maps: list[str] = field(default_factory=list)  # a PNG for each tile, or none at all
     overview: str = ""  # one PNG of the whole land
     roads: str = ""
+
+    def _blob_names(self) -> frozenset[str]:
+        return frozenset({*self.tiles, *self.maps, self.overview, self.roads} - {""})
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), separators=(",", ":"), sort_keys=True).encode()
@@ -75,7 +78,7 @@ class Manifest:
             raise ValueError(f"it lists {len(self.tiles)} tiles, not {count}, or too few maps")
         # Each is used as a file's name.
         others = (name for name in (self.overview, self.roads) if name != "")
-        if not all(map(_HASH.fullmatch, [*self.tiles, *self.maps, *others])):
+        if not all(map(BLOB_NAME.fullmatch, [*self.tiles, *self.maps, *others])):
             raise ValueError("a blob's name is not a hash")
 
 
@@ -146,8 +149,7 @@ class _Blobs(Mapping[str, bytes]):
     """Only those that the manifest names, whatever else lies in their folder."""
 
     def __init__(self, atlas: Atlas) -> None:
-        named = atlas.manifest
-        self._names = frozenset({*named.tiles, *named.maps, named.overview, named.roads} - {""})
+        self._names = atlas.manifest._blob_names()
         self._atlas = atlas
 
     def __getitem__(self, name: str) -> bytes:

@@ -75,8 +75,7 @@ def _whole(root: Path) -> Atlas | None:
         atlas, present = Atlas.open(root), {path.name for path in (root / BLOB_FOLDER).iterdir()}
     except (TerrainError, OSError):
         return None
-    it = atlas.manifest
-    return atlas if {*it.tiles, *it.maps, it.overview, it.roads} - {""} <= present else None
+    return atlas if atlas.manifest._blob_names() <= present else None
 
 
 def _newest_beside(root: Path) -> Path | None:

@@ -6,19 +6,17 @@ Blobs are only added until the manifest has been replaced, and each file appears
 import contextlib
 import json
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gameplay.terrain.atlas import BLOB_FOLDER, MANIFEST_FILE, Atlas, Manifest, hash_of
+from gameplay.terrain.atlas import BLOB_FOLDER, BLOB_NAME, MANIFEST_FILE, Atlas, Manifest, hash_of
 from gameplay.terrain.tiles import TerrainError
 
 LEDGER_FILE, PREVIEW_FILE = "bake.json", "preview.png"
 _LOCK_FILE, _DRAFT_FILE = ".bake.lock", ".bake.draft"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
-_BLOB_NAME = re.compile(r"[0-9a-f]{32}")
 
 
 class Folder:
@@ -64,7 +62,7 @@ class Folder:
         self._shelves[0][1].clear()
         self._write_ledger(self._made)
         for path in (self.root / BLOB_FOLDER).iterdir():
-            if path.name not in self._kept and _BLOB_NAME.fullmatch(path.name):
+            if path.name not in self._kept and BLOB_NAME.fullmatch(path.name):
                 path.unlink()
 
     def _write_ledger(self, recipes: dict[str, list[str]]) -> None:
@@ -86,7 +84,7 @@ def _ledger(root: Path) -> dict[str, list[str]] | None:
     try:
         ledger = json.loads((root / LEDGER_FILE).read_bytes())
         is_sound = ledger["version"] == 1 and all(
-            names and all(map(_BLOB_NAME.fullmatch, names)) for names in ledger["recipes"].values()
+            names and all(map(BLOB_NAME.fullmatch, names)) for names in ledger["recipes"].values()
         )
         return dict(ledger["recipes"]) if is_sound else None
     except (OSError, ValueError, TypeError, KeyError, AttributeError):

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gameplay.engine import api as ow
 from gameplay.minds.authoring.actions import Option
 from gameplay.minds.authoring.vocabulary import HOUR, OPENNESS
 from gameplay.minds.decision.lookahead import Search
@@ -13,6 +12,7 @@ from gameplay.minds.decision.planning import Situation
 from gameplay.minds.decision.utilities import urgency_below, weigh
 from gameplay.minds.decision.view import View
 from gameplay.minds.messages import Concern, Plan
+from gameplay.parts.arguments import number, whole_number
 from gameplay.sky.calendar import HOUR_S
 from replication.jit import Array
 
@@ -43,14 +43,12 @@ class Decision:
         urgency: float = 0.9,
         search_steps: int = 64,
     ) -> None:
-        if not all(
-            0 <= it <= 1000 for it in (temperature, commitment, travel, tedium, search_steps)
-        ):
-            raise ow.DeclarationError("each of Decision's settings is from 0 to 1,000")
-        if not 0 <= urgency <= 1:
-            raise ow.DeclarationError(f"Decision: urgency is from 0 to 1, not {urgency!r}")
-        self._temperature, self._commitment, self._travel = temperature, commitment, travel
-        self._tedium, self._urgency, self._search_steps = tedium, urgency, search_steps
+        self._temperature = number(temperature, "temperature", 0, 1000)
+        self._commitment = number(commitment, "commitment", 0, 1000)
+        self._travel = number(travel, "travel", 0, 1000)
+        self._tedium = number(tedium, "tedium", 0, 1000)
+        self._urgency = number(urgency, "urgency", 0, 1)
+        self._search_steps = whole_number(search_steps, "search_steps", 0, 1000)
 
     def decide(self, society: "Society", concerns: list[Concern]) -> list[Plan]:
         """New plans, for those of these minds that are free or have found something better."""

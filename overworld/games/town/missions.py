@@ -51,7 +51,7 @@ async def _lose_the_police(mission: Mission) -> None:
 
 async def _drive_the_van(mission: Mission, van: Any) -> None:
     def is_aboard() -> bool:
-        return any(mission.vehicles.of(player) == van for player in mission.players)
+        return any(mission.vehicles.vehicle_of(player) == van for player in mission.players)
 
     def is_there() -> bool:
         return _is_near(mission, van, "fire_station", 12)
