@@ -6,6 +6,7 @@ import struct
 from websockets.frames import apply_mask  # type: ignore[attr-defined]
 
 WHOLE_BINARY = 0x82  # FIN, no reserved bit, the binary opcode
+PING, PONG = 0x89, 0x8A
 MASKED = 0x80
 MAX_SMALL_PAYLOAD = 125
 SMALL_MASKED_HEADER = 6

@@ -33,7 +33,7 @@ class Receiver(Protocol):
 
 
 class Link(asyncio.Protocol):
-    """Cuts a byte stream at frame boundaries, and hands whole binary frames straight on.
+    """Cuts a byte stream at frame boundaries, and hands whole binary frames and pongs straight on.
 
     Every other frame, and any frame that is split across reads, goes through `websockets`.
     """
@@ -129,13 +129,16 @@ class Link(asyncio.Protocol):
             self._on_frame(header + min(size, self._max_message_bytes))
             if (
                 end <= len(data)
-                and data[at] == framing.WHOLE_BINARY
                 and data[at + 1] & framing.MASKED == self._peer_mask_bit
                 and size <= self._max_message_bytes
                 and self._fragments is None
             ):
-                self.receiver.on_message(framing.payload_of(data, at, header, size))
-                return end
+                if data[at] == framing.WHOLE_BINARY:
+                    self.receiver.on_message(framing.payload_of(data, at, header, size))
+                    return end
+                if data[at] == framing.PONG and size <= framing.MAX_SMALL_PAYLOAD:
+                    self._on_pong(framing.payload_of(data, at, header, size))
+                    return end
             if data[at] == _CLOSE:
                 # It may come between fragments, which `websockets` would take for a fault.
                 self._fragments = self._core.current_size = None

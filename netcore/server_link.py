@@ -1,6 +1,7 @@
 """The server's end of a link: the HTTP upgrade, the input short path, allowances and deadlines."""
 
 import asyncio
+import math
 import os
 import re
 from collections.abc import Callable
@@ -67,7 +68,9 @@ def _as_inputs(data: bytes) -> list[bytes]:
 
 
 class ServerLink(Link):
-    """A client's link, as the server sees it. Call `watch` a few times a second."""
+    """A client's link, as the server sees it. Call `watch` a few times a second, unless it is
+    before `calm_until_s`.
+    """
 
     _core: ServerProtocol
 
@@ -77,6 +80,7 @@ class ServerLink(Link):
         super().__init__(core, receiver, limits.message_bytes)
         self.path = "/"
         self.round_trip = RoundTrip()
+        self.calm_until_s = -math.inf
         self._listener = listener
         self._batch: framing.FrameBatch | None = None
         self._sender = 0
@@ -221,8 +225,7 @@ class ServerLink(Link):
     def _ping(self, now_s: float) -> None:
         # Acknowledgements can be guessed. This cannot, so its echo proves that the peer reads.
         self._awaited_pong, self._pinged_s = os.urandom(4), now_s
-        self._core.send_ping(self._awaited_pong)
-        self._flush_core()
+        self.send_frame(bytes((framing.PING, len(self._awaited_pong))) + self._awaited_pong)
 
     def _on_pong(self, data: bytes) -> None:
         if data == self._awaited_pong:

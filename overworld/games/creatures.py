@@ -57,8 +57,9 @@ class Creatures(ow.Kit):
 
     def turn(self, world: ow.World, dt_s: float) -> None:
         creatures = world.owned(self.creature)
+        if not len(turning := some_of(world, len(creatures), TURNS_PER_S * dt_s)):
+            return
         x_m_s, y_m_s = creatures.velocity.x_m_s, creatures.velocity.y_m_s
-        turning = some_of(world, len(creatures), TURNS_PER_S * dt_s)
         speed_m_s = np.hypot(x_m_s[turning], y_m_s[turning])
         turning, speed_m_s = turning[speed_m_s > 0], speed_m_s[speed_m_s > 0]
         heading = world.rng.uniform(-math.pi, math.pi, len(turning))
@@ -67,30 +68,26 @@ class Creatures(ow.Kit):
 
     def move(self, world: ow.World, dt_s: float) -> None:
         creatures = world.owned(self.creature)
-        transform, x_m_s, y_m_s = (
-            creatures.transform,
-            creatures.velocity.x_m_s,
-            creatures.velocity.y_m_s,
-        )
+        transform, velocity = creatures.transform, creatures.velocity
+        x_m_s, y_m_s = velocity.x_m_s, velocity.y_m_s
         for metres, m_s, size_m in zip(
             (transform.x, transform.y), (x_m_s, y_m_s), world.size_m, strict=True
         ):
             metres += m_s * dt_s
-            if len(outside := np.flatnonzero((metres < 0) | (metres > size_m))):
+            if len(outside := ((metres < 0) | (metres > size_m)).nonzero()[0]):
                 m_s[outside] *= -1
                 transform.heading[outside] = np.arctan2(y_m_s[outside], x_m_s[outside])
 
     def live(self, world: ow.World, dt_s: float) -> None:
         creatures = world.owned(self.creature)
-        changing = some_of(world, len(creatures), CHANGING_PER_TICK)
-        is_health = world.rng.random(len(changing)) < 0.5
-        vitals = creatures.vitals
-        for column, rows in (
-            (vitals.health, changing[is_health]),
-            (vitals.activity, changing[~is_health]),
-        ):
-            column[rows] = (column[rows] + world.rng.integers(1, 256, len(rows))) % 256
+        if not len(changing := some_of(world, len(creatures), CHANGING_PER_TICK)):
+            return
+        vitals, (which, how_far) = creatures.vitals, world.rng.random((2, len(changing)))
+        is_health, steps = which < 0.5, 1 + (255 * how_far).astype(np.int64)
+        for column, is_picked in (vitals.health, is_health), (vitals.activity, ~is_health):
+            rows = changing[is_picked]
+            column[rows] = (column[rows] + steps[is_picked]) % 256
 
 
 def some_of(world: ow.World, count: int, share: float) -> np.ndarray:
-    return world.rng.choice(count, world.rng.binomial(count, share), replace=False, shuffle=False)
+    return (world.rng.random(count, np.float32) < share).nonzero()[0]

@@ -43,9 +43,10 @@ def enter(world: ow.World, session: ow.Session) -> None:
 
 def walk(world: ow.World, dt_s: float) -> None:
     players = world.owned(Player)
-    x, y, transform = players.input.x, players.input.y, players.transform
+    move, transform, (width_m, depth_m) = players.input, players.transform, world.size_m
+    x, y = move.x, move.y
     length = np.hypot(x, y)
     stride_m = SPEED_M_S * dt_s / np.maximum(length, 1)
-    transform.x = (transform.x + x * stride_m) % world.size_m[0]
-    transform.y = (transform.y + y * stride_m) % world.size_m[1]
+    transform.x = (transform.x + x * stride_m) % width_m
+    transform.y = (transform.y + y * stride_m) % depth_m
     transform.heading = np.where(length > 0, np.arctan2(y, x), transform.heading)

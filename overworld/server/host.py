@@ -172,7 +172,7 @@ class Host:
     def watch(self) -> None:
         """Call this every WATCH_EVERY_S."""
         now_s = self.now_s()
-        for link in list(self.listener.links):
+        for link in [each for each in self.listener.links if each.calm_until_s <= now_s]:
             link.watch(now_s)
         self.overload.watch(now_s)
         self.gate.watch(now_s)

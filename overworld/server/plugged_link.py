@@ -1,12 +1,15 @@
 """A link that shares its socket with a world's switchboard, whenever that is safe."""
 
 import contextlib
+import math
 import socket
 
 from netcore.closing import Closure
 from netcore.link import Receiver
 from netcore.server_link import Listener, ServerLink
 from overworld.server.switchboard import Switchboard, descriptor_of
+
+_MOST_CALM_S = 0.6  # for which a link that is heard from and keeps up goes unwatched
 
 
 class PluggedLink(ServerLink):
@@ -20,6 +23,9 @@ class PluggedLink(ServerLink):
         self._is_backed_up = False
         self._permitted = False, False
         self._wake_bytes = 1
+        limits = listener.limits
+        shortest_s = min(limits.burst_s, limits.keepalive_s, limits.silence_s)
+        self._calm_s = min(_MOST_CALM_S, shortest_s / 5)
         super().__init__(listener, receiver)
 
     def plug(self, board: Switchboard, seat: int) -> None:
@@ -35,7 +41,7 @@ class PluggedLink(ServerLink):
         if (board := self._board) is not None:
             self._charge(board)
             board.unplug(self._seat)
-            self._board, self._permitted = None, (False, False)
+            self._board, self._permitted, self.calm_until_s = None, (False, False), -math.inf
             self._wake_at(1)
 
     def pause_writing(self) -> None:
@@ -56,6 +62,8 @@ class PluggedLink(ServerLink):
             self._charge(self._board)
         super().watch(now_s)
         self._review()
+        if self._permitted == (True, True) and self._heard_s == now_s:
+            self.calm_until_s = now_s + self._calm_s
 
     def _read(self, data: bytes) -> None:
         super()._read(data)
@@ -75,7 +83,7 @@ class PluggedLink(ServerLink):
             return
         may_read = self._short_path and self._frames_left >= 1
         if (permitted := (may_read, not self._is_backed_up)) != self._permitted:
-            self._permitted = permitted
+            self._permitted, self.calm_until_s = permitted, -math.inf
             board.permit(self._seat, *permitted)
         # A pong is timed, so it must not wait for the tick.
         self._wake_at(board.wake_bytes if may_read and self._awaited_pong is None else 1)

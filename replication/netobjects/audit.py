@@ -66,20 +66,26 @@ def _rows_in_scope(
     record = seats.records[seat]
     has_viewpoint, team, avatar = record["has_viewpoint"], record["team"], record["avatar"]
     (x, y), view_m = _viewpoint(store, record), float(record["view_m"])
-    # By slot, the square of the distance within which it is in scope
-    reach = np.full(store.slots_used, view_m**2)
-    inside = seats.slots_in_scope(seat)
-    reach[inside] = (view_m * leave_ratio) ** 2
+    is_inside = np.zeros(store.slots_used, np.bool_)
+    is_inside[seats.slots_in_scope(seat)] = True
+    is_always = store.slots["always"][: store.slots_used]
+    has_always = is_always.any()
     for table in store.tables:
         layout, count = table.layout, table.count
         slots = table.slots[:count]
+        if not count:
+            yield slots
+            continue
         is_own = (table.cells[CONTROLLER_LANE, :count] == session_id) | (slots == avatar)
         is_own |= table.cells[AUTHORITY_LANE, :count] == session_id
-        is_near = store.slots["always"][slots] | (not layout.is_placed)
+        is_near = is_always[slots] if has_always else np.zeros(count, np.bool_)
+        is_near |= not layout.is_placed
         if layout.is_placed and has_viewpoint:  # without one, even an endless view shows nothing
-            squared = (table.reals[layout.x_lane, :count] - x) ** 2
-            squared += (table.reals[layout.y_lane, :count] - y) ** 2
-            is_near |= squared <= reach[slots]
+            xs, ys = table.reals[layout.x_lane, :count], table.reals[layout.y_lane, :count]
+            far_m = view_m * leave_ratio
+            band = ((xs >= x - far_m - 1) & (xs <= x + far_m + 1)).nonzero()[0]
+            reach = np.where(is_inside[slots[band]], far_m**2, view_m**2)
+            is_near[band] |= (xs[band] - x) ** 2 + (ys[band] - y) ** 2 <= reach
         if len(rows := np.flatnonzero(is_near | is_own)):
             is_hidden, teams = store.slots["hidden"][slots[rows]], store.slots["team"][slots[rows]]
             rows = rows[~is_hidden & ((teams == 0) | (teams == team)) | is_own[rows]]

@@ -3,13 +3,31 @@
 import math
 from typing import Any
 
-from replication.jit import Array, inner
+from replication.jit import Array, inner, kernel
 from replication.netobjects.structs import OVERDUE
 
 # A record's rank is its pair's priority, which is above 0, or one of these.
 FORCED = -1  # sent whatever the budget
 HELD = -2  # not in this snapshot
 MAX_PRIORITY = 1 << 30
+
+
+@kernel
+def pace_seats(seats: Array, pulse: int, most_unacked: int, patience: float, stuck: Array) -> int:
+    """Mark the seats with too much unacknowledged. Those that have acknowledged nothing for
+    `patience` snapshots are listed in `stuck`; returns how many.
+    """
+    count = 0
+    for index in range(len(seats)):
+        seat = seats[index]
+        unacked = seat.sent_snapshots - seat.acked_snapshots
+        seat.paced = unacked >= most_unacked or seat.sent_bytes - seat.acked_bytes > seat.window
+        if unacked == 0:
+            seat.acked_pulse = pulse
+        if seat.linked and seat.acked_pulse < pulse - patience:
+            stuck[count] = index
+            count += 1
+    return count
 
 
 @inner

@@ -45,10 +45,13 @@ from replication.netobjects.wire import (
     SNAPSHOT_HEAD,
     STEP_LIMIT,
 )
+from replication.prefetching import prefetch
 from replication.synctree.delta_kernels import coded_move
 from replication.synctree.varint import byte_at
 
 STEP_BYTES = 2
+_RECORDS_AHEAD = 8
+_BASELINE_BYTES = 128  # of a small type's
 USUAL_OVERHEAD = 4 + SNAPSHOT_HEAD.size
 
 
@@ -108,6 +111,9 @@ def gather(coder: Coder, batch: Batch, seat_index: int) -> tuple[int, int]:
         if record.news != OTHER_NEWS:
             record.op, record.size, record.rank = MOVE, STEP_BYTES, 1
             continue
+        if n + _RECORDS_AHEAD < count:
+            later = pairs[candidates[n + _RECORDS_AHEAD].handle]
+            prefetch(coder.pool, later.baseline, _BASELINE_BYTES)
         pair = batch.pairs[seat.first_pair + record.handle]
         record.is_shared = False
         if pair.state == LEAVING:

@@ -80,10 +80,7 @@ class NodeColumns:
         return self._selection._column(self._lane(name))
 
     def __setattr__(self, name: str, values: Any) -> None:
-        selection, lane = self._selection, self._lane(name)
-        # `column += x` ends by assigning the column to itself, which for a view is no work.
-        if not selection._table.is_lent(lane, selection._find_rows(), values):
-            selection._write(lane, slice(None), values)
+        self._selection._write_all(self._lane(name), values)
 
 
 def columns_of(selection: "Selection[Any]", layout: NodeLayout) -> Any:

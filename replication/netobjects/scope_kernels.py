@@ -16,10 +16,12 @@ from replication.netobjects.structs import (
     NO_SLOT,
     UNUSED,
 )
+from replication.prefetching import prefetch
 from replication.synctree.dirty_kernels import baseline_class
 from replication.synctree.pool import give_block
 
 _FULL = -1
+_SLOTS_AHEAD = 32
 
 
 class Scopes(NamedTuple):
@@ -64,6 +66,7 @@ def index_slots(scopes: Scopes, used: int, xs: Array, ys: Array, grid: Grid, lis
         seats[seat_index].first_own = seats[seat_index].first_held = NO_SLOT
     placed, everywhere = 0, len(listed)
     for index in range(used):
+        prefetch(slots, index + _SLOTS_AHEAD, slots.itemsize)
         slot = slots[index]
         if slot.state != ALIVE:
             continue
@@ -160,6 +163,7 @@ def update_scopes(
             continue
         seen.marks[0] += 2
         mark = seen.marks[0]
+        prefetch(scopes.pairs, seat.first_pair, seat.handles * scopes.pairs.itemsize)
         in_view = _look_around(grid, seat, leave_ratio, seen, mark) if seat.has_viewpoint else 0
         _keep_or_drop(scopes, seat_index, tags, mark)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from netcore.limits import Limits
 from replication.jit import Array
+from replication.netobjects.budget_kernels import pace_seats
 from replication.netobjects.structs import KNOWN, NEW, NO_SLOT, PAIR, SEAT, UNACKED_RING
 from replication.synctree.pool import doubled
 
@@ -19,6 +20,7 @@ class Seats:
         self._limits = limits
         self._tick_hz = tick_hz
         self._most_unacked = min(UNACKED_RING - 1, max(8, int(_MAX_UNACKED_S * tick_hz)))
+        self._patience_ticks = float(limits.unacked_s * tick_hz)
         self._all = np.zeros(4, SEAT)
         self._all["avatar"] = NO_SLOT
         self.records = self._all[:1]  # up to the last seat that was ever taken
@@ -78,12 +80,6 @@ class Seats:
 
     def pace(self, pulse: int) -> list[int]:
         """Decide who is skipped in this snapshot. Returns those who have stopped acknowledging."""
-        records = self.records
-        unacked = records["sent_snapshots"] - records["acked_snapshots"]
-        records["paced"] = (unacked >= self._most_unacked) | (
-            records["sent_bytes"] - records["acked_bytes"] > records["window"]
-        )
-        records["acked_pulse"][unacked == 0] = pulse
-        is_stuck = records["acked_pulse"] < pulse - self._limits.unacked_s * self._tick_hz
-        stuck: list[int] = np.flatnonzero(is_stuck & records["linked"]).tolist()
-        return stuck
+        stuck, patience = np.empty(len(self.records), np.int64), self._patience_ticks
+        count = pace_seats(self.records, pulse, self._most_unacked, patience, stuck)
+        return stuck[:count].tolist() if count else []

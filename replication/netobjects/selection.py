@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeGuard, TypeVar, cast, overload
 
 import numpy as np
 
@@ -179,13 +179,25 @@ class Selection(Generic[E]):
     def __repr__(self) -> str:
         return f"<Selection of {len(self)} {self._table.layout.name}>"
 
+    def _is_viewable(self, lane: Lane, rows: slice | Array) -> TypeGuard[slice]:
+        is_owned = isinstance(rows, slice) and rows.stop <= self._table.owned
+        return is_owned and lane.field.is_plain and not self._store.is_sealed
+
     def _column(self, lane: Lane) -> Array:
-        rows = self._find_rows()
-        if isinstance(rows, slice) and lane.field.is_plain:
-            table = self._table
-            if rows.stop <= table.owned and not self._store.is_sealed:
-                return table.lend_column(lane, rows)
+        if self._is_viewable(lane, rows := self._find_rows()):
+            return self._table.lend_column(lane, rows)
         return Column.of(Cells(self, lane, len(self._ids)))
+
+    def _write_all(self, lane: Lane, values: Any) -> None:
+        table, rows = self._table, self._find_rows()
+        # `column += x` ends by assigning the column to itself, which for a view is no work.
+        if table.is_lent(lane, rows, values):
+            return
+        if self._is_viewable(lane, rows):
+            cells = checked_cells(lane.field, values, len(self._ids), lane.label)
+            table.columns[lane.index][rows] = cells
+        else:
+            self._write(lane, slice(None), values)
 
     def _write(self, lane: Lane, index: Any, values: Any) -> None:
         table, rows = self._table, self._row_array()[index]

@@ -56,6 +56,7 @@ from replication.netobjects.wire import (
     STEP_LIMIT,
     SYNCED,
 )
+from replication.prefetching import prefetch
 from replication.synctree.pool import has_room
 from replication.synctree.varint import byte_at, put_little, put_varint
 
@@ -177,6 +178,16 @@ def _finish(
     batch.sent_bytes[seat_index, seat.sent_snapshots % UNACKED_RING] = seat.sent_bytes
 
 
+@inner
+def _look_ahead(batch: Batch, seat_index: int) -> None:
+    seat = batch.seats[seat_index]
+    ring_at = seat_index * UNACKED_RING + (seat.sent_snapshots + 1) % UNACKED_RING
+    prefetch(batch.sent_bytes[0], ring_at, 1)
+    if seat_index + 1 < len(batch.seats):
+        later = batch.seats[seat_index + 1]
+        prefetch(batch.pairs, later.first_pair, later.handles * batch.pairs.itemsize)
+
+
 @kernel
 def write_snapshots(coder: Coder, batch: Batch, first: int, at: int) -> tuple[int, int, int]:
     """Write a frame at `out[at:]` for each seat from `first` on.
@@ -191,6 +202,7 @@ def write_snapshots(coder: Coder, batch: Batch, first: int, at: int) -> tuple[in
         seat.frame_start = seat.frame_end = 0
         if not seat.linked:
             continue
+        _look_ahead(batch, seat_index)
         count, mark = gather(coder, batch, seat_index)
         start = at + _MAX_FRAME_HEADER
         size = 0

@@ -12,6 +12,7 @@ import math
 from typing import Any
 
 from replication.jit import Array, inner, kernel
+from replication.prefetching import prefetch
 from replication.synctree.plan import Plan
 from replication.synctree.pool import copy_cells, give_block, has_room, take_block
 from replication.synctree.quantising import REF, is_real, quantise
@@ -20,6 +21,7 @@ from replication.synctree.table import DIRTY_LINE, SLOT_LINE
 BEFORE, EXTRA, STAMPS = 1, 2, 3  # where each part starts, in multiples of the type's lanes
 OUT_OF_RANGE, NOT_FINITE = 0, 1  # the columns of `faults`
 LONG_AGO = -(2**40)
+_ROWS_AHEAD = 24
 
 
 @inner
@@ -107,6 +109,17 @@ def _has_refs(plan: Plan, kind: Any, pool: Array, shadow: int) -> bool:
     return found
 
 
+@inner
+def _look_ahead(kind: Any, cells: Array, row: int, count: int, slots: Array, pool: Array) -> None:
+    """Fetch a later row's slot, and the shadow of one whose slot has come."""
+    if row + 2 * _ROWS_AHEAD < count:
+        near, far = row + _ROWS_AHEAD, row + 2 * _ROWS_AHEAD
+        # A row that is clean stands for slot 0, since a branch would be a coin toss.
+        prefetch(slots, cells[SLOT_LINE, far] * (cells[DIRTY_LINE, far] != 0), slots.itemsize)
+        slot = slots[cells[SLOT_LINE, near] * (cells[DIRTY_LINE, near] != 0)]
+        prefetch(pool, slot.shadow + kind.x_lane, 2 * pool.itemsize)
+
+
 @kernel
 def publish_dirty(
     plan: Plan,
@@ -128,6 +141,7 @@ def publish_dirty(
     dirty = cells[DIRTY_LINE]
     noted = 0
     for row in range(count):
+        _look_ahead(kind, cells, row, count, slots, pool)
         if dirty[row] == 0:
             continue
         if noted + kind.lanes > len(notes) or not has_room(pool, STAMPS * kind.lanes + kind.nodes):
