@@ -1,6 +1,7 @@
 """The largest load that a server holds, in few runs: each run's CPU says what to try next."""
 
 import math
+import sys
 from collections.abc import Callable
 
 from benchmarks.contenders import Outcome
@@ -28,6 +29,7 @@ def search(first: int, most: int, run: Callable[[int], Outcome]) -> dict[int, Ou
     players, failed, has_retried = first, most + 1, False
     while True:
         outcome = tried[players] = run(players)
+        print(f"{players:,} players: {outcome}", file=sys.stderr, flush=True)
         share = _share_of_a_core(outcome)
         if not outcome.is_held and share < _AIM and not has_retried:
             has_retried = True  # it had room, so one hiccup of the machine is forgiven

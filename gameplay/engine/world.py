@@ -115,8 +115,9 @@ class World(WorldRoom):
         if (has_input := self._engine.seats_in_pass) is None:
             return Selection(store, table, store.living_rows(table, table.owned))
         if len(rows := table.cells[CONTROLLER_LANE, : table.owned].nonzero()[0]):
-            slots = table.slots[rows]
-            rows = rows[has_input[store.seat_of[slots]] & (store.state_of[slots] == ALIVE)]
+            rows = rows[has_input.take(store.seat_of[table.slots[rows]])]
+            if store.dying:
+                rows = rows[store.state_of[table.slots[rows]] == ALIVE]
         return Selection(store, table, slice(0, table.owned) if len(rows) == table.owned else rows)
 
     def having(self, *nodes: type[Node], clones: bool = False) -> list[Selection[Any]]:

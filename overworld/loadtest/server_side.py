@@ -23,6 +23,7 @@ from replication.netobjects.structs import ALIVE, NO_SEAT
 
 METRICS = "metrics"
 _MOST_ON_MAP = 2000
+_READINGS_A_TICK = 8  # of the CPU's clock, which is slow to read, however many worlds there are
 
 
 @dataclass
@@ -75,13 +76,18 @@ class Meter:
     def __init__(self, worlds: int) -> None:
         self._worlds: float = worlds  # on average, over the stretch
         self._running = worlds
-        self._steps = self._slept = 0
+        self._steps = self._untimed = self._slept = 0
         self._tick_times_s: list[float] = []
         self._from = self._until = (time.perf_counter(), time.process_time())
 
     def note_tick(self, steps: int, seconds: float) -> None:
-        self._steps += steps
+        self._untimed += steps
         self._tick_times_s.append(seconds)
+        if self._untimed * _READINGS_A_TICK >= self._running:
+            self._read_clocks()
+
+    def _read_clocks(self) -> None:
+        self._steps, self._untimed = self._steps + self._untimed, 0
         self._until = time.perf_counter(), time.process_time()
 
     def note_worlds(self, host: Host) -> None:
@@ -92,7 +98,7 @@ class Meter:
             world.catch_up()
         if slept := host.counters["ticks_slept"] - self._slept:
             self._steps, self._slept = self._steps + slept, self._slept + slept
-            self._until = time.perf_counter(), time.process_time()
+            self._read_clocks()
 
     def take_sample(self) -> ServerSample:
         sample = ServerSample(

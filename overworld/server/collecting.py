@@ -18,6 +18,7 @@ _MOST_YOUNG = 100_000  # Python still collects by itself if one tick leaves this
 _NEVER = 2**30
 _MIDDLE_EVERY = 4
 _GROWTH = 1.25
+_RECOUNT = 0.01  # counting the heap takes milliseconds, so it waits for this share of new objects
 # The most of the time that full collections get: if they fit between ticks, and if not.
 _SHARE, _SHARE_IF_LATE = 1 / 200, 1 / 5000
 
@@ -58,7 +59,8 @@ def _spare_s(host: Host) -> float:
 
 
 async def _collect(host: Host) -> None:
-    old = OldGarbage(time.perf_counter(), sys.getallocatedblocks())
+    blocks, made = sys.getallocatedblocks(), 0
+    old = OldGarbage(time.perf_counter(), blocks)
     for turn in itertools.count():
         await asyncio.sleep(_LOOK_EVERY_S)
         if not gc.isenabled():
@@ -66,9 +68,13 @@ async def _collect(host: Host) -> None:
         if gc.get_count()[0] >= _LEAST_YOUNG or not turn % _MIDDLE_EVERY:
             if (spare_s := _spare_s(host)) < _ROOM_S:
                 await asyncio.sleep(max(spare_s, 0) + 0.001)
+            made += gc.get_count()[0]
             gc.collect(0 if turn % _MIDDLE_EVERY else 1)
         if turn % (2 * _MIDDLE_EVERY):
             continue
-        if old.is_due(now_s := time.perf_counter(), sys.getallocatedblocks(), _spare_s(host)):
+        if made > _RECOUNT * blocks:
+            blocks, made = sys.getallocatedblocks(), 0
+        if old.is_due(now_s := time.perf_counter(), blocks, _spare_s(host)):
             gc.collect()
-            old.note_collected(now_s, sys.getallocatedblocks(), time.perf_counter() - now_s)
+            blocks, made = sys.getallocatedblocks(), 0
+            old.note_collected(now_s, blocks, time.perf_counter() - now_s)

@@ -118,7 +118,8 @@ class Replicator:
             while (
                 seat := update_scopes(scopes, self._grid, everywhere, ratio, self._sightings, seat)
             ) != NO_SEAT:
-                self._seats.widen(seat)
+                if (most := self._seats.widen(seat) + 1) > len(self._candidates):
+                    self._candidates = np.empty(most, CANDIDATE)
                 scopes = self.scopes()
         if self._cited:
             self._find_witnesses(of_the_gone=False)
@@ -154,7 +155,7 @@ class Replicator:
 
     def _code_exact(self) -> Array:
         store, seats, out = self._store, self._seats.records, np.empty(0, np.uint8)
-        for really in (False, True) if seats["predicts"].any() else ():
+        for really in (False, True) if np.count_nonzero(seats["predicts"]) else ():
             if really:
                 ends = np.cumsum(seats["exact_size"])
                 seats["exact_at"], out = ends - seats["exact_size"], np.empty(ends[-1], np.uint8)
@@ -173,8 +174,6 @@ class Replicator:
             seats["mail_size"][list(mail)] = sizes
             seats["mail_at"][list(mail)] = np.cumsum(sizes) - sizes
         all_mail, exact = np.frombuffer(b"".join(mail.values()), np.uint8), self._code_exact()
-        if (most := int(seats["handles"].max()) + 1) > len(self._candidates):
-            self._candidates = np.empty(2 * most, CANDIDATE)
 
         edit_spans, edits = self._tailor.cut(self.scopes())
         seat = 1

@@ -58,19 +58,20 @@ class Seats:
         slots: Array = pairs["slot"][(pairs["state"] == NEW) | (pairs["state"] == KNOWN)]
         return slots
 
-    def widen(self, seat: int) -> None:
-        """Double the room for one seat's pairs."""
+    def widen(self, seat: int) -> int:
+        """Double the room for one seat's pairs, and return it."""
         capacity = max(_FIRST_PAIRS, 2 * int(self.records["capacity"][seat]))
         self.records["capacity"][seat] = capacity
         if self._pairs_used + capacity <= len(self.pairs):
             self._move(seat, self.pairs)
-            return
+            return capacity
         # Start afresh, which also wins back the room of those that left or moved.
         pairs = np.zeros(2 * int(self.records["capacity"].sum()), PAIR)
         self._pairs_used = 0
         for other in np.flatnonzero(self.records["capacity"]).tolist():
             self._move(other, pairs)
         self.pairs = pairs
+        return capacity
 
     def _move(self, seat: int, pairs: Array) -> None:
         held = self.pairs_of(seat)
