@@ -21,7 +21,7 @@ def prefetch(array: Array, index: int, size_bytes: int) -> None:
     """Start to load this many bytes from `array[index]` on. The index may be out of range."""
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _prefetch_line(_typing: Any, address: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)

@@ -179,12 +179,12 @@ class Selection(Generic[E]):
     def __repr__(self) -> str:
         return f"<Selection of {len(self)} {self._table.layout.name}>"
 
-    def _is_viewable(self, lane: Lane, rows: slice | Array) -> TypeGuard[slice]:
+    def _is_viewable(self, rows: slice | Array, lane: Lane) -> TypeGuard[slice]:
         is_owned = isinstance(rows, slice) and rows.stop <= self._table.owned
         return is_owned and lane.field.is_plain and not self._store.is_sealed
 
     def _column(self, lane: Lane) -> Array:
-        if self._is_viewable(lane, rows := self._find_rows()):
+        if self._is_viewable(rows := self._find_rows(), lane):
             return self._table.lend_column(lane, rows)
         return Column.of(Cells(self, lane, len(self._ids)))
 
@@ -193,7 +193,7 @@ class Selection(Generic[E]):
         # `column += x` ends by assigning the column to itself, which for a view is no work.
         if table.is_lent(lane, rows, values):
             return
-        if self._is_viewable(lane, rows):
+        if self._is_viewable(rows, lane):
             cells = checked_cells(lane.field, values, len(self._ids), lane.label)
             table.columns[lane.index][rows] = cells
         else:
