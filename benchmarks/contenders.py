@@ -19,7 +19,6 @@ from overworld.loadtest.verdict import figures
 
 _FRAME_HEADER_BYTES = 4
 _MOST_JOINING_S = 20.0
-_JIT_WARM_UP_S = 4.0
 
 
 @dataclass(frozen=True)
@@ -96,4 +95,4 @@ def colyseus(plan: Plan, *, is_rush: bool = False) -> Outcome:
     if (reason := on_node.why_unavailable()) is not None:
         return Outcome(f"not run: {reason}")
     bots = functools.partial(on_node.drive_colyseus_bots, is_rush=is_rush)
-    return _run(replace(plan, warm_up_s=_JIT_WARM_UP_S), on_node.host_colyseus, bots)
+    return _run(plan, on_node.host_colyseus, bots)

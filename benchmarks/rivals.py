@@ -1,7 +1,6 @@
 """Overworld, Colyseus and the bare server, side by side. A cell's time is CPU for each tick."""
 
 import math
-import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -14,6 +13,7 @@ from overworld.settings import Given, Settings
 
 _ROUNDS = 3
 _TICK_HZ = 20
+_WARM_UP_S = 4.0  # for Node's compiler, and for the garbage that joining leaves
 _MOST_PLAYERS = 4000
 _TIGHT_BUDGET = 12_000
 _TOO_MANY = "not run: this is far past its largest load"
@@ -32,7 +32,7 @@ class Size:
     def plan(self, game: str, players: int, entities: int | None = None, **more: object) -> Plan:
         given = {} if entities is None else {"entities": Given((), entities, "the benchmark")}
         settings = Settings.model_validate({"port": 0, "seed": 1, "tunables": given, **more})
-        return Plan(game, players, self.seconds, settings=settings)
+        return Plan(game, players, self.seconds, warm_up_s=_WARM_UP_S, settings=settings)
 
 
 def _curves(*searches: dict[int, Outcome]) -> dict[str, dict[int, float]]:
@@ -71,10 +71,18 @@ def largest(size: Size) -> Iterator[Comparison]:
     )
 
 
+def _in_turns(plan: Plan, rival: Callable[[Outcome], Outcome]) -> tuple[Outcome, Outcome, str]:
+    """The round whose ratio of CPU is the median, and the range of the ratios."""
+    rounds = [(ours := overworld(plan), rival(ours)) for _ in range(_ROUNDS)]
+    rounds.sort(key=lambda pair: pair[0].cpu_ms / pair[1].cpu_ms)
+    least, *_, most = (ours.cpu_ms / theirs.cpu_ms for ours, theirs in rounds)
+    return *rounds[_ROUNDS // 2], f"{least:.2f} to {most:.2f} in {_ROUNDS} rounds"
+
+
 def _against_colyseus(what: str, plan: Plan, target: str, cpu: float, size: float) -> Comparison:
-    ours, theirs = overworld(plan), colyseus(plan)
+    ours, theirs, spread = _in_turns(plan, lambda _: colyseus(plan))
     cpu_share, bytes_share = ours.cpu_ms / theirs.cpu_ms, ours.kb_per_s / theirs.kb_per_s
-    cell = f"{ours}; {cpu_share:.2f} of its CPU and {bytes_share:.2f} of its bytes"
+    cell = f"{ours}; {cpu_share:.2f} of its CPU ({spread}) and {bytes_share:.2f} of its bytes"
     is_met = ours.is_held and cpu_share <= cpu and bytes_share < size
     links = bare(plan, ours)
     curves = _curves(*({plan.players: outcome} for outcome in (ours, theirs, links)))
@@ -91,14 +99,9 @@ def seventy(size: Size) -> Iterator[Comparison]:
 
 def against_bare(size: Size) -> Iterator[Comparison]:
     """`roam` with 500 players, in turns with the bare server."""
-    plan, rounds = size.plan("roam", size.of(500)), []
-    for _ in range(_ROUNDS):
-        ours = overworld(plan)
-        rounds.append((ours, bare(plan, ours)))
-    rounds.sort(key=lambda pair: pair[0].cpu_ms / pair[1].cpu_ms)
-    ratios = [ours.cpu_ms / links.cpu_ms for ours, links in rounds]
-    (ours, links), ratio = rounds[_ROUNDS // 2], statistics.median(ratios)
-    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f} in {_ROUNDS} rounds"
+    plan = size.plan("roam", size.of(500))
+    ours, links, spread = _in_turns(plan, lambda like: bare(plan, like))
+    ratio = ours.cpu_ms / links.cpu_ms
     yield Comparison(
         f"`roam`, {plan.players} players, 10,000 entities",
         (

@@ -18,6 +18,7 @@ FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 BLOB_FOLDER = "blobs"
 
+_FARTHEST_M = 10**9
 BLOB_NAME = re.compile(r"[0-9a-f]{32}")
 _MALFORMED = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 
@@ -66,8 +67,8 @@ class Manifest:
 
     def _check(self) -> None:
         points = [self.size_m, (self.sea_level_m, 0), *self.places.values()]
-        if not all(math.isfinite(x) and math.isfinite(y) for x, y in points):
-            raise ValueError("a size or a place is not finite")
+        if not all(abs(x) <= _FARTHEST_M >= abs(y) for x, y in points):
+            raise ValueError(f"a size or a place is not a number within {_FARTHEST_M:,} m")
         lists = self.districts, self.prop_kinds, self.point_kinds, self.tiles, self.maps
         if not all(type(it) is list and set(map(type, it)) <= {str} for it in lists):
             raise ValueError("a list of names holds something else")

@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from overworld.server.hosted_world import HostedWorld
 
 _AUDIT_EVERY_S = 2.0
+_BATCH_S, _BATCH_TICKS = 0.002, 8
 
 
 class Audits:
     def __init__(self, world: "HostedWorld") -> None:
         self.peers: dict[int, Peer] = {}  # by seat
         self._world = world
+        self._sent_until = -1  # the last snapshot whose audits have gone
 
     def enrol(self, peer: Peer) -> bool:
         """Whether this link will be audited."""
@@ -30,11 +32,21 @@ class Audits:
         return seat in self.peers
 
     def send_due(self, served: Container[int]) -> None:
-        engine = self._world.engine
-        period = max(1, round(_AUDIT_EVERY_S * engine.game.tick_hz))
-        for turn, seat in enumerate(self.peers, engine.shadows.pulse):
-            if turn % period == 0 and seat in served:
-                self._send(seat)
+        """A tick's first audit costs several times the next, so while there is time it brings
+        forward those of the next few ticks.
+        """
+        engine, now_s, seats = self._world.engine, self._world.host.now_s, list(self.peers)
+        period, pulse = max(1, round(_AUDIT_EVERY_S * engine.game.tick_hz)), engine.shadows.pulse
+        if pulse <= self._sent_until or not seats[-pulse % period :]:
+            return
+        until_s = now_s() + _BATCH_S
+        for turn in range(pulse, pulse + min(_BATCH_TICKS, period)):
+            self._sent_until = turn
+            for seat in seats[-turn % period :: period]:
+                if seat in served:
+                    self._send(seat)
+            if now_s() > until_s:
+                break
 
     def send_all(self) -> None:
         """A world that goes to sleep might never come round to their turn."""

@@ -9,7 +9,7 @@ _LEAST_PLAYERS = 100
 _NAP_S = 0.005
 _TURNS_FOR_NATS = 2  # a message takes several turns of the loop to get through its client
 _BEFORE_A_TICK_S = 0.0015  # left awake, so that the tick has the newest inputs
-_LOOK_AGAIN_S = 0.1
+_LOOK_AGAIN_S = 0.5
 
 
 async def nap_between_reads(host: Host) -> None:

@@ -73,10 +73,11 @@ def describe_lanes(plan: Plan) -> tuple[Array, Array]:
 
 @inner
 def news_of(slot: Any, pulse: int) -> int:
-    if slot.stamp != pulse:
-        return NO_NEWS
+    """With no branch, since whether a slot has changed is a coin toss."""
     dx, dy = zigzag(slot.dx), zigzag(slot.dy)
-    return 1 | dx << 6 | dy << 11 if slot.only_moved and 0 < dx | dy < STEP_LIMIT else OTHER_NEWS
+    is_step = slot.only_moved & (dx | dy > 0) & (dx | dy < STEP_LIMIT)
+    news = OTHER_NEWS + is_step * ((1 | dx << 6 | dy << 11) - OTHER_NEWS)
+    return int(news * (slot.stamp == pulse))
 
 
 @inner

@@ -10,6 +10,7 @@ from replication.netobjects.candidate_kernels import Batch
 from replication.netobjects.exact_kernels import code_exact
 from replication.netobjects.frames import Frames
 from replication.netobjects.grid_kernels import make_grid
+from replication.netobjects.index_kernels import index_slots, make_index
 from replication.netobjects.record_kernels import CANDIDATE, SHARED_BYTES, Coder, describe_lanes
 from replication.netobjects.scope_kernels import (
     Scopes,
@@ -17,7 +18,6 @@ from replication.netobjects.scope_kernels import (
     clear_scope,
     find_witnesses,
     follow_avatars,
-    index_slots,
     update_scopes,
 )
 from replication.netobjects.seats import Seats
@@ -70,8 +70,7 @@ class Replicator:
 
     def _fit_slots(self) -> None:
         slots = len(self._store.slots)
-        self._listed = np.empty(slots, np.int64)
-        self._news = np.zeros(slots, np.uint16)
+        self._index = make_index(slots)
         self._sightings = Sightings(
             np.zeros(slots, np.int64), np.empty(slots + 1, np.int64), self._marks
         )
@@ -102,7 +101,7 @@ class Replicator:
             self._cited.append(slot)
 
     def update_scopes(self) -> None:
-        if len(self._listed) != len(self._store.slots):
+        if len(self._index.listed) != len(self._store.slots):
             self._fit_slots()
         self._witnesses.clear()
         scopes, slots = self.scopes(), self._store.slots
@@ -110,10 +109,8 @@ class Replicator:
             self._find_witnesses(of_the_gone=True)
         follow_avatars(scopes, self._placed_types)
         if len(scopes.seats) > 1:
-            used, listed = self._store.slots_used, self._listed
-            everywhere = listed[
-                index_slots(scopes, used, slots["x"], slots["y"], self._grid, listed) :
-            ]
+            used, pulse, index = self._store.slots_used, self._shadows.pulse, self._index
+            everywhere = index.listed[index_slots(scopes, used, pulse, self._grid, index) :]
             ratio, seat = self.rules.leave_ratio, 1
             while (
                 seat := update_scopes(scopes, self._grid, everywhere, ratio, self._sightings, seat)
@@ -199,7 +196,7 @@ class Replicator:
                 self._tiers,
                 all_mail,
                 exact,
-                self._news[: self._store.slots_used],
+                self._index.news,
                 self._candidates,
                 self._marks,
                 self._out,

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from replication.jit import Array, inner, kernel
-from replication.netobjects.grid_kernels import Grid, fill_grid, rows_of, run_of
+from replication.netobjects.grid_kernels import Grid, rows_of, run_of
 from replication.netobjects.structs import (
     ALIVE,
     GONE,
@@ -21,7 +21,6 @@ from replication.synctree.dirty_kernels import baseline_class
 from replication.synctree.pool import give_block
 
 _FULL = -1
-_SLOTS_AHEAD = 32
 
 
 class Scopes(NamedTuple):
@@ -54,38 +53,6 @@ def drop_baseline(pool: Array, pair: Any, type_index: int) -> None:
     if pair.baseline:
         give_block(pool, baseline_class(type_index), pair.baseline)
         pair.baseline = 0
-
-
-@kernel
-def index_slots(scopes: Scopes, used: int, xs: Array, ys: Array, grid: Grid, listed: Array) -> int:
-    """Put placed entities in the grid, and chain each controller's. Those that are visible at any
-    distance go at the end of `listed`; returns where they start.
-    """
-    slots, seats = scopes.slots, scopes.seats
-    for seat_index in range(len(seats)):
-        seats[seat_index].first_own = seats[seat_index].first_held = NO_SLOT
-    placed, everywhere = 0, len(listed)
-    for index in range(used):
-        prefetch(slots, index + _SLOTS_AHEAD, slots.itemsize)
-        slot = slots[index]
-        if slot.state != ALIVE:
-            continue
-        if slot.seat != NO_SEAT:
-            slot.next_own, seats[slot.seat].first_own = seats[slot.seat].first_own, index
-        if slot.holder != NO_SEAT:
-            slot.next_held, seats[slot.holder].first_held = seats[slot.holder].first_held, index
-        if slot.hidden:
-            continue
-        if slot.everywhere:
-            everywhere -= 1
-            listed[everywhere] = index
-        else:
-            listed[placed] = index
-            placed += 1
-    fill_grid(grid, xs, ys, listed, placed)
-    for n in range(placed):
-        grid.points[n].team = slots[grid.points[n].index].team
-    return everywhere
 
 
 @inner

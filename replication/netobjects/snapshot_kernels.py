@@ -25,7 +25,6 @@ from replication.netobjects.record_kernels import (
     code_body,
     keep_new_state,
     keep_old_state,
-    news_of,
     prepare,
     set_edits,
 )
@@ -194,9 +193,6 @@ def write_snapshots(coder: Coder, batch: Batch, first: int, at: int) -> tuple[in
 
     Returns DONE or what it needs more of, then the seat and the position to go on from.
     """
-    if first == 1 < len(batch.seats):
-        for index in range(len(batch.news)):
-            batch.news[index] = news_of(coder.slots[index], coder.pulse)
     for seat_index in range(first, len(batch.seats)):
         seat = batch.seats[seat_index]
         seat.frame_start = seat.frame_end = 0
