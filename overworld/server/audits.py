@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from overworld.server.hosted_world import HostedWorld
 
 _AUDIT_EVERY_S = 2.0
-_BATCH_S, _BATCH_TICKS = 0.002, 8
+_BATCH_S, _BATCH_TICKS = 0.003, 8
 
 
 class Audits:

@@ -20,7 +20,7 @@ _MIDDLE_EVERY = 4
 _GROWTH = 1.25
 _RECOUNT = 0.01  # counting the heap takes milliseconds, so it waits for this share of new objects
 # The most of the time that full collections get: if they fit between ticks, and if not.
-_SHARE, _SHARE_IF_LATE = 1 / 200, 1 / 5000
+_SHARE, _SHARE_IF_LATE = 1 / 1000, 1 / 5000
 
 
 class OldGarbage:

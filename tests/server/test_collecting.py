@@ -28,6 +28,6 @@ def test_a_full_collection_waits_for_growth_or_for_a_gap_that_it_fits_in():
     old.note_collected(0, 1000, took_s=0.02)
     assert not old.is_due(1, 1100, spare_s=0.04)
     assert old.is_due(1, 1300, spare_s=0)
-    assert old.is_due(5, 1000, spare_s=0.04)
-    assert not old.is_due(5, 1000, spare_s=0.01)
+    assert old.is_due(21, 1000, spare_s=0.04)
+    assert not old.is_due(21, 1000, spare_s=0.01)
     assert old.is_due(101, 1000, spare_s=0.01)
