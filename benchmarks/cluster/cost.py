@@ -15,8 +15,8 @@ from overworld.loadtest.plan import Plan
 from overworld.loadtest.running import Run, Step, run_load
 from overworld.loadtest.verdict import figures
 
-_PLAYERS = (1000, 2000)
-_SHARDS = (1, 2, 4)
+# By players, the counts of shards. Four with 2,000 players would need more than two cores.
+_SHARDS = {1000: (1, 2, 4), 2000: (1, 2)}
 
 
 class Cost(NamedTuple):
@@ -52,7 +52,7 @@ def measure(shards: int | None, players: int, seconds: float) -> Cost:
                 readings.append((time.perf_counter(), next(spent_s), next(spent_s)))
 
             # Joins go to one shard, and each player then crosses to where they were spawned.
-            found = figures(run_load(Plan(url, players, seconds, ramp_s=5, warm_up_s=5), note))
+            found = figures(run_load(Plan(url, players, seconds, ramp_s=10, warm_up_s=5), note))
             server.terminate()
             runner.run(server.wait())
         finally:
@@ -64,15 +64,15 @@ def measure(shards: int | None, players: int, seconds: float) -> Cost:
 
 def cluster_cpu(seconds: float) -> Iterator[Result]:
     """`roam` with 1,000 and 2,000 players: the CPU under `serve`, and on 1, 2 and 4 shards."""
-    for players in _PLAYERS:
-        first, *costs, last = (measure(n, players, seconds) for n in (None, *_SHARDS, None))
+    for players, counts in _SHARDS.items():
+        first, *costs, last = (measure(n, players, seconds) for n in (None, *counts, None))
         base = (first.whole + last.whole) / 2
         yield Result(
             f"`roam`, {players:,} players, under `serve`",
             f"CPU {base:.1f} µs a player a tick ({first.whole:.1f} before the next rows, "
             f"{last.whole:.1f} after){_trouble(first.faults + last.faults)}",
         )
-        for shards, cost in zip(_SHARDS, costs, strict=True):
+        for shards, cost in zip(counts, costs, strict=True):
             share = cost.whole / base - 1
             yield Result(
                 f"the same on {shards} shard{'s' * (shards > 1)}",
@@ -81,9 +81,8 @@ def cluster_cpu(seconds: float) -> Iterator[Result]:
                 "under 25% more",
                 share < 0.25 and not cost.faults,
             )
-        if players == _PLAYERS[0]:
-            cores = 100_000 * costs[-1].whole * 20 / 1e6
-            yield Result("100,000 players at that cost: a projection", f"{cores:.0f} cores of CPU")
+        cores = 100_000 * costs[-1].whole * 20 / 1e6
+        yield Result("100,000 players at that cost: a projection", f"{cores:.0f} cores of CPU")
 
 
 def _trouble(faults: list[str]) -> str:

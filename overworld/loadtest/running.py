@@ -46,7 +46,7 @@ class Run:
     @property
     def playing(self) -> int:
         counts = self.whole.counts
-        return counts["joined"] - counts["dropped"] - counts["left"]
+        return counts["joined"] - max(counts["dropped"] - counts["resumes"], 0) - counts["left"]
 
     @property
     def is_joining(self) -> bool:

@@ -2,7 +2,7 @@ import { unpack } from "../wire/unpack.js";
 
 /**
  * @typedef {object} Task
- * @property {string} name its type's
+ * @property {string} typeName
  * @property {string} status `pending`, `running`, `suspended`, `done`, `failed` or `aborted`
  * @property {Record<string, any>} fields
  * @property {string | null} channel null for a subtask
@@ -33,7 +33,7 @@ export function tasksOf(row, types = []) {
         kind === "ref" ? (node[`ref${values[at]}`] ?? null) : values[at],
       ]);
       return {
-        name: type.name,
+        typeName: type.name,
         status: STATUSES[status],
         fields: Object.fromEntries(fields),
         channel: isRoot ? (traits.channels[extras.get(Extra.CHANNEL)] ?? type.channel) : null,

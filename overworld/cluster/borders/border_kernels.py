@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from replication.jit import Array, inner, kernel
 from replication.netobjects.structs import NO_SEAT
+from replication.prefetching import prefetch
 from replication.synctree.table import SLOT_LINE
 
 LANE_BITS = 16  # a change's key is its slot, and then its lane
 SLOT_BITS = 32  # a clone's source is a shard, and then the slot there
 RULE = -1  # the last cell of what was told of a slot stands for its visibility
+_ROWS_AHEAD = 16
 ROW, ENTERS, LEAVES = range(3)  # the columns of `notes`
 
 
@@ -72,6 +74,8 @@ def sift(
     """
     changed = noted = astray = 0
     for row in range(count):
+        later = cells[SLOT_LINE, min(row + _ROWS_AHEAD, count - 1)]
+        prefetch(told.cells, later * (told.whom[later] != 0), told.cells.strides[0])
         index = cells[SLOT_LINE, row]
         slot = slots[index]
         if row >= owned and slot.holder == NO_SEAT:

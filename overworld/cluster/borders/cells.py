@@ -1,5 +1,6 @@
 """The map's cells: which shard has each, and which ground lies near which shard."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping
 
@@ -8,6 +9,7 @@ import numpy as np
 from gameplay.engine.game import Game
 from replication.jit import Array
 
+_MASKS_KEPT = 32
 _MOST_TILES = 512  # along a side of the grid that says who is near
 
 
@@ -28,6 +30,8 @@ class Cells:
         per_cell = math.ceil(10 * max(self.cell_m) / game.view_m)
         self.tiles = side * max(1, min(per_cell, _MOST_TILES // side))
         self._handovers = [0] * side**2
+        # A shard's wants change whenever one of its players nears a border.
+        self._tiles_near = functools.lru_cache(_MASKS_KEPT)(self._find_tiles_near)
 
     def note(self, shard: int, cells: Mapping[int, int]) -> None:
         for cell, handovers in cells.items():
@@ -60,13 +64,18 @@ class Cells:
         reach = -self.hysteresis_m, self.hysteresis_m
         return not any(self.is_mine[self.at(x + dx, y + dy)] for dx in reach for dy in reach)
 
-    def nearness(self, wants: Mapping[int, Iterable[int]], margin_m: float) -> Array:
+    def nearness(self, wants: Mapping[int, frozenset[int]], margin_m: float) -> Array:
         """For each tile, the bits of those who want a cell within `margin_m` of it."""
-        near, per_cell = np.zeros((self.tiles, self.tiles), np.int64), self.tiles // self.side
-        across, down = (math.ceil(margin_m * per_cell / metres) for metres in self.cell_m)
+        near = np.zeros(self.tiles**2, np.int64)
         for bit, cells in wants.items():
-            for cell in cells:
-                top, left = (per_cell * index for index in divmod(cell, self.side))
-                rows = slice(max(top - down, 0), top + per_cell + down)
-                near[rows, max(left - across, 0) : left + per_cell + across] |= bit
-        return near.reshape(-1)
+            near |= self._tiles_near(cells, margin_m) * bit
+        return near
+
+    def _find_tiles_near(self, cells: frozenset[int], margin_m: float) -> Array:
+        is_near, per_cell = np.zeros((self.tiles, self.tiles), np.bool_), self.tiles // self.side
+        across, down = (math.ceil(margin_m * per_cell / metres) for metres in self.cell_m)
+        for cell in cells:
+            top, left = (per_cell * index for index in divmod(cell, self.side))
+            rows = slice(max(top - down, 0), top + per_cell + down)
+            is_near[rows, max(left - across, 0) : left + per_cell + across] = True
+        return is_near.reshape(-1)

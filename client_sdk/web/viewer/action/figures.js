@@ -240,8 +240,8 @@ export class Figures {
         if (this.#nowMs - gait.moodAtMs > MOOD_EVERY_MS) {
           const task = client
             .tasksOf(entity)
-            .find((it) => it.status === "running" && MOODS.has(it.name));
-          [gait.mood, gait.moodAtMs] = [MOODS.get(task?.name ?? "") ?? "", this.#nowMs];
+            .find((it) => it.status === "running" && MOODS.has(it.typeName));
+          [gait.mood, gait.moodAtMs] = [MOODS.get(task?.typeName ?? "") ?? "", this.#nowMs];
         }
         if (gait.mood)
           drawSign(context, gait.mood, x + 11, y - 8, gait.mood === "!" ? "#ff8a70" : "#ffe9a8");
