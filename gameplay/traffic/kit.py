@@ -104,7 +104,7 @@ class Traffic(ow.Kit):
     def _review_traffic(self, world: ow.World, dt_s: float) -> None:
         """The system that brings and takes cars. Moving and parked ones have different ticks."""
         period, newcomers = math.ceil(_REVIEW_S * world.tick_hz), Watchers.of(world)._newcomers()
-        is_due = world.tick % period == 0
+        is_due = (world.tick + 1) % period == 0  # a tick before the round numbers, which are busy
         if is_due or newcomers is not None:
             busyness = np.interp(Sky.of(world).hour, self._hours, self._busyness, period=24)
             flow = Flow(world, self._margin_m, float(busyness))

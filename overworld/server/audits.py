@@ -41,11 +41,11 @@ class Audits:
             return
         until_s = now_s() + _BATCH_S
         for turn in range(pulse, pulse + min(_BATCH_TICKS, period)):
-            self._sent_until = turn
+            self._sent_until, began_s = turn, now_s()
             for seat in seats[-turn % period :: period]:
                 if seat in served:
                     self._send(seat)
-            if now_s() > until_s:
+            if 2 * now_s() - began_s > until_s:  # the next would take as long
                 break
 
     def send_all(self) -> None:

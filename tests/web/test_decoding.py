@@ -119,10 +119,10 @@ def test_tasks_read_as_trees_and_hidden_ones_are_absent():
 
     tasks = replay([*received(ann), ["look"]])["worlds"][0]["entities"][dog.id]["$tasks"]
 
-    roots = {(task["name"], task["channel"], task["priority"]): task for task in tasks}
+    roots = {(task["typeName"], task["channel"], task["priority"]): task for task in tasks}
     assert set(roots) == {("Sequence", "primary", 7), ("Dig", "physical", 10)}
     dig, wait = roots["Sequence", "primary", 7]["children"]
-    assert (dig["status"], wait["name"], wait["status"]) == ("running", "Wait", "pending")
+    assert (dig["status"], wait["typeName"], wait["status"]) == ("running", "Wait", "pending")
     assert dig["fields"] == {"holes": 1, "most": 1000, "mood": "keen", "toy": ball.id}
 
 

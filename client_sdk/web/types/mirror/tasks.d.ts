@@ -1,8 +1,5 @@
 export type Task = {
-    /**
-     * its type's
-     */
-    name: string;
+    typeName: string;
     /**
      * `pending`, `running`, `suspended`, `done`, `failed` or `aborted`
      */

@@ -83,7 +83,7 @@ export class Inspector extends Panel {
 }
 
 /** A root task with its fields, and its subtasks by name. @type {(task: Task, depth: number) => Row[]} */
-function taskRows({ name, status, fields, children }, depth) {
+function taskRows({ typeName: name, status, fields, children }, depth) {
   const indent = "\u2003".repeat(depth);
   return [
     { name: indent + name, value: status },
