@@ -85,6 +85,7 @@ class TypeLayout:
         self.nodes: list[NodeLayout] = []
         self.lanes: list[Lane] = []
         self.made: dict[type, type] = {}  # as for a node
+        self.new_rows: dict[bool, Any] = {}  # its tables' defaults, by whether they are a mirror's
         self._size_m = size_m
         self._add(_Roles(), ROLES_NODE, None)
         self.roots = {path: self._add(node, path, None) for path, node in roots.items()}

@@ -45,19 +45,26 @@ class Table:
         self._has_lent = False
         self._retired: list[tuple[Array, Array]] = []
 
-        width, cell_of = len(layout.lanes), clone_cell if mirrored else to_cell
-        self._allocate(np.zeros(((3 if mirrored else 2) * width + 3, _FIRST_CAPACITY), np.int64))
+        lines = (3 if mirrored else 2) * len(layout.lanes) + 3
+        self._allocate(np.zeros((lines, _FIRST_CAPACITY), np.int64))
+        for lane in layout.lanes:
+            if lane.field.is_variable:
+                self.objects[lane.index] = np.empty(_FIRST_CAPACITY, object)
+        if mirrored not in layout.new_rows:
+            layout.new_rows[mirrored] = self._row_of_defaults(mirrored)
+        self._new_row = layout.new_rows[mirrored]
+
+    def _row_of_defaults(self, mirrored: bool) -> Array:
+        layout, cell_of = self.layout, clone_cell if mirrored else to_cell
         for lane in layout.lanes:
             field = lane.field
-            if field.is_variable:
-                self.objects[lane.index] = np.empty(_FIRST_CAPACITY, object)
-            else:
+            if not field.is_variable:
                 self.columns[lane.index][0] = cell_of(field, field.default)
-            self.cells[width + lane.index, 0] = (
+            self.cells[len(layout.lanes) + lane.index, 0] = (
                 quantise_value(field, field.default) if mirrored else self.cells[lane.index, 0]
             )
         self.cells[DIRTY_LINE, 0] = (1 << len(layout.nodes)) - 1
-        self._new_row = self.cells[:SLOT_LINE, :1].copy()
+        return self.cells[:SLOT_LINE, :1].copy()
 
     def _allocate(self, cells: Array) -> None:
         self.cells = cells

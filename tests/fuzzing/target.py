@@ -26,6 +26,7 @@ TARGETS = {  # the cheapest first
     "manifests": "land:Manifests",
     "tiles": "land:Tiles",
     "roads": "land:Roads",
+    "saved-worlds": "saves:SavedWorlds",
     "data-files": "texts:DataFiles",
     "replays": "replays:Replays",
     "welcomes-js": "browser:Welcomes",

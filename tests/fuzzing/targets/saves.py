@@ -8,6 +8,9 @@ from fuzzing import farm
 from fuzzing.target import Target, refused
 
 import overworld as ow
+from gameplay.engine.saving.checking import check_world
+from gameplay.engine.saving.document import decode
+from gameplay.engine.saving.shapes import reading
 from overworld.saving.archive import FORMAT, IDS, Archive, chunk_key, digest_of, save_key
 
 _WORLD, _PROFILES = b"w" * 16, b"p" * 16  # in a case's manifest, in place of their digests
@@ -53,6 +56,24 @@ def _seed():
     seed = [listed, store.get(IDS)[18:], archive.chunk(profiles, ""), *map(msgpack.packb, pieces)]
     sim.stop()
     return seed
+
+
+class SavedWorlds(Target):
+    """Only the reading and checking of a world, since that can be tried much faster."""
+
+    watched = ("gameplay.engine.saving.document", "gameplay.engine.saving.checking")
+
+    def __init__(self):
+        facts, *pieces = _seed()[3:]
+        self.seeds = [[facts, *pieces], [facts, b"".join(pieces)]]
+
+    def run(self, case):
+        try:
+            with reading("it"):
+                check_world(decode([b"".join(case)]))
+        except ow.SaveError as error:
+            return refused(error)
+        return True
 
 
 class Saves(Target):
