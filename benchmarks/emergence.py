@@ -33,7 +33,7 @@ def _results(by_seed: Iterable[list[Finding]]) -> Iterator[Result]:
 
 
 def emergence(_seconds: float) -> Iterator[Result]:
-    """What emerges in `village`, on ten seeds beside control runs. It takes ten minutes."""
+    """What emerges in `village`, on ten seeds beside control runs. It takes 15 minutes."""
     return _results(_findings(Study(seed, TICK_S, RESIDENTS)) for seed in SEEDS)
 
 
