@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 from collections import Counter
 from random import Random
@@ -35,7 +36,12 @@ class _Player:
             try:
                 await self._visit()
             except Disconnected as refusal:
-                self._counts[f"refused: {refusal.reason}"] += 1
+                self._count_fault("refused", refusal.reason)
+                await asyncio.sleep(self._spell_s / 3)
+
+    def _count_fault(self, kind: str, reason: str) -> None:
+        """Reasons that differ only in their figures count as one."""
+        self._counts[f"{kind}: {re.sub('[0-9]+', 'N', reason)}"] += 1
 
     async def _visit(self) -> None:
         is_verified = self._index < VERIFIED_BOTS
@@ -61,7 +67,7 @@ class _Player:
             until_s = time.perf_counter() + self._random.uniform(0, self._spell_s)
             while (now_s := time.perf_counter()) < until_s or not uplink.is_synced:
                 if uplink.closure is not None:
-                    self._counts[f"dropped: {uplink.closure.reason}"] += 1
+                    self._count_fault("dropped", uplink.closure.reason)
                     return
                 if now_s >= wander.turn_at_s:
                     uplink.controls.set(wander.turn(uplink.controls.input_class, now_s))
