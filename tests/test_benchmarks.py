@@ -30,6 +30,7 @@ def outcome_of(players, capacity):
     from benchmarks.contenders import Outcome
 
     figures = {"server_cpu_ms_per_tick": 3 + 40 * players / capacity, "bots_cpu_share": 0.1}
+    figures["generator_saturated"] = False
     return Outcome("" if players <= capacity else "too slow", figures)
 
 
