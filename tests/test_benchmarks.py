@@ -26,6 +26,18 @@ def test_the_benchmarks_run_and_measure_both_servers(monkeypatch):
     assert re.search(r"10,000 still entities \| tick \d", done.stdout), done.stderr
 
 
+def test_a_benchmark_that_lacks_its_program_says_so_and_the_next_still_runs(monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks.__main__ import main
+
+    names = ["cluster_borders", "cluster_deaths", "cluster_cpu", "viewer"]
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
+    monkeypatch.setattr(sys, "argv", ["bench", *names])
+    assert main() == 1
+    missing = re.findall(r"not measured: (\S+) is not installed", capsys.readouterr().out)
+    assert missing == [*["nats-server"] * 3, "Chromium"]
+
+
 def outcome_of(players, capacity):
     from benchmarks.contenders import Outcome
 

@@ -12,7 +12,7 @@ import numpy as np
 
 import overworld as ow
 from benchmarks.cluster.commuters import Commuter, Sightings
-from benchmarks.cluster.fleet import ROOT, Post, census, counters_of, fleet, shared_out
+from benchmarks.cluster.fleet import ROOT, Post, census, counters_of, fleet, needs_nats, shared_out
 from benchmarks.results import Result
 from netcore import eventloop
 from overworld.loading import load_game
@@ -58,6 +58,7 @@ def _p99_ms(gaps_s: list[float]) -> float:
     return float(np.percentile(gaps_s, 99)) * 1000
 
 
+@needs_nats
 def cluster_borders(seconds: float) -> Iterator[Result]:
     """10,000 crossings by bots in `roam`, `herd` and the arena, each on 2 and on 4 shards."""
     gaps_s: list[float] = []
@@ -113,6 +114,7 @@ async def _kill_in_turn() -> tuple[list[float], int]:
         return waits_s, _strays(before, await census(posts))
 
 
+@needs_nats
 def cluster_deaths(seconds: float) -> Iterator[Result]:
     """`roam` with 100 players on 4 shards, whose lead is killed three times."""
     waits_s, strays = eventloop.run(_kill_in_turn())

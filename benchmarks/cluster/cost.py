@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.cluster.fleet import ready_line, started
+from benchmarks.cluster.fleet import needs_nats, ready_line, started
 from benchmarks.results import Result
 from overworld.loadtest.plan import Plan
 from overworld.loadtest.running import Run, Step, run_load
@@ -62,6 +62,7 @@ def measure(shards: int | None, players: int, seconds: float) -> Cost:
     return Cost(whole_s * scale, nats_s * scale, found["faults"])
 
 
+@needs_nats
 def cluster_cpu(seconds: float) -> Iterator[Result]:
     """`roam` with 1,000 and 2,000 players: the CPU under `serve`, and on 1, 2 and 4 shards."""
     for players, counts in _SHARDS.items():

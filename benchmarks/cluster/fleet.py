@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import json
 import os
@@ -10,7 +11,7 @@ import sys
 import tempfile
 import urllib.request
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +19,9 @@ from typing import Any, TypeVar
 import numpy as np
 from prometheus_client.parser import text_string_to_metric_families
 
-from overworld.cluster.brokers.local_nats import as_a_child, local_nats
+from benchmarks.results import Result
+from overworld.cluster.brokers.local_nats import as_a_child, find_nats_server, local_nats
+from overworld.failure import Failure
 from overworld.inspector.charting import CLONE, POINT
 
 T = TypeVar("T")
@@ -27,6 +30,21 @@ ROOT = Path(__file__).parent.parent.parent
 ADMIN_TOKEN = secrets.token_hex(16)
 _PATIENCE_S = 120
 _STRIPS_M = (-1e6, 1000.0003, 1e6)
+
+
+def needs_nats(run: Callable[[float], Iterator[Result]]) -> Callable[[float], Iterator[Result]]:
+    """Without the program, the benchmark is one missed row, and those after it still run."""
+
+    @functools.wraps(run)
+    def guarded(seconds: float) -> Iterator[Result]:
+        try:
+            find_nats_server()
+        except Failure:
+            why = "not measured: nats-server is not installed; scripts/setup-operations fetches it"
+            return iter([Result(f"`{run.__name__}`", why, "measured", is_met=False)])
+        return run(seconds)
+
+    return guarded
 
 
 async def eventually(look: Callable[[], Awaitable[T]]) -> T:
@@ -108,13 +126,14 @@ class Post:
 
 
 async def shared_out(posts: Sequence[Post]) -> Any:
-    """Wait until these shards agree that they are the whole cluster, and that each has cells."""
+    """Wait until these shards agree that they are all there is, each with cells, and one leads."""
 
     async def look() -> Any:
         first, *rest = [await post.survey() for post in posts]
         shards = first["shards"]
         is_all = len(shards) == len(posts) and all(s["is_present"] and s["cells"] for s in shards)
-        return first if is_all and all(each["owners"] == first["owners"] for each in rest) else None
+        is_agreed = all(each["owners"] == first["owners"] for each in rest)
+        return first if is_all and is_agreed and any(s["is_lead"] for s in shards) else None
 
     return await eventually(look)
 
