@@ -1,6 +1,7 @@
 """Loading a save into a game whose declarations have changed since."""
 
 import pytest
+from keep import crash_copy
 
 import overworld as ow
 
@@ -154,6 +155,29 @@ def test_the_last_save_before_a_change_is_kept_and_an_older_game_is_pointed_to_i
     assert "--number 1 --copy-to" in message
 
 
+@pytest.mark.parametrize("waits_as", ["timer", "event", "message"])
+def test_an_event_that_has_become_a_message_or_the_reverse_is_refused(path, waits_as):
+    def game_with(is_message):
+        ring = cls("Ring", ow.Message if is_message else ow.Event)
+        events = [] if is_message else [ring]
+        game = ow.Game("ringing", entities=[cls("Bell", ow.Entity)], events=events)
+        (game.on_message if is_message else game.on_event)(ring)(lambda *_: None)
+        return game, ring
+
+    game, ring = game_with(is_message := waits_as == "message")
+    world = (sim := ow.Simulation(game, save=path)).world
+    if is_message:
+        world.send(world.spawn("Bell"), ring())
+    elif waits_as == "event":
+        world.emit(ring())
+    else:
+        world.set_timer(ring(), after_s=1)
+    sim.save()
+    said = refusal(game_with(not is_message)[0], crash_copy(path))
+    assert f"it has the {'message' if is_message else 'event'} Ring, and the game does not" in said
+    sim.stop()
+
+
 def test_state_options_timers_and_resources_are_migrated_too(path):
     def game_with(field, event_name, resource_name):
         fields = {field: ow.Int(0, 9)}
@@ -171,7 +195,7 @@ def test_state_options_timers_and_resources_are_migrated_too(path):
     sim.world.open_room({"a": 4}, name="side")
     sim.stop()
     game, _, resource, heard = game_with("b", "Chime", "Urn")
-    assert "it has the event or message Ring" in refusal(game, path)
+    assert "it has the event Ring" in refusal(game, path)
 
     @game.save_migration("b")
     def to_b(old):

@@ -64,13 +64,16 @@ def handle_for(store: Store, handle: Handle) -> Entity | None:
     return entity
 
 
-def record_class(game: Game, name: str, *, is_declared: bool) -> type[Record] | None:
+def record_class(
+    game: Game, name: str, *, is_declared: bool, base: type[Record] = Record
+) -> type[Record] | None:
     classes: list[Iterable[type[Record]]] = [
         game._listeners,
         game._blueprint().schema.events.values(),
         *(() if is_declared else map(_subclasses, (Event, Message))),
     ]
-    return next((cls for group in classes for cls in group if cls.__name__ == name), None)
+    named = (cls for group in classes for cls in group if cls.__name__ == name)
+    return next((cls for cls in named if issubclass(cls, base)), None)
 
 
 class _Restoring:
@@ -146,23 +149,24 @@ class _Restoring:
         timers = self._engine.timers
         timers._last_id = self._facts["last_timer"]
         for timer_id, tick, period, saved in self._saved.timers:
-            if isinstance(event := self._record(saved), Event):
+            if (event := self._record(saved, Event)) is not None:
                 timers._set[timer_id] = event, period and max(1, self._ticks(period))
                 # One that repeats would fire for every period that it is overdue by.
                 due = max(self._ticks(tick), self._engine.running_ticks)
                 heapq.heappush(timers._due, (due, timer_id))
         for entity_id, saved in self._saved.queued:
             entity = None if entity_id is None else self._store.get(entity_id)
-            record = self._record(saved)
+            record = self._record(saved, Event if entity_id is None else Message)
             if record is not None and (entity is None) == (entity_id is None):
                 self._engine.dispatch._queue.append((record, entity))
 
-    def _record(self, saved: SavedRecord) -> Any:
+    def _record(self, saved: SavedRecord, base: type[Record]) -> Any:
         kind = saved.kind
         if kind.is_dropped:
             return None
-        if (cls := record_class(self._game, kind.name, is_declared=saved.was_declared)) is None:
-            refuse_missing("event or message", kind.name)
+        cls = record_class(self._game, kind.name, is_declared=saved.was_declared, base=base)
+        if cls is None:
+            refuse_missing(base.__name__.lower(), kind.name)
         check_written(kind, cls._fields)
         values = self._fitter.fields(cls._fields, saved.values, kind.name)
         for name in cls._refs:
