@@ -1,5 +1,6 @@
 """Where a client is: its address, the network that counts as one client, and proxies between."""
 
+import functools
 import ipaddress
 from collections.abc import Iterable, Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
@@ -28,6 +29,7 @@ def parse_network(text: object) -> Network:
         ) from None
 
 
+@functools.lru_cache(maxsize=1024)  # so that an address's attempts of the last minute share one
 def household_of(address: Address) -> Network:
     """What counts as one address."""
     bits = _HOUSEHOLD_BITS if address.version == 6 else address.max_prefixlen
