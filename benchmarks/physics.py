@@ -9,6 +9,7 @@ import numpy as np
 
 import overworld as ow
 from benchmarks.results import Result
+from benchmarks.uncollected import uncollected
 from overworld.kits.damage import Health
 from overworld.kits.physics import Body, Character, Physics
 from overworld.kits.props import Props
@@ -82,7 +83,8 @@ def physics(seconds: float) -> Iterator[Result]:
     sim.run(seconds=1)
     stopwatch = _CpuStopwatch()
     vars(world._engine.around.stopwatch)["lap"] = stopwatch.lap
-    sim.run(seconds=_TICKS / world.tick_hz)
+    with uncollected():
+        sim.run(seconds=_TICKS / world.tick_hz)
     ticks_ms = 1000 * np.sum([stopwatch.spent_s[name] for name in _SYSTEMS], axis=0)
     yield Result(
         "physics a tick: 200 players, 3,000 walkers, 500 cars",

@@ -8,6 +8,7 @@ import numpy as np
 
 import overworld as ow
 from benchmarks.results import Result
+from benchmarks.uncollected import uncollected
 from overworld.kits.sky import Sky
 from overworld.kits.wildlife import Animal, Wildlife
 
@@ -65,7 +66,8 @@ def wildlife(_seconds: float) -> Iterator[Result]:
     sim = ow.Simulation(_game(spent_s), seed=1)
     for index in range(_PLAYERS):
         sim.join(f"hiker-{index}", schema_only=True)
-    sim.run(seconds=30)
+    with uncollected():
+        sim.run(seconds=30)
     ticks_ms = 1000 * np.sum(list(spent_s.values()), axis=0)
     what = f"wildlife: {_PLAYERS} players, {len(sim.world.all(Animal)):,} animals"
     mean_ms, most_ms = ticks_ms.mean(), ticks_ms.max()
