@@ -63,8 +63,9 @@ def _run_worker(plan, folder):
         "TMPDIR": str(folder),
     }
     command = [sys.executable, "-m", "fuzzing.worker", json.dumps(plan)]
-    with (folder / "out").open("w") as out, (folder / "err").open("w") as err:
-        worker = psutil.Popen(command, stdout=out, stderr=err, env=os.environ | settings)
+    (folder / "news").touch()
+    with (folder / "out").open("w") as out:
+        worker = psutil.Popen(command, stdout=out, stderr=out, env=os.environ | settings)
     try:
         has_hung = _watch(worker, slate)
     finally:
@@ -72,8 +73,8 @@ def _run_worker(plan, folder):
             for process in (*worker.children(recursive=True), worker):
                 process.kill()
         worker.wait()
-    outcome, errors = None, (folder / "err").read_text(errors="replace")[-3000:]
-    for news in map(json.loads, (folder / "out").read_text().splitlines()):
+    outcome, errors = None, (folder / "out").read_text(errors="replace")[-3000:]
+    for news in map(json.loads, (folder / "news").read_text().splitlines()):
         if "starting" in news:
             outcome = Outcome(news["starting"])
         elif "fault" in news:

@@ -1,4 +1,4 @@
-"""The process that runs cases. It prints a line of JSON for each fault and each finished target."""
+"""The process that runs cases. It notes a line of JSON for each fault and each finished target."""
 
 import gc
 import importlib
@@ -25,10 +25,6 @@ from numba.core import event
 MOST_ALLOCATED_BYTES = 128 << 20
 _REVIEW_EVERY = 256  # cases
 _ROOT = str(Path(__file__).parents[2])
-
-
-def say(**news):
-    print(json.dumps(news), flush=True)
 
 
 class Restraints(event.Listener):
@@ -61,7 +57,7 @@ class Campaign:
         self._random = Random(f"{plan['seed']} {name}")
         self._begun = self._taken = 0
         self._smallest = {}  # by where it failed, the size of a case
-        say(starting=name)
+        self._say(starting=name)
         slate.begin(0, 0, b"")
         restraints.set(on=False)
         self.target = load(name)()
@@ -71,6 +67,11 @@ class Campaign:
         gc.freeze()
         self._started_s = _cpu_s()
         self.is_over = False
+
+    def _say(self, **news):
+        """In a file of its own, since Atheris prints too."""
+        with Path(self._plan["folder"], "news").open("a") as file:
+            print(json.dumps(news), file=file)
 
     def changed(self, case):
         packed = msgpack.packb(mutate(case, self._random, self.target.change_part))
@@ -136,11 +137,11 @@ class Campaign:
         if len(packed) < self._smallest.get(where, MOST_CASE_BYTES + 1):
             self._smallest[where] = len(packed)
             details = "".join(traceback.format_exception(error, limit=-5, chain=False))[-2000:]
-            say(fault=kind, where=where, details=details, case=packed.hex())
+            self._say(fault=kind, where=where, details=details, case=packed.hex())
 
     def finish(self):
         self._restraints.set(on=False)
-        say(cases=self._begun, taken=self._taken, cpu_s=_cpu_s() - self._started_s)
+        self._say(cases=self._begun, taken=self._taken, cpu_s=_cpu_s() - self._started_s)
         self.target.close()
 
 
