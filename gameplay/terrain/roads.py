@@ -15,7 +15,8 @@ from replication.jit import Array
 
 __all__ = ["Road", "RoadGraph"]
 
-_ROUTES_KEPT = 256
+_FEWEST_SEARCHES, _MOST_SEARCHES = 32, 256  # that are kept, as fit in these bytes
+_SEARCH_BYTES, _BYTES_A_LINK = 12 << 20, 12
 _ACROSS_THE_ROAD_M = 8.0
 _USUAL_M_S = 12.0
 
@@ -26,7 +27,9 @@ class RoadGraph:
     def __init__(self, links: Links | None = None) -> None:
         self._links = links or Links(*(np.zeros(0, dtype) for dtype in DTYPES))
         self.lanes = int((self._links.table["source"] == NONE).sum())
-        self._toward = functools.lru_cache(_ROUTES_KEPT)(self._search)
+        fitting = _SEARCH_BYTES // (_BYTES_A_LINK * len(self._links.table) + 1)
+        kept = min(max(fitting, _FEWEST_SEARCHES), _MOST_SEARCHES)
+        self._toward = functools.lru_cache(kept)(self._search)
 
     @classmethod
     def from_roads(cls, roads: Iterable[Road], *, lights: bool = True) -> "RoadGraph":
