@@ -98,8 +98,9 @@ class Forest:
         self.check_new(task, parent)
         plans: list[tuple[Task, int, list[Any]]] = []
         taken: list[int] = []
-
-        def plan(each: Task, hidden: int) -> None:
+        waiting = [(task, 0 if parent is None else parent._serial & 1)]
+        while waiting:
+            each, hidden = waiting.pop()
             hidden |= each._hidden
             values = each._values.copy()
             for index in each._refs:
@@ -107,10 +108,7 @@ class Forest:
                     values[index] = self.hold(values[index], hidden, taken)
                     taken.append(values[index])
             plans.append((each, hidden, values))
-            for child in each._children:
-                plan(child, hidden)
-
-        plan(task, 0 if parent is None else parent._serial & 1)
+            waiting += [(child, hidden) for child in reversed(each._children)]
         for each, hidden, values in plans:
             each._values = values
             self._enrol(each, hidden)

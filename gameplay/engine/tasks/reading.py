@@ -147,23 +147,24 @@ class Reading:
     def apply(self, forest: Forest) -> None:
         """Make `forest` match. A task that is still there stays the same object."""
         old = {task._serial: task for task in forest.walk()}
-
-        def build(entry: Entry, parent: Task | None) -> Task:
-            serial = entry.state["_serial"]
-            is_kept = type(old.get(serial)) is entry.cls
-            task = old.pop(serial) if is_kept else entry.cls.__new__(entry.cls)
-            for name, value in entry.state.items():
-                setattr(task, name, value)
-            task._forest, task._parent = forest, parent
-            task._children = tuple(build(child, task) for child in entry.children)
-            return task
-
-        forest.set_roots([build(entry, None) for entry in self.roots])
+        forest.set_roots([_build(entry, None, forest, old) for entry in self.roots])
         forest.counts = self.counts
         for task in old.values():
             forest.release(task)
             if task._status < DONE:
                 task._status = ENDED
+
+
+def _build(entry: Entry, parent: Task | None, forest: Forest, old: dict[int, Task]) -> Task:
+    """Takes from `old` the tasks that it uses again."""
+    serial = entry.state["_serial"]
+    is_kept = type(old.get(serial)) is entry.cls
+    task = old.pop(serial) if is_kept else entry.cls.__new__(entry.cls)
+    for name, value in entry.state.items():
+        setattr(task, name, value)
+    task._forest, task._parent = forest, parent
+    task._children = tuple(_build(child, task, forest, old) for child in entry.children)
+    return task
 
 
 def _height(entry: Entry) -> int:
