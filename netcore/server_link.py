@@ -67,6 +67,14 @@ def _as_inputs(data: bytes) -> list[bytes]:
     return frames if at == size else []
 
 
+class _Nobody:
+    """The receiver of a link that has ended."""
+
+    def on_message(self, message: bytes) -> None: ...
+
+    def on_close(self, closure: Closure) -> None: ...
+
+
 class ServerLink(Link):
     """A client's link, as the server sees it. Call `watch` a few times a second, unless it is
     before `calm_until_s`.
@@ -104,6 +112,9 @@ class ServerLink(Link):
         if self._answer is not None:
             self._answer.cancel()
         super().connection_lost(exc)
+        # Both lead back here, and so old a cycle would wait many minutes for a full collection.
+        self.receiver = _Nobody()
+        self._core.parser.close()
 
     def eof_received(self) -> bool:  # type: ignore[override]
         super().eof_received()

@@ -25,7 +25,7 @@ class Attendance:
         self.playing: dict[int, Peer] = {}  # by seat; a suspended session's has a closed link
         self._world, self._host, self._engine = world, world.host, world.engine
         self._parting: deque[Stay] = deque()
-        self._lost: deque[Peer] = deque()
+        self._lost: deque[tuple[Peer, Stay]] = deque()
         self._suspended: dict[Stay, float] = {}  # since when, the oldest first
 
     @property
@@ -48,7 +48,7 @@ class Attendance:
         elif peer in self.resuming:
             del self.resuming[peer]
         elif closure.is_loss:
-            self._lost.append(peer)
+            self._lost.append((peer, peer.stay))
         elif peer.stay.peer is peer:
             self._end(peer.stay, Signal.ENDED)
 
@@ -62,9 +62,9 @@ class Attendance:
 
     def suspend_and_expire(self) -> None:
         while self._lost:
-            peer = self._lost.popleft()
-            if peer.stay.peer is peer and peer.stay.standing is Standing.PLAYING:
-                self._suspend(peer.stay)
+            peer, stay = self._lost.popleft()
+            if stay.peer is peer and stay.standing is Standing.PLAYING:
+                self._suspend(stay)
         while self._suspended and self.next_expiry_s < self._host.now_s():
             self._host.counters["resumes_expired"] += 1
             self._end(next(iter(self._suspended)), Signal.TIMED_OUT)
@@ -183,7 +183,7 @@ class Attendance:
             there._suspended = dict(sorted(waiting, key=lambda pair: pair[1]))
             to.engine.suspend(stay.session)
         elif peer.state is State.GONE:
-            there._lost.append(peer)
+            there._lost.append((peer, stay))
 
     def close_dropped(self) -> None:
         for session, closure in list(self._engine.roster.dropped.items()):
@@ -210,6 +210,8 @@ class Attendance:
             stay = self._parting.popleft()
             self._host.gate.presence.forget(stay.peer.login)
             self._leave(stay.session)
+            if stay.peer.link.closure is not None:
+                del stay.peer.stay  # so that both are freed now, and not by a full collection
         return any_left
 
     def _leave(self, session: Session) -> None:
