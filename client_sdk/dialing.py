@@ -26,6 +26,11 @@ async def open_connection(
         await asyncio.get_running_loop().create_connection(
             lambda: protocol, uri.host, uri.port, ssl=trust or uri.secure or None
         )
+    except asyncio.CancelledError:
+        # uvloop drops a transport that it has handed over, tells nobody, and raises on a write.
+        if link.is_connected:
+            protocol.connection_lost(None)
+        raise
     except ssl.SSLCertVerificationError as error:
         raise Disconnected(
             f"the certificate of {uri.host}:{uri.port} is refused: {error.verify_message}. "
@@ -69,7 +74,7 @@ class Dialer:
         link = self._uplink.link
         if self._attempt is not None:
             self._attempt.cancel()
-        if not hasattr(link, "transport"):
+        if not link.is_connected:
             return
         try:
             with contextlib.suppress(TimeoutError):

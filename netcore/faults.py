@@ -89,7 +89,7 @@ class FaultyConnection(asyncio.Protocol, asyncio.Transport):
         self._protocol = protocol
         self._now_s = now_s
         self._up, self._down = _Way(link, random, now_s()), _Way(link, random, now_s())
-        self._is_closing = self._is_gone = self._is_pumping = False
+        self._is_closing = self._is_gone = self._is_pumping = self._is_severed = False
 
     @property
     def due_at_s(self) -> float | None:
@@ -129,6 +129,7 @@ class FaultyConnection(asyncio.Protocol, asyncio.Transport):
             self.pump()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._is_severed = True
         self.data_received(_END_OF_STREAM)
 
     def write(self, data: Any) -> None:
@@ -142,7 +143,7 @@ class FaultyConnection(asyncio.Protocol, asyncio.Transport):
         while up.has_due(now_s):
             if not (data := up.queue.popleft()[1]):
                 self._transport.close()
-            elif not self._transport.is_closing():
+            elif not (self._is_severed or self._transport.is_closing()):
                 self._transport.write(data)
         if self.on_waiting is not None and (up.queue or self._down.queue):
             self.on_waiting()

@@ -54,6 +54,11 @@ class Link(asyncio.Protocol):
         self._short_path = False  # open, at a frame boundary and outside a fragmented message
 
     @property
+    def is_connected(self) -> bool:
+        """Whether it has a transport, which it keeps for a while after it has ended."""
+        return self._is_connected
+
+    @property
     def is_open(self) -> bool:
         return self.closure is None and self._core.state is State.OPEN
 

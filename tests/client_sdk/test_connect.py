@@ -136,3 +136,19 @@ async def test_a_client_learns_the_servers_clock():
             taken_s = time.perf_counter() - started_s
             assert 0 < client.round_trip_s < taken_s
             assert client.clock_offset_s == pytest.approx(1000, abs=taken_s / 2)
+
+
+@on_both_loops
+async def test_a_join_that_is_cancelled_at_any_step_does_not_wait_on_its_dead_socket():
+    async def turn_the_loop(times):
+        for _ in range(times):
+            await asyncio.sleep(0)
+
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        url = f"ws://127.0.0.1:{mute.getsockname()[1]}"
+        for steps in range(1, 12):
+            joining = asyncio.create_task(ow.connect(url).__aenter__())
+            await turn_the_loop(steps)
+            joining.cancel()
+            await turn_the_loop(50)
+            assert joining.cancelled(), f"after {steps} steps"
