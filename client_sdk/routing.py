@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 from netcore.client_link import ClientLink, parse_url
 from netcore.closing import CloseCode, Closure, PeerFault
+from netcore.link import Nobody
 from netcore.messages import Kind, unpack
 
 MOST_REDIRECTS = 8  # in a row
@@ -33,24 +34,21 @@ class Route(NamedTuple):
 
 
 class SideLink:
-    """The receiver of a link that is not its session's: the next one, until that is welcomed, or
-    one that has been replaced.
-    """
+    """The receiver of a session's next link, until that is welcomed."""
 
-    def __init__(self, on_welcome: Callable[[bytes], None] | None = None) -> None:
+    def __init__(self, on_welcome: Callable[[bytes], None]) -> None:
         self._on_welcome = on_welcome
 
     def on_message(self, message: bytes) -> None:
-        if self._on_welcome is not None:
-            if message[:1] != bytes([Kind.WELCOME]):
-                raise PeerFault("the session has stayed where it was", CloseCode.REPLACED)
-            self._on_welcome(message)
+        if message[:1] != bytes([Kind.WELCOME]):
+            raise PeerFault("the session has stayed where it was", CloseCode.REPLACED)
+        self._on_welcome(message)
 
     def on_close(self, closure: Closure) -> None:
         """The session's own link carries on, or is lost in its turn."""
 
 
 def discard(link: ClientLink, code: int = CloseCode.REPLACED) -> None:
-    link.receiver = SideLink()
+    link.receiver = Nobody()
     link.close(code, "the session goes on over another link")
     link.abort()

@@ -32,6 +32,14 @@ class Receiver(Protocol):
         """Called once, when no more messages will come."""
 
 
+class Nobody:
+    """The receiver of a link that has ended, or whose session has left it."""
+
+    def on_message(self, message: bytes) -> None: ...
+
+    def on_close(self, closure: Closure) -> None: ...
+
+
 class Link(asyncio.Protocol):
     """Cuts a byte stream at frame boundaries, and hands whole binary frames and pongs straight on.
 
@@ -49,14 +57,9 @@ class Link(asyncio.Protocol):
         self._cut_header = b""
         self._owed_to_core = 0  # what is left of the frame that the core is reading
         self._fragments: bytearray | None = None
-        self._is_connected = False
+        self.is_connected = False  # it has a transport, which it keeps for a while after its end
         self._was_aborted = False
         self._short_path = False  # open, at a frame boundary and outside a fragmented message
-
-    @property
-    def is_connected(self) -> bool:
-        """Whether it has a transport, which it keeps for a while after it has ended."""
-        return self._is_connected
 
     @property
     def is_open(self) -> bool:
@@ -69,7 +72,7 @@ class Link(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
-        self._is_connected = True
+        self.is_connected = True
         self._flush_core()
         if self._was_aborted:
             self.abort()
@@ -79,13 +82,13 @@ class Link(asyncio.Protocol):
         self._end_as_lost()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._is_connected = False
+        self.is_connected = False
         self._end_as_lost()
 
     def abort(self) -> None:
         """Cut the connection now or, if it is not made yet, as soon as it is."""
         self._was_aborted = True
-        if self._is_connected:
+        if self.is_connected:
             self.transport.abort()
 
     def _end_as_lost(self) -> None:
@@ -185,7 +188,7 @@ class Link(asyncio.Protocol):
                 self.receiver.on_message(message)
 
     def _flush_core(self) -> None:
-        for data in self._core.data_to_send() if self._is_connected else ():
+        for data in self._core.data_to_send() if self.is_connected else ():
             if self.transport.is_closing():
                 return
             if data:

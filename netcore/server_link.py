@@ -18,7 +18,7 @@ from netcore.clock import RoundTrip
 from netcore.closing import CloseCode, Closure, PeerFault, fit_reason
 from netcore.framing import MASKED, MAX_SMALL_PAYLOAD, SMALL_MASKED_HEADER, WHOLE_BINARY
 from netcore.limits import Limits
-from netcore.link import CORE_LOG, Link, Receiver
+from netcore.link import CORE_LOG, Link, Nobody, Receiver
 from netcore.messages import Kind
 from netcore.plain_http import Answer, LargeFile, Page
 
@@ -67,14 +67,6 @@ def _as_inputs(data: bytes) -> list[bytes]:
     return frames if at == size else []
 
 
-class _Nobody:
-    """The receiver of a link that has ended."""
-
-    def on_message(self, message: bytes) -> None: ...
-
-    def on_close(self, closure: Closure) -> None: ...
-
-
 class ServerLink(Link):
     """A client's link, as the server sees it. Call `watch` a few times a second, unless it is
     before `calm_until_s`.
@@ -113,7 +105,7 @@ class ServerLink(Link):
             self._answer.cancel()
         super().connection_lost(exc)
         # Both lead back here, and so old a cycle would wait many minutes for a full collection.
-        self.receiver = _Nobody()
+        self.receiver = Nobody()
         self._core.parser.close()
 
     def eof_received(self) -> bool:  # type: ignore[override]

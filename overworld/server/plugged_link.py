@@ -89,7 +89,7 @@ class PluggedLink(ServerLink):
         self._wake_at(board.wake_bytes if may_read and self._awaited_pong is None else 1)
 
     def _wake_at(self, size: int) -> None:
-        if size != self._wake_bytes and self._is_connected:
+        if size != self._wake_bytes and self.is_connected:
             self._wake_bytes = size
             with contextlib.suppress(OSError):  # then the event loop reads everything
                 plain = self.transport.get_extra_info("socket")

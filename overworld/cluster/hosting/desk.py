@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from client_sdk.routing import SideLink
 from gameplay.engine.errors import JoinRefused
 from gameplay.engine.login import Login
 from gameplay.engine.rooms import Room
 from netcore.closing import CloseCode, Closure, PeerFault
+from netcore.link import Nobody
 from netcore.messages import Kind, pack_message
 from overworld.cluster.borders.balancing import PLAYER_LOAD
 from overworld.cluster.brokers.chores import RETRY_S, Chore
@@ -206,7 +206,7 @@ class Desk(Placing):
         """What still comes over this link is for its session's next shard, and is sent again."""
         if peer.link.closure is None:
             peer.link.divert()
-            peer.link.receiver, peer.state = SideLink(), State.GONE
+            peer.link.receiver, peer.state = Nobody(), State.GONE
             self._old_links.append((self._shard.now_s() + _FOLLOW_S, peer))
 
     def poll(self) -> None:

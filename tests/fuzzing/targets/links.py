@@ -80,7 +80,7 @@ class Frames(Target):
         else:
             link = ClientLink("ws://fuzz", self, b"")
             link._core = ClientProtocol(link.uri, state=State.OPEN, logger=CORE_LOG)
-        link.transport, link._is_connected = Nowhere(), True
+        link.transport, link.is_connected = Nowhere(), True
         for data in reads_of(case, is_masked=is_server):
             link.data_received(data)
         is_taken = link.closure is None or link.closure.by_peer
